@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.21)
+project(gblas VERSION 0.1.0 DESCRIPTION "A header-only BLAS for GPUs on OpenCL" LANGUAGES CXX)
+
+option(GBLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(GBLAS_BUILD_TESTS "Build the tests (needs Catch2 and Eigen)" OFF)
+option(GBLAS_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(GBLAS_WARNINGS_AS_ERRORS "Fail on a warning in gblas's own programs" OFF)
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+include(gblasOpenCL.cmake)
+if(NOT TARGET gblas::opencl)
+  message(FATAL_ERROR "${GBLAS_OPENCL_COMPLAINT}")
+endif()
+
+add_library(gblas INTERFACE)
+add_library(gblas::gblas ALIAS gblas)
+target_compile_features(gblas INTERFACE cxx_std_20)
+target_include_directories(gblas INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(gblas INTERFACE gblas::opencl)
+
+set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/gblas)
+write_basic_package_version_file(gblasConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(TARGETS gblas EXPORT gblasTargets)
+install(EXPORT gblasTargets NAMESPACE gblas:: DESTINATION ${package_folder})
+install(DIRECTORY include/gblas TYPE INCLUDE)
+install(FILES gblasConfig.cmake gblasOpenCL.cmake ${PROJECT_BINARY_DIR}/gblasConfigVersion.cmake
+        DESTINATION ${package_folder})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gblas)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# What gblas's own programs link: the library, and warnings that users do not inherit.
+add_library(gblas_strict INTERFACE)
+target_link_libraries(gblas_strict INTERFACE gblas::gblas)
+if(NOT MSVC)
+  target_compile_options(gblas_strict INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                                                $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+if(GBLAS_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(GBLAS_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(GBLAS_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "gemm_case.hpp"
+#include "opencl_backend.hpp"
+
+namespace bench {
+
+/// gblas or a peer.
+class library {
+ public:
+  library() = default;
+  library(const library&) = delete;
+  library& operator=(const library&) = delete;
+  virtual ~library() = default;
+
+  /// With the device that it runs on.
+  virtual std::string version() = 0;
+  virtual backend& memory() = 0;
+
+  virtual call prepare(const gemm_case& product) = 0;
+};
+
+std::unique_ptr<library> make_gblas(opencl_backend& device);
+std::unique_ptr<library> make_clblast(opencl_backend& device);
+std::unique_ptr<library> make_openblas();
+/// Null if there is no CUDA device.
+std::unique_ptr<library> make_cublas();
+
+}  // namespace bench

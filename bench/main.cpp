@@ -1,0 +1,62 @@
+#include <benchmark/benchmark.h>
+
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "harness.hpp"
+#include "options.hpp"
+
+namespace {
+
+#ifdef GBLAS_BENCH_TIME_HAS_UNIT
+constexpr const char* least_time = "--benchmark_min_time=0.1s";
+#else
+constexpr const char* least_time = "--benchmark_min_time=0.1";
+#endif
+
+void add_libraries(bench::harness& all, const bench::options& wanted, bench::opencl_backend& device) {
+  if (bench::allows(wanted.libraries, "gblas")) all.add_library("gblas", bench::make_gblas(device));
+#ifdef GBLAS_BENCH_CUBLAS
+  if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas());
+#endif
+#ifdef GBLAS_BENCH_CLBLAST
+  if (bench::allows(wanted.libraries, "clblast")) all.add_library("clblast", bench::make_clblast(device));
+#endif
+#ifdef GBLAS_BENCH_OPENBLAS
+  if (bench::allows(wanted.libraries, "openblas")) all.add_library("openblas", bench::make_openblas());
+#endif
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  bench::options wanted;
+  // Google Benchmark takes a flag's last value, so the user's override these.
+  std::vector<std::string> rest{argv[0], least_time, "--benchmark_repetitions=5",
+                                "--benchmark_display_aggregates_only=true"};
+  for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (argument == "--help") std::cout << bench::options::usage << std::endl;
+    if (!wanted.take(argument)) rest.push_back(argument);
+  }
+  std::vector<char*> pointers;
+  pointers.reserve(rest.size());
+  for (std::string& argument : rest) pointers.push_back(argument.data());
+  int count = static_cast<int>(pointers.size());
+  benchmark::Initialize(&count, pointers.data());
+  if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) return 2;
+
+  bench::opencl_backend device;
+  bench::harness all;
+  add_libraries(all, wanted, device);
+  if (bench::allows(wanted.routines, "gemm")) {
+    for (const bench::gemm_case& product : bench::gemm_cases(wanted)) all.add(product);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return all.has_failed() ? 1 : 0;
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 2;
+}

@@ -1,0 +1,108 @@
+#include "options.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "gblas/core/error.hpp"
+
+namespace bench {
+namespace {
+
+using gblas::detail::fail;
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+int64_t whole_number(std::string_view flag, std::string_view text, int64_t least) {
+  constexpr int64_t most = (int64_t{1} << 31) - 1;  // The peers' sizes are ints.
+  int64_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size() || value < least || value > most) {
+    fail(flag, ": \"", text, "\" is not a whole number from ", least, " to ", most);
+  }
+  return value;
+}
+
+std::size_t position_among(std::string_view flag, std::string_view word, std::string_view choices) {
+  const std::vector<std::string> known = split(choices, ' ');
+  const auto found = std::find(known.begin(), known.end(), word);
+  if (found == known.end()) fail(flag, ": \"", word, "\" is not one of: ", choices);
+  return static_cast<std::size_t>(found - known.begin());
+}
+
+std::vector<std::string> words_among(std::string_view flag, std::string_view list, std::string_view choices) {
+  std::vector<std::string> words = split(list, ',');
+  for (const std::string& word : words) position_among(flag, word, choices);
+  return words;
+}
+
+std::vector<int64_t> sides_of(std::string_view size) {
+  std::vector<int64_t> sides;
+  for (const std::string& side : split(size, 'x')) sides.push_back(whole_number("--size", side, 1));
+  if (sides.size() > 3) fail("--size: \"", size, "\" has more than three sides");
+  return sides;
+}
+
+}  // namespace
+
+const char* const options::usage =
+    "Lists are separated by commas.\n"
+    "  --routine=LIST   gemm (default: all)\n"
+    "  --suite=LIST     quick (default), headline, deepbench\n"
+    "  --size=LIST      N or MxNxK, instead of a suite\n"
+    "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
+    "  --trans=LIST     two of N, T and C, such as NT (with --size)\n"
+    "  --layout=WORD    col or row\n"
+    "  --offset=N       elements before each operand\n"
+    "  --stride=N       of vectors\n"
+    "  --ld=N           the least leading dimension\n"
+    "  --batch=N        items in a batch (with --size)\n"
+    "  --library=LIST   gblas, cublas, clblast, openblas (default: all that were found)\n";
+
+bool options::take(std::string_view argument) {
+  const std::string_view flag = argument.substr(0, argument.find('='));
+  const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
+  if (flag == "--routine") {
+    routines = words_among(flag, value, "gemm");
+  } else if (flag == "--suite") {
+    suites = words_among(flag, value, "quick headline deepbench");
+  } else if (flag == "--size") {
+    for (const std::string& size : split(value, ',')) sizes.push_back(sides_of(size));
+  } else if (flag == "--type") {
+    for (const std::string& type : split(value, ',')) {
+      types.push_back(static_cast<element_kind>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));
+    }
+  } else if (flag == "--trans") {
+    transposes = words_among(flag, value, "NN NT NC TN TT TC CN CT CC");
+  } else if (flag == "--library") {
+    libraries = words_among(flag, value, "gblas cublas clblast openblas");
+  } else if (flag == "--layout") {
+    layout = static_cast<gblas::layout>(position_among(flag, value, "col row"));
+  } else if (flag == "--offset") {
+    offset = whole_number(flag, value, 0);
+  } else if (flag == "--stride") {
+    stride = whole_number(flag, value, 1);
+  } else if (flag == "--ld") {
+    ld = whole_number(flag, value, 0);
+  } else if (flag == "--batch") {
+    batch = whole_number(flag, value, 1);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool allows(const std::vector<std::string>& wishes, std::string_view name) {
+  return wishes.empty() || std::find(wishes.begin(), wishes.end(), name) != wishes.end();
+}
+
+}  // namespace bench

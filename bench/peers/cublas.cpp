@@ -1,0 +1,110 @@
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include <stdexcept>
+
+#include "../library.hpp"
+
+namespace bench {
+namespace {
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
+}
+
+void check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error{cublasGetStatusString(status)};
+}
+
+class cuda_backend final : public backend {
+ public:
+  void wait() override { check(cudaDeviceSynchronize()); }
+
+ private:
+  array allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes));
+    return {memory, cudaFree};
+  }
+  void write(void* to, std::span<const std::byte> bytes) override {
+    check(cudaMemcpy(to, bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
+  }
+  void repeat(void* memory, std::size_t position, std::size_t bytes) override {
+    check(cudaMemcpy(static_cast<std::byte*>(memory) + position, memory, bytes, cudaMemcpyDeviceToDevice));
+  }
+  void read(void* from, std::size_t position, std::span<std::byte> bytes) override {
+    check(cudaMemcpy(bytes.data(), static_cast<std::byte*>(from) + position, bytes.size(),
+                     cudaMemcpyDeviceToHost));
+  }
+};
+
+cudaDataType_t data_type(element_kind kind) {
+  constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_16BF};
+  return types.at(static_cast<std::size_t>(kind));
+}
+
+cublasOperation_t operation(char letter) {
+  return letter == 'N' ? CUBLAS_OP_N : letter == 'T' ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+int narrow(int64_t size) { return static_cast<int>(size); }
+
+class cublas_library final : public library {
+ public:
+  cublas_library() { check(cublasCreate(&handle_)); }
+  ~cublas_library() override { cublasDestroy(handle_); }
+
+  std::string version() override {
+    int number = 0;
+    cudaDeviceProp device{};
+    check(cublasGetVersion(handle_, &number));
+    check(cudaGetDeviceProperties(&device, 0));
+    return gblas::detail::text(number / 10000, ".", number / 100 % 100, ".", number % 100, " on ",
+                               device.name);
+  }
+  backend& memory() override { return memory_; }
+
+  call prepare(const gemm_case& product) override {
+    // cuBLAS is column-major, so a row-major product is the transposed one.
+    const bool swaps = product.layout == gblas::layout::row_major;
+    return with_type(product.type, [&]<class T>(T) -> call {
+      return [this, product, swaps, a = swaps ? product.b() : product.a(),
+              b = swaps ? product.a() : product.b(), c = product.c()](const arrays& data) {
+        const gblas::compute_t<T> one{1};
+        const gblas::compute_t<T> zero{0};
+        const auto at = [&](std::size_t index) {
+          return static_cast<T*>(data[index].get()) + product.offset;
+        };
+        const cudaDataType_t type = data_type(product.type);
+        const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+        const int m = narrow(swaps ? product.n : product.m);
+        const int n = narrow(swaps ? product.m : product.n);
+        if (product.batch == 1) {
+          return check(cublasGemmEx(handle_, operation(a.operation), operation(b.operation), m, n,
+                                    narrow(product.k), &one, at(swaps ? 1 : 0), type, narrow(a.shape.ld),
+                                    at(swaps ? 0 : 1), type, narrow(b.shape.ld), &zero, at(2), type,
+                                    narrow(c.shape.ld), compute, CUBLAS_GEMM_DEFAULT));
+        }
+        check(cublasGemmStridedBatchedEx(handle_, operation(a.operation), operation(b.operation), m, n,
+                                         narrow(product.k), &one, at(swaps ? 1 : 0), type, narrow(a.shape.ld),
+                                         a.step(), at(swaps ? 0 : 1), type, narrow(b.shape.ld), b.step(),
+                                         &zero, at(2), type, narrow(c.shape.ld), c.step(),
+                                         narrow(product.batch), compute, CUBLAS_GEMM_DEFAULT));
+      };
+    });
+  }
+
+ private:
+  cuda_backend memory_;
+  cublasHandle_t handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<library> make_cublas() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) return nullptr;
+  return std::make_unique<cublas_library>();
+}
+
+}  // namespace bench

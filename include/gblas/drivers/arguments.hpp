@@ -1,0 +1,113 @@
+#pragma once
+
+#include <bit>
+#include <complex>
+#include <cstring>
+#include <vector>
+
+#include "gblas/runtime/buffer_check.hpp"
+#include "gblas/views/coefficient.hpp"
+
+// Operands as kernels take them. The structs mirror those in kernels/elements.hpp.
+
+namespace gblas::detail {
+
+/// A matrix operand that has passed check_buffer().
+struct checked_matrix : matrix_operand {
+  buffer_place place{};
+};
+
+/// The power of two, up to 16 bytes, that every line of every item starts on.
+inline int line_alignment(const checked_matrix& a) {
+  if (!a.place.is_aligned) return a.element_bytes == 16 ? 8 : a.element_bytes;
+  int64_t starts = a.shape.offset | (line_count(a.shape) > 1 ? +a.shape.ld : 0);
+  if (a.batch.count() > 1) starts |= a.batch.step();
+  for (const int64_t shift : a.batch.list()) starts |= shift;
+  return 1 << std::countr_zero(static_cast<unsigned>((starts & 15) * a.element_bytes) | 16U);
+}
+
+struct placement_argument {
+  cl_long offset = 0;
+  cl_long ld = 0;
+  cl_long step = 0;
+  cl_long list = -1;
+};
+
+struct coefficient_argument {
+  static constexpr cl_long in_buffer = 1;
+  static constexpr cl_long real_only = 2;
+  static constexpr cl_long conjugated = 4;
+
+  cl_long real_bits = 0;
+  cl_long imaginary_bits = 0;
+  /// In real numbers, not elements.
+  cl_long offset = 0;
+  cl_long step = 0;
+  cl_long flags = 0;
+};
+
+/// Turns operands into arguments, and gathers their host lists so that one write takes all to the device.
+class argument_lists {
+ public:
+  placement_argument place(const matrix_operand& a) {
+    placement_argument where{a.shape.offset, a.shape.ld, a.batch.count() > 1 ? a.batch.step() : 0};
+    if (a.batch.list().size() == 1) {
+      where.offset += a.batch.shift(0);
+    } else if (!a.batch.list().empty()) {
+      where.list = std::ssize(words_);
+      words_.insert(words_.end(), a.batch.list().begin(), a.batch.list().end());
+    }
+    return where;
+  }
+
+  coefficient_argument place(const coefficient_operand& c, const element_facts& type) {
+    const int parts = type.is_complex ? 2 : 1;
+    switch (c.from) {
+      case coefficient_operand::source::value:
+        return {.real_bits = bits_of(c.value.real(), type), .imaginary_bits = bits_of(c.value.imag(), type)};
+      case coefficient_operand::source::host_list:
+        return {.offset = type.needs_fp64 ? append<double>(c, parts) : append<float>(c, parts),
+                .step = parts,
+                .flags = coefficient_argument::in_buffer};
+      default:
+        const int stored_parts = c.is_real ? 1 : parts;
+        return {.offset = c.cells.offset * stored_parts,
+                .step = c.cells.size > 1 ? c.cells.stride * stored_parts : 0,
+                .flags = coefficient_argument::in_buffer | (c.is_real ? coefficient_argument::real_only : 0) |
+                         (c.cells.conjugated ? coefficient_argument::conjugated : 0)};
+    }
+  }
+
+  /// Null if there was no list.
+  cl_mem send(queue_state& q) { return q.lists.send(q.context(), q.stream, std::move(words_)); }
+
+ private:
+  static cl_long bits_of(double number, const element_facts& type) {
+    return type.needs_fp64 ? std::bit_cast<cl_long>(number)
+                           : cl_long{std::bit_cast<cl_uint>(static_cast<float>(number))};
+  }
+
+  /// Returns where the values start, in Reals.
+  template <class Real>
+  cl_long append(const coefficient_operand& c, int parts) {
+    std::vector<Real> reals;
+    for (const std::complex<double> value : c.host_list) {
+      reals.push_back(static_cast<Real>(value.real()));
+      if (parts == 2) reals.push_back(static_cast<Real>(value.imag()));
+    }
+    const std::size_t start = words_.size();
+    const std::size_t bytes = reals.size() * sizeof(Real);
+    words_.resize(start + (bytes + sizeof(int64_t) - 1) / sizeof(int64_t));
+    std::memcpy(words_.data() + start, reals.data(), bytes);
+    return static_cast<cl_long>(start * sizeof(int64_t) / sizeof(Real));
+  }
+
+  std::vector<int64_t> words_;
+};
+
+/// The buffer that a kernel reads a coefficient from, given the one that send() returned.
+inline cl_mem buffer_of(const coefficient_operand& c, cl_mem lists) {
+  return c.from == coefficient_operand::source::host_list ? lists : c.buffer;
+}
+
+}  // namespace gblas::detail

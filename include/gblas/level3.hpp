@@ -1,0 +1,7 @@
+#pragma once
+
+// Matrix-matrix routines, with the queue, owners and views that they need.
+
+#include "gblas/routines/gemm.hpp"
+#include "gblas/runtime/owners.hpp"
+#include "gblas/views/adaptors.hpp"

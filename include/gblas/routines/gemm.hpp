@@ -1,0 +1,66 @@
+#pragma once
+
+#include <concepts>
+
+#include "gblas/drivers/gemm.hpp"
+#include "gblas/routines/checks.hpp"
+#include "gblas/runtime/queue.hpp"
+
+namespace gblas {
+
+/// C has the factors' element type, or is float for 16-bit factors.
+template <class A, class B, class C>
+concept product_elements = same_element<A, B> &&
+    (same_element<A, C> || (narrow_element<detail::value_t<A>> && std::same_as<detail::value_t<C>, float>));
+
+namespace detail {
+
+inline gemm_call check_gemm(const queue_state& q, element_kind input, element_kind output,
+                            const coefficient_operand& alpha, const matrix_operand& a,
+                            const matrix_operand& b, const coefficient_operand& beta,
+                            const matrix_operand& c) {
+  const call_checker check{"gemm", q, input};
+  if (a.shape.cols != b.shape.rows) fail("gemm: A is ", size_text(a), " but B is ", size_text(b));
+  if (c.shape.rows != a.shape.rows || c.shape.cols != b.shape.cols) {
+    fail("gemm: A is ", size_text(a), " and B is ", size_text(b), " but C is ", size_text(c));
+  }
+  const int64_t items = c.batch.count();
+  check.require(a.batch.count() == items || a.batch.count() == 1, "A has ", a.batch.count(),
+                " items but C has ", items);
+  check.require(b.batch.count() == items || b.batch.count() == 1, "B has ", b.batch.count(),
+                " items but C has ", items);
+  const checked_matrix result =
+      check.output("C", c, beta.is_known_to_be(0) ? access::write : access::read_write);
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  return {input, output, alpha, check.input("A", a, "C", result), check.input("B", b, "C", result),
+          beta,  result};
+}
+
+template <class A, class B, class C>
+void checked_gemm(queue& q, const coefficient_operand& alpha, const A& a, const B& b,
+                  const coefficient_operand& beta, const C& c) {
+  gemm(state_of(q), check_gemm(state_of(q), kind_of<value_t<A>>(), kind_of<value_t<C>>(), alpha, operand(a),
+                               operand(b), beta, operand(c)));
+}
+
+}  // namespace detail
+
+/// C = alpha * A * B + beta * C. With beta == 0, C is not read; with alpha == 0, A and B are not.
+/// Throws invalid_argument if the shapes disagree or C overlaps an input.
+template <in_matrix A, in_matrix B, out_matrix C>
+requires product_elements<A, B, C>
+void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
+  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view());
+}
+
+/// The same for each item of a batch. All items share a factor that is one matrix, and a coefficient that is
+/// not per_item(). Also throws invalid_argument if the counts disagree or two items of C overlap.
+template <in_matrices A, in_matrices B, out_matrix_batch C>
+requires product_elements<A, B, C>
+void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batch_coefficient_for<C> beta,
+          C&& c) {
+  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view());
+}
+
+}  // namespace gblas

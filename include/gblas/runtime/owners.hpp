@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "gblas/runtime/transfer.hpp"
+
+namespace gblas {
+namespace detail {
+
+/// OpenCL has no empty buffers, so no elements give a null one.
+inline cl::Buffer allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols,
+                           int element_bytes) {
+  if (rows < 0 || cols < 0) fail(owner, ": the size ", rows, "x", cols, " is negative");
+  const queue_state& state = state_of(q);
+  const int64_t bytes = saturating_multiply(saturating_multiply(rows, cols), element_bytes);
+  if (bytes > state.facts.max_buffer_bytes) {
+    fail(owner, ": ", rows, "x", cols, " elements of ", element_bytes,
+         " bytes are too large an allocation: ", state.facts.name, " allows ", state.facts.max_buffer_bytes,
+         " bytes in one buffer");
+  }
+  return bytes == 0 ? cl::Buffer{} : create_buffer(state.context(), bytes);
+}
+
+/// A buffer with the view of all of it. An owner that was moved from has a null buffer, which routines
+/// refuse.
+template <template <class> class View, class T>
+class owner {
+  static_assert(!std::is_const_v<T>, "an owner's elements cannot be const: make the owner const instead");
+
+ public:
+  using value_type = T;
+
+  owner(const owner&) = delete;
+  owner& operator=(const owner&) = delete;
+  owner(owner&&) noexcept = default;
+  owner& operator=(owner&&) noexcept = default;
+  ~owner() = default;
+
+  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] View<T> view() { return View<T>{buffer_, shape_}; }
+  [[nodiscard]] View<const T> view() const { return View<const T>{buffer_, shape_}; }
+  operator View<T>() { return view(); }
+  operator View<const T>() const { return view(); }
+
+ protected:
+  using shape_type = std::conditional_t<in_matrix<View<T>>, matrix_shape,
+                                        std::conditional_t<in_vector<View<T>>, vector_shape, integer>>;
+
+  owner(cl::Buffer buffer, const shape_type& shape) : buffer_(std::move(buffer)), shape_(shape) {}
+
+ private:
+  cl::Buffer buffer_;
+  shape_type shape_;
+};
+
+}  // namespace detail
+
+/// One value in device memory.
+template <detail::storable T>
+class scalar : public detail::owner<scalar_view, T> {
+ public:
+  explicit scalar(const queue& q) : scalar::owner(detail::allocate("scalar", q, 1, 1, sizeof(T)), 0) {}
+  scalar(queue& q, const T& value) : scalar(q) { upload(q, value, *this); }
+};
+
+/// A vector in device memory. Its elements start out unspecified.
+template <detail::storable T>
+class vector : public detail::owner<vector_view, T> {
+ public:
+  vector(const queue& q, detail::integer size)
+      : vector::owner(detail::allocate("vector", q, size, 1, sizeof(T)), {.size = size}) {}
+
+  [[nodiscard]] std::int64_t size() const { return this->view().size(); }
+
+  [[nodiscard]] vector_view<T> segment(detail::integer first, detail::integer count) {
+    return this->view().segment(first, count);
+  }
+  [[nodiscard]] vector_view<const T> segment(detail::integer first, detail::integer count) const {
+    return this->view().segment(first, count);
+  }
+};
+
+/// A matrix in device memory, with no gap between its lines. Its elements start out unspecified.
+template <detail::storable T>
+class matrix : public detail::owner<matrix_view, T> {
+ public:
+  matrix(const queue& q, detail::integer rows, detail::integer cols,
+         gblas::layout order = gblas::layout::col_major)
+      : matrix::owner(detail::allocate("matrix", q, rows, cols, sizeof(T)),
+                      {.rows = rows, .cols = cols, .layout = order}) {}
+
+  [[nodiscard]] std::int64_t rows() const { return this->view().rows(); }
+  [[nodiscard]] std::int64_t cols() const { return this->view().cols(); }
+  [[nodiscard]] std::int64_t ld() const { return this->view().ld(); }
+  [[nodiscard]] gblas::layout layout() const { return this->view().layout(); }
+
+  [[nodiscard]] matrix_view<T> block(detail::integer row, detail::integer col, detail::integer height,
+                                     detail::integer width) {
+    return this->view().block(row, col, height, width);
+  }
+  [[nodiscard]] matrix_view<const T> block(detail::integer row, detail::integer col, detail::integer height,
+                                           detail::integer width) const {
+    return this->view().block(row, col, height, width);
+  }
+  [[nodiscard]] vector_view<T> row(detail::integer index) { return this->view().row(index); }
+  [[nodiscard]] vector_view<const T> row(detail::integer index) const { return this->view().row(index); }
+  [[nodiscard]] vector_view<T> col(detail::integer index) { return this->view().col(index); }
+  [[nodiscard]] vector_view<const T> col(detail::integer index) const { return this->view().col(index); }
+  [[nodiscard]] vector_view<T> diagonal() { return this->view().diagonal(); }
+  [[nodiscard]] vector_view<const T> diagonal() const { return this->view().diagonal(); }
+};
+
+}  // namespace gblas

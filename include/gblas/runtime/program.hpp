@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gblas/cl/checked.hpp"
+
+namespace gblas::detail {
+
+/// A kernel's text, and the macros that specialise it.
+struct kernel_source {
+  const char* name;
+  std::span<const std::string_view> fragments;
+  /// Names, separated by spaces.
+  std::string_view macros;
+};
+
+/// One specialisation of a kernel. Only integers reach the compiler.
+struct kernel_key {
+  const kernel_source* source = nullptr;
+  /// In the order of the source's macros.
+  std::array<int, 20> values{};
+  /// Registers a work-item may use, for compilers with NVIDIA's options. 0 leaves it to them.
+  int register_limit = 0;
+
+  bool operator==(const kernel_key&) const = default;
+};
+
+struct kernel_key_hash {
+  std::size_t operator()(const kernel_key& key) const noexcept {
+    std::size_t hash = std::hash<const void*>{}(key.source);
+    for (const int value : key.values) hash = hash * 31 + static_cast<std::size_t>(value);
+    return hash;
+  }
+};
+
+inline std::string build_options(const kernel_key& key) {
+  std::string options = "-cl-std=CL1.2 -w";
+  std::string_view names = key.source->macros;
+  for (std::size_t position = 0; !names.empty(); ++position) {
+    const std::string_view name = names.substr(0, names.find(' '));
+    options += text(" -D", name, "=", key.values.at(position));
+    names.remove_prefix(std::min(name.size() + 1, names.size()));
+  }
+  if (key.register_limit > 0) options += text(" -cl-nv-maxrregcount=", key.register_limit);
+  return options;
+}
+
+inline void compile(const cl::Program& program, cl_device_id device, const kernel_key& key) {
+  const std::string options = build_options(key);
+  const cl_int status = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw build_error(text("the kernel ", key.source->name, " failed to build with ", options),
+                      query_text(clGetProgramBuildInfo, program(), device, CL_PROGRAM_BUILD_LOG));
+  }
+  check(status, "clBuildProgram");
+}
+
+inline cl::Program build_from_source(cl_context context, cl_device_id device, const kernel_key& key) {
+  std::vector<const char*> texts;
+  std::vector<std::size_t> lengths;
+  for (const std::string_view fragment : key.source->fragments) {
+    texts.push_back(fragment.data());
+    lengths.push_back(fragment.size());
+  }
+  auto program = create<cl::Program>("clCreateProgramWithSource", clCreateProgramWithSource, context,
+                                     static_cast<cl_uint>(texts.size()), texts.data(), lengths.data());
+  compile(program, device, key);
+  return program;
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gblas/runtime/device_facts.hpp"
+#include "gblas/runtime/plan_cache.hpp"
+#include "gblas/runtime/program_cache.hpp"
+#include "gblas/runtime/scratch.hpp"
+#include "gblas/tuning/gemm_parameters.hpp"
+
+namespace gblas::detail {
+
+inline int64_t default_scratch_limit(const device_facts& device) {
+  return std::min({int64_t{1} << 30, device.global_bytes / 16, device.max_buffer_bytes});
+}
+
+/// What drivers see of a queue.
+struct queue_state {
+  explicit queue_state(const cl::CommandQueue& commands)
+      : context(query<cl_context>(clGetCommandQueueInfo, commands(), CL_QUEUE_CONTEXT), true),
+        device(query<cl_device_id>(clGetCommandQueueInfo, commands(), CL_QUEUE_DEVICE), true),
+        facts(query_device(device())),
+        stream(commands),
+        kernels(context(), device(), logs),
+        scratch_limit(default_scratch_limit(facts)) {
+    if (logs) {
+      log_line("device ", facts.name, ", driver ", facts.driver, ", ", facts.compute_units,
+               " compute units, ", facts.global_bytes >> 20, " MiB");
+    }
+  }
+
+  cl_mem reserve_scratch(int64_t bytes) { return scratch.reserve(context(), bytes, scratch_limit); }
+
+  /// Narrows the plans that gemm may choose, from its next call on.
+  void force(const gemm_override& wish) {
+    gemm_wish = wish;
+    gemm_plans.clear();
+  }
+
+  bool logs = environment_flag("GBLAS_LOG");
+  cl::Context context;
+  cl::Device device;
+  device_facts facts;
+  command_stream stream;
+  kernel_table kernels;
+  int64_t scratch_limit;
+  pooled_buffer scratch;
+  list_uploader lists;
+  gemm_override gemm_wish;
+  plan_cache<gemm_problem, gemm_plan> gemm_plans;
+};
+
+}  // namespace gblas::detail

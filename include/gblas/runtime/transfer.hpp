@@ -1,0 +1,157 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "gblas/runtime/buffer_check.hpp"
+#include "gblas/runtime/queue.hpp"
+
+namespace gblas {
+namespace detail {
+
+/// A view's cells in the order of their addresses, and how the host's order and values differ from theirs.
+struct transfer {
+  matrix_operand cells;
+  int64_t count = 0;
+  bool is_reversed = false;
+  bool is_conjugated = false;
+};
+
+template <class T>
+transfer transfer_of(const matrix_view<T>& a) {
+  return {operand(a), saturating_multiply(a.rows(), a.cols()), false, a.shape().conjugated};
+}
+
+template <class T>
+transfer transfer_of(const vector_view<T>& x) {
+  return {footprint(x.buffer(), sizeof(T), x.shape()), x.size(), x.stride() < 0, x.shape().conjugated};
+}
+
+inline void check_transfer(std::string_view routine, const queue_state& q, const transfer& job,
+                           std::size_t held) {
+  check_buffer(routine, q, "the device operand", job.cells, access::host);
+  if (static_cast<int64_t>(held) != job.count) {
+    fail(routine, ": the host range has ", held, " elements but the device operand has ", job.count);
+  }
+}
+
+/// Moves the cells with one blocking call: `whole` if they are contiguous, else `rectangle`.
+template <class Whole, class Rectangle, class Pointer>
+void move_cells(queue_state& q, std::string_view call, Whole whole, Rectangle rectangle,
+                const matrix_operand& cells, Pointer host) {
+  if (cells.empty()) return;
+  const auto bytes = [&](int64_t elements) {
+    return static_cast<std::size_t>(elements * cells.element_bytes);
+  };
+  const auto lines = static_cast<std::size_t>(line_count(cells.shape));
+  const std::size_t width = bytes(line_length(cells.shape));
+  const std::size_t start = bytes(cells.shape.offset);
+  const cl_bool blocking = CL_TRUE;
+  if (lines == 1 || cells.shape.ld == line_length(cells.shape)) {
+    return q.stream.enqueue(call, whole, cells.buffer, blocking, start, width * lines, host);
+  }
+  // Some drivers want the last line's gap inside the buffer too, so that line goes alone.
+  const std::size_t pitch = bytes(cells.shape.ld);
+  const std::array<std::size_t, 3> origin{start % pitch, start / pitch, 0};
+  const std::array<std::size_t, 3> host_origin{};
+  const std::array<std::size_t, 3> region{width, lines - 1, 1};
+  q.stream.enqueue(call, rectangle, cells.buffer, blocking, origin.data(), host_origin.data(), region.data(),
+                   pitch, std::size_t{0}, width, std::size_t{0}, host);
+  q.stream.enqueue(call, whole, cells.buffer, blocking, start + (lines - 1) * pitch, width,
+                   host + (lines - 1) * width);
+}
+
+/// Turns the host's order and values into those in storage, or back.
+template <class T>
+void mirror(const transfer& job, std::span<T> values) {
+  if (job.is_reversed) std::reverse(values.begin(), values.end());
+  if constexpr (complex_element<T>) {
+    if (job.is_conjugated)
+      std::transform(values.begin(), values.end(), values.begin(), [](T z) { return std::conj(z); });
+  }
+}
+
+template <class T>
+void upload_values(queue_state& q, std::span<const T> host, const transfer& job) {
+  check_transfer("upload", q, job, host.size());
+  if (job.cells.shape.rows * job.cells.shape.cols != job.count)
+    fail("upload: the device vector has a stride of 0");
+  std::vector<T> mirrored;
+  if (job.is_reversed || job.is_conjugated) {
+    mirrored.assign(host.begin(), host.end());
+    mirror<T>(job, mirrored);
+    host = mirrored;
+  }
+  move_cells(q, "clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, job.cells,
+             std::as_bytes(host).data());
+}
+
+template <class T>
+void download_values(queue_state& q, const transfer& job, std::span<T> host) {
+  check_transfer("download", q, job, host.size());
+  move_cells(q, "clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, job.cells,
+             std::as_writable_bytes(host).data());
+  const bool repeats_one_cell = job.cells.shape.rows * job.cells.shape.cols != job.count;
+  if (repeats_one_cell) std::fill(host.begin() + 1, host.end(), host.front());
+  mirror(job, host);
+}
+
+/// Eigen's objects have a shape to check, so <gblas/eigen.hpp> takes them.
+template <class Host>
+concept eigen_object = requires {
+  std::remove_cvref_t<Host>::RowsAtCompileTime;
+};
+
+template <class Host, class Operand>
+concept host_range_for =
+    !eigen_object<Host> && std::ranges::contiguous_range<Host> && std::ranges::sized_range<Host> &&
+    std::same_as<std::ranges::range_value_t<Host>, value_t<Operand>>;
+
+template <class T>
+vector_view<T> as_vector(const scalar_view<T>& s) {
+  return {s.buffer(), {.size = 1, .offset = s.offset()}};
+}
+
+}  // namespace detail
+
+/// Copies a contiguous range to a vector or a matrix, and returns when the range is free to use again.
+/// The range holds a matrix without gaps, in the matrix's layout.
+template <detail::batchable Operand, detail::host_range_for<Operand> Host>
+requires detail::writable<Operand>
+void upload(queue& q, Host&& host, Operand&& to) {
+  detail::upload_values<detail::value_t<Operand>>(detail::state_of(q),
+                                                  {std::ranges::data(host), std::ranges::size(host)},
+                                                  detail::transfer_of(to.view()));
+}
+
+/// Waits for earlier calls, and copies a vector or a matrix to a contiguous range of the same size.
+template <detail::batchable Operand, detail::host_range_for<Operand> Host>
+requires std::ranges::output_range<Host, detail::value_t<Operand>>
+void download(queue& q, const Operand& from, Host&& host) {
+  detail::download_values<detail::value_t<Operand>>(detail::state_of(q), detail::transfer_of(from.view()),
+                                                    {std::ranges::data(host), std::ranges::size(host)});
+}
+
+template <out_scalar S>
+void upload(queue& q, const detail::value_t<S>& value, S&& to) {
+  upload(q, std::span{&value, 1}, detail::as_vector(to.view()));
+}
+
+template <in_scalar S>
+void download(queue& q, const S& from, detail::value_t<S>& value) {
+  download(q, detail::as_vector(from.view()), std::span{&value, 1});
+}
+
+template <in_scalar S>
+[[nodiscard]] detail::value_t<S> download(queue& q, const S& from) {
+  detail::value_t<S> value{};
+  download(q, from, value);
+  return value;
+}
+
+}  // namespace gblas

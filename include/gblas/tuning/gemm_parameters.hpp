@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "gblas/core/element.hpp"
+#include "gblas/core/integer.hpp"
+
+namespace gblas::detail {
+
+/// How a factor lies in memory.
+struct factor_layout {
+  /// k is the contiguous direction.
+  bool is_k_major = false;
+  /// The power of two, up to 16 bytes, that every line of every item starts on.
+  int alignment = 16;
+
+  bool operator==(const factor_layout&) const = default;
+};
+
+/// All that a plan depends on besides the device. C is column-major.
+struct gemm_problem {
+  element_kind input = element_kind::f32;
+  element_kind output = element_kind::f32;
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  int64_t batch = 1;
+  factor_layout a{};
+  factor_layout b{};
+
+  bool operator==(const gemm_problem&) const = default;
+
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) + (b.is_k_major ? 1 : 0);
+    for (const int64_t size : {m, n, k, batch}) mixed = mixed * 1000003 + static_cast<std::size_t>(size);
+    return mixed;
+  }
+};
+
+/// A work-group sums m x n of C, k steps at a time, and each of its work-items item_m x item_n.
+struct gemm_tile {
+  int m = 0;
+  int n = 0;
+  int k = 0;
+  int item_m = 0;
+  int item_n = 0;
+  /// How many sets of work-items share the k steps.
+  int slices = 1;
+  /// A cap on registers that lets another group share a compute unit, where the compiler takes one.
+  int registers = 0;
+  int variant = 0;
+
+  bool operator==(const gemm_tile&) const = default;
+};
+
+enum class gemm_path { tiled, cpu };
+
+struct gemm_plan {
+  gemm_path path = gemm_path::tiled;
+  gemm_tile tile{};
+  /// The last `split_tiles` tiles are summed in `splits` parts of k, each `split_depth` long but the last.
+  int64_t split_tiles = 0;
+  int64_t splits = 1;
+  int64_t split_depth = 0;
+  /// The factor is first copied to scratch, in the layout that the main loop reads fastest.
+  bool packs_a = false;
+  bool packs_b = false;
+
+  bool operator==(const gemm_plan&) const = default;
+};
+
+/// The parts of a plan that a test or a measurement fixes.
+struct gemm_override {
+  std::optional<gemm_path> path{};
+  std::optional<gemm_tile> tile{};
+  /// With `splits`, at most this many tiles are split.
+  int64_t split_tiles = largest_integer;
+  std::optional<int64_t> splits{};
+  std::optional<bool> packs{};
+};
+
+}  // namespace gblas::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gblas/views/batch_view.hpp"
+
+// Views of the same storage, read another way. Nothing is copied.
+
+namespace gblas {
+
+template <in_matrix M>
+detail::view_t<M> transposed(M&& a) {
+  return {a.view().buffer(), detail::transpose(a.view().shape())};
+}
+
+/// For real elements, the operand as it is.
+template <detail::batchable Operand>
+detail::view_t<Operand> conjugated(Operand&& operand) {
+  auto shape = operand.view().shape();
+  shape.conjugated = !shape.conjugated;
+  return {operand.view().buffer(), shape};
+}
+
+template <class View>
+batch_view<View> transposed(const batch_view<View>& batch) {
+  return {transposed(batch.base()), batch.items()};
+}
+
+template <class View>
+batch_view<View> conjugated(const batch_view<View>& batch) {
+  return {conjugated(batch.base()), batch.items()};
+}
+
+/// The conjugate transpose.
+template <in_matrices M>
+detail::view_t<M> adjoint(M&& a) {
+  return conjugated(transposed(a));
+}
+
+/// The elements from last to first.
+template <in_vector V>
+detail::view_t<V> reversed(V&& x) {
+  vector_shape shape = x.view().shape();
+  if (shape.size > 0) shape.offset = detail::advance(shape.offset, shape.size - 1, shape.stride);
+  shape.stride = detail::saturating_multiply(shape.stride, -1);
+  return {x.view().buffer(), shape};
+}
+
+}  // namespace gblas

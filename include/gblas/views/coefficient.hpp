@@ -1,0 +1,128 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "gblas/views/operand.hpp"
+
+namespace gblas {
+namespace detail {
+
+/// An alpha or a beta without its type.
+struct coefficient_operand {
+  enum class source { value, host_list, device };
+
+  source from = source::value;
+  /// Exact for every compute type.
+  std::complex<double> value{};
+  std::span<const std::complex<double>> host_list{};
+  cl_mem buffer = nullptr;
+  int element_bytes = 0;
+  /// Where the values lie in `buffer`. A shared value has a stride of 0.
+  vector_shape cells{};
+  /// The buffer holds real numbers although the routine is complex.
+  bool is_real = false;
+  bool is_per_item = false;
+
+  [[nodiscard]] bool is_known_to_be(double number) const { return from == source::value && value == number; }
+  [[nodiscard]] int64_t count() const {
+    return from == source::host_list ? std::ssize(host_list) : +cells.size;
+  }
+};
+
+template <class Number, class T>
+concept host_number_for = std::is_arithmetic_v<Number> || narrow_element<Number> ||
+    (complex_element<Number>&& complex_element<T>);
+
+template <class Stored, class T>
+concept device_number_for = std::same_as<Stored, T> || std::same_as<std::complex<Stored>, T>;
+
+template <class T, class Stored>
+coefficient_operand device_coefficient(cl_mem buffer, const vector_shape& cells, bool is_per_item) {
+  return {.from = coefficient_operand::source::device,
+          .buffer = buffer,
+          .element_bytes = sizeof(Stored),
+          .cells = cells,
+          .is_real = complex_element<T> && !complex_element<Stored>,
+          .is_per_item = is_per_item};
+}
+
+template <class Number>
+struct host_per_item {
+  std::vector<std::complex<double>> values;
+};
+
+template <class Stored>
+struct device_per_item {
+  vector_view<const Stored> values;
+};
+
+}  // namespace detail
+
+/// An alpha or a beta of compute type T: a number, or a scalar on the device that is read when the routine
+/// runs.
+template <element T>
+class coefficient {
+ public:
+  // Rounded to T first, so that host and kernel agree on whether it is 0 or 1.
+  template <detail::host_number_for<T> Number>
+  coefficient(Number number) : erased_{.value = detail::converted_to<T>(detail::widest(number))} {}
+
+  template <in_scalar S>
+  requires detail::device_number_for<detail::value_t<S>, T> coefficient(const S& s)
+      : erased_(detail::device_coefficient<T, detail::value_t<S>>(s.view().buffer(),
+                                                                  {1, 0, s.view().offset()}, false)) {}
+
+  [[nodiscard]] const detail::coefficient_operand& erased() const { return erased_; }
+
+ protected:
+  explicit coefficient(const detail::coefficient_operand& erased) : erased_(erased) {}
+
+ private:
+  detail::coefficient_operand erased_;
+};
+
+/// A coefficient that a whole batch shares, or the result of per_item(). For parameters only, as a span is.
+template <element T>
+class batch_coefficient : public coefficient<T> {
+ public:
+  using coefficient<T>::coefficient;
+
+  batch_coefficient(const coefficient<T>& shared) : coefficient<T>(shared) {}
+
+  template <detail::host_number_for<T> Number>
+  batch_coefficient(const detail::host_per_item<Number>& list)
+      : coefficient<T>(detail::coefficient_operand{.from = detail::coefficient_operand::source::host_list,
+                                                   .host_list = list.values,
+                                                   .is_per_item = true}) {}
+
+  template <detail::device_number_for<T> Stored>
+  batch_coefficient(const detail::device_per_item<Stored>& list)
+      : coefficient<T>(
+            detail::device_coefficient<T, Stored>(list.values.buffer(), list.values.shape(), true)) {}
+};
+
+template <class Output>
+using coefficient_for = coefficient<compute_t<detail::value_t<Output>>>;
+
+template <class Output>
+using batch_coefficient_for = batch_coefficient<compute_t<detail::value_t<Output>>>;
+
+/// A coefficient for each item of a batch, copied from a host range.
+template <std::ranges::input_range Numbers>
+detail::host_per_item<std::ranges::range_value_t<Numbers>> per_item(Numbers&& numbers) {
+  detail::host_per_item<std::ranges::range_value_t<Numbers>> list;
+  for (const auto& number : numbers) list.values.push_back(detail::widest(number));
+  return list;
+}
+
+/// A coefficient for each item of a batch, read from a device vector when the routine runs.
+template <in_vector V>
+detail::device_per_item<detail::value_t<V>> per_item(const V& numbers) {
+  return {numbers.view()};
+}
+
+}  // namespace gblas

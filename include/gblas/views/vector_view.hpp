@@ -1,0 +1,60 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "gblas/views/scalar_view.hpp"
+
+namespace gblas {
+
+/// Element i is at offset + i * stride, also when the stride is negative.
+struct vector_shape {
+  detail::integer size = 0;
+  detail::integer stride = 1;
+  detail::integer offset = 0;
+  bool conjugated = false;
+};
+
+/// Evenly spaced elements of a buffer. The view does not retain the buffer.
+template <detail::storable T>
+class vector_view {
+ public:
+  using element_type = T;
+  using value_type = std::remove_const_t<T>;
+
+  vector_view(detail::buffer_handle buffer, const vector_shape& shape)
+      : buffer_(buffer.get()), shape_(shape) {
+    if (size() < 0) detail::fail("vector_view: the size is ", size(), " but must not be negative");
+    if (offset() < 0) detail::fail("vector_view: the offset is ", offset(), " but must not be negative");
+    shape_.conjugated = shape.conjugated && complex_element<T>;
+  }
+
+  template <std::same_as<value_type> Mutable>
+  requires std::is_const_v<T> vector_view(const vector_view<Mutable>& other)
+      : vector_view(other.buffer(), other.shape()) {}
+
+  [[nodiscard]] cl_mem buffer() const { return buffer_; }
+  [[nodiscard]] const vector_shape& shape() const { return shape_; }
+  [[nodiscard]] std::int64_t size() const { return shape_.size; }
+  [[nodiscard]] std::int64_t stride() const { return shape_.stride; }
+  [[nodiscard]] std::int64_t offset() const { return shape_.offset; }
+  [[nodiscard]] vector_view view() const { return *this; }
+
+  /// `count` elements from element `first` on.
+  [[nodiscard]] vector_view segment(detail::integer first, detail::integer count) const {
+    if (first < 0 || count < 0 || count > size() - first) {
+      detail::fail("segment: ", +count, " elements from ", +first, " do not lie in a vector of ", size());
+    }
+    vector_shape part = shape_;
+    part.size = count;
+    if (count > 0) part.offset = detail::advance(offset(), first, stride());
+    return {buffer_, part};
+  }
+
+ private:
+  cl_mem buffer_;
+  vector_shape shape_;
+};
+
+}  // namespace gblas

@@ -1,0 +1,86 @@
+find_package(Catch2 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+include(Catch)
+
+add_executable(gblas_tests
+  support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp
+  eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
+  half.cpp overlap.cpp queue.cpp transfer.cpp views.cpp)
+target_link_libraries(gblas_tests PRIVATE gblas_strict Catch2::Catch2 Eigen3::Eigen)
+target_include_directories(gblas_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+target_compile_definitions(gblas_tests PRIVATE GBLAS_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+if(NOT MSVC)
+  # The time goes into compiling, not running.
+  target_compile_options(gblas_tests PRIVATE -O1)
+endif()
+
+set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
+catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT ${kernel_cache})
+
+# Each header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
+  list(APPEND header_sources ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+endforeach()
+add_library(gblas_headers_alone OBJECT ${header_sources})
+target_link_libraries(gblas_headers_alone PRIVATE gblas_strict Eigen3::Eigen)
+set_target_properties(gblas_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# Without optimisation the linker keeps one body of each inline function, so both orders are needed.
+add_library(clhpp_with_exceptions OBJECT mixed_settings/with_exceptions.cpp)
+add_library(clhpp_with_defaults OBJECT mixed_settings/main.cpp)
+foreach(half IN ITEMS clhpp_with_exceptions clhpp_with_defaults)
+  target_link_libraries(${half} PUBLIC gblas_strict)
+  target_compile_options(${half} PRIVATE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
+endforeach()
+add_executable(mixed_exceptions_first $<TARGET_OBJECTS:clhpp_with_exceptions> $<TARGET_OBJECTS:clhpp_with_defaults>)
+add_executable(mixed_defaults_first $<TARGET_OBJECTS:clhpp_with_defaults> $<TARGET_OBJECTS:clhpp_with_exceptions>)
+foreach(program IN ITEMS mixed_exceptions_first mixed_defaults_first)
+  target_link_libraries(${program} PRIVATE gblas::gblas)
+  add_test(NAME ${program} COMMAND ${program})
+endforeach()
+
+# Each misuse fails to compile, and the compiler names the concept. Without a macro the file compiles.
+add_library(compile_fail_control OBJECT compile_fail/misuse.cpp)
+target_link_libraries(compile_fail_control PRIVATE gblas_strict)
+function(gblas_add_misuse name complaint)
+  add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL compile_fail/misuse.cpp)
+  target_link_libraries(misuse_${name} PRIVATE gblas::gblas)
+  target_compile_definitions(misuse_${name} PRIVATE ${name})
+  set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME compile_fail_${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target misuse_${name})
+  set_tests_properties(compile_fail_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${complaint}" RESOURCE_LOCK build)
+endfunction()
+gblas_add_misuse(CONST_OUTPUT "out_matrix")
+gblas_add_misuse(MIXED_ELEMENTS "product_elements")
+gblas_add_misuse(COMPLEX_ALPHA_FOR_REALS "coefficient")
+gblas_add_misuse(VECTOR_AS_MATRIX "in_matrix")
+
+foreach(way IN ITEMS find_package fetch_content)
+  add_test(NAME package_${way}
+           COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                   -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/consume.cmake)
+  set_tests_properties(package_${way} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endforeach()
+
+# The example shows what a user sees when the environment is wrong, or asks for the log.
+if(GBLAS_BUILD_EXAMPLES)
+  function(gblas_add_example_run name setting expected)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env ${setting} $<TARGET_FILE:multiply>)
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+  endfunction()
+  gblas_add_example_run(example_with_log GBLAS_LOG=1
+                        "gblas: device .*gblas: gemm f32 NN .*gblas: compiled gemm_.*GFLOP/s.*result: correct")
+  gblas_add_example_run(example_with_unknown_device GBLAS_DEVICE=abacus
+                        "GBLAS_DEVICE is \"abacus\", which matches no device. the devices are 0 ")
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/no_vendors)
+    gblas_add_example_run(example_with_no_platform OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors
+                          "no OpenCL platform is installed")
+  endif()
+  add_test(NAME example_first_product COMMAND first_product)
+endif()
+
+get_property(added_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${added_tests} PROPERTIES ENVIRONMENT ${kernel_cache})

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "test_matrix.hpp"
+
+namespace test {
+
+enum class given { on_host, on_device, per_item_on_host, per_item_on_device };
+
+/// One call of gemm. Whatever a zero coefficient hides is NaN.
+struct gemm_case {
+  element_kind input = element_kind::f32;
+  element_kind output = input;
+  int64_t m = 1;
+  int64_t n = 1;
+  int64_t k = 1;
+  storage a{};
+  storage b{};
+  storage c{};
+  /// Real types take the real part. Given per item, item i has i times alpha, and beta plus i % 2.
+  number alpha{1.5, -0.25};
+  number beta{-0.5, 2};
+  given alpha_is = given::on_host;
+  given beta_is = given::on_host;
+  /// -1 is a call without batches.
+  int64_t batch = -1;
+  values fill = values::uniform;
+  unsigned seed = 1;
+};
+
+/// Checks every element of C against the reference, and every cell around it. Returns the bytes of its
+/// buffer.
+std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product);
+
+/// Random sizes up to `largest`, storage, coefficients and batches.
+gemm_case random_gemm_case(element_kind input, element_kind output, int64_t largest, std::mt19937& engine);
+
+/// A pair of element types, for TEMPLATE_TEST_CASE.
+template <class Input, class Output = Input>
+struct types {
+  static constexpr element_kind input = gblas::detail::kind_of<Input>();
+  static constexpr element_kind output = gblas::detail::kind_of<Output>();
+};
+
+}  // namespace test
+
+using f32 = test::types<float>;
+using f64 = test::types<double>;
+using c32 = test::types<std::complex<float>>;
+using c64 = test::types<std::complex<double>>;
+using f16 = test::types<gblas::half>;
+using bf16 = test::types<gblas::bfloat16>;
+using f16_to_f32 = test::types<gblas::half, float>;
+using bf16_to_f32 = test::types<gblas::bfloat16, float>;
+
+#define GEMM_TYPES f32, f64, c32, c64, f16, bf16, f16_to_f32, bf16_to_f32

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <complex>
+#include <string>
+
+#include "gblas/core/element_dispatch.hpp"
+
+namespace test {
+
+using gblas::detail::element_kind;
+using number = std::complex<double>;
+
+/// Holds the values of every element type exactly.
+using host_matrix = Eigen::MatrixXcd;
+
+/// An exact result, and for each element the sum of its terms' magnitudes, which bounds the rounding.
+struct expectation {
+  Eigen::Matrix<std::complex<long double>, Eigen::Dynamic, Eigen::Dynamic> exact;
+  Eigen::MatrixXd magnitude;
+};
+
+/// alpha * A * B + beta * C in a type wider than `kind`. A zero coefficient hides its operands, as in BLAS.
+expectation expect_product(element_kind kind, number alpha, const host_matrix& a, const host_matrix& b,
+                           number beta, const host_matrix& c);
+
+/// Describes the first element with |error| > eps_out * |exact| + 8 * eps_sum * magnitude + one subnormal
+/// step. Empty if there is none. With `is_exact` the only error allowed is the rounding to `output`.
+std::string first_mismatch(const expectation& expected, const host_matrix& found, element_kind output,
+                           bool is_exact);
+
+}  // namespace test
