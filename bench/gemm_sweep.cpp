@@ -79,8 +79,8 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, bench::gemm_cas
       std::cout << bench::facts_of(product.type).name << ',' << product.transposes << ',' << product.m << ','
                 << product.n << ',' << product.k << ',' << product.batch << ',' << tile.m << ' ' << tile.n
                 << ' ' << tile.k << ' ' << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' '
-                << tile.registers << ' ' << tile.variant << ',' << plan.split_tiles << ',' << plan.splits
-                << ',' << plan.split_depth << ',' << time << '\n';
+                << tile.registers << ',' << choice.cost.resident << ',' << plan.split_tiles << ','
+                << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
     };
     const int64_t covered = detail::tiles_per_item(problem, tile) * tile.m * tile.n;
     const bool is_mostly_padding = tile.m > 4 * std::max<int64_t>(product.m, 8) || tile.n > 4 * product.n;
@@ -110,7 +110,7 @@ int main(int argc, char** argv) try {
   detail::tile_choice next{};
   detail::gemm_tile& tile = next.tile;
   while (std::cin >> tile.m >> tile.n >> tile.k >> tile.item_m >> tile.item_n >> tile.slices >>
-         tile.registers >> next.cost.resident >> tile.variant) {
+         tile.registers >> next.cost.resident) {
     job.tiles.push_back(next);
   }
   if (!std::cin.eof()) detail::fail("tile ", job.tiles.size() + 1, " is not eight numbers\n", usage);
@@ -118,7 +118,7 @@ int main(int argc, char** argv) try {
   bench::opencl_backend device;
   if (!job.only_compiles) {
     std::cerr << device.queue().device_name() << '\n';
-    std::cout << "type,transposes,m,n,k,batch,tile,split_tiles,splits,split_depth,microseconds\n";
+    std::cout << "type,transposes,m,n,k,batch,tile,resident,split_tiles,splits,split_depth,microseconds\n";
   }
   for (const bench::gemm_case& product : bench::gemm_cases(job.wanted)) sweep_case(device, job, product);
 } catch (const std::exception& failure) {

@@ -54,13 +54,11 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
     const int64_t limit = engine() % 2 == 0 ? gibibyte : 1 << 20;
     const gemm_plan plan = plan_gemm(problem, device, limit);
     INFO(describe(problem, plan));
-    int64_t scratch = partial_bytes(problem, plan);
+    int64_t scratch = scratch_bytes(problem, plan);
     if (device.is_cpu) {
       scratch += cpu_workspace_bytes(plan.tile, facts_of(kind));
     } else {
       REQUIRE(fits(plan.tile, facts_of(kind), device));
-      scratch += (plan.packs_a ? packed_bytes(problem.m, problem) : 0) +
-                 (plan.packs_b ? packed_bytes(problem.n, problem) : 0);
     }
     REQUIRE(scratch <= limit);
     REQUIRE(plan.split_tiles <= tiles_per_item(problem, plan.tile) * problem.batch);

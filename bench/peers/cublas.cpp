@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <stdexcept>
+#include <tuple>
 
 #include "../library.hpp"
 
@@ -49,6 +50,22 @@ cublasOperation_t operation(char letter) {
 
 int narrow(int64_t size) { return static_cast<int>(size); }
 
+/// The one of the S, D, C and Z routines that takes T.
+template <class T, class... Routines>
+auto typed(Routines... routines) {
+  return std::get<static_cast<std::size_t>(gblas::detail::kind_of<T>())>(std::tuple{routines...});
+}
+
+template <class T>
+auto* native(T* pointer) {
+  if constexpr (gblas::complex_element<T>) {
+    using pair = std::conditional_t<sizeof(T) == sizeof(cuComplex), cuComplex, cuDoubleComplex>;
+    return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const pair, pair>*>(pointer);
+  } else {
+    return pointer;
+  }
+}
+
 class cublas_library final : public library {
  public:
   cublas_library() { check(cublasCreate(&handle_)); }
@@ -70,8 +87,8 @@ class cublas_library final : public library {
     return with_type(product.type, [&]<class T>(T) -> call {
       return [this, product, swaps, a = swaps ? product.b() : product.a(),
               b = swaps ? product.a() : product.b(), c = product.c()](const arrays& data) {
-        const gblas::compute_t<T> one{1};
-        const gblas::compute_t<T> zero{0};
+        alignas(16) const gblas::compute_t<T> one{1};
+        alignas(16) const gblas::compute_t<T> zero{0};
         const auto at = [&](std::size_t index) {
           return static_cast<T*>(data[index].get()) + product.offset;
         };
@@ -79,6 +96,15 @@ class cublas_library final : public library {
         const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
         const int m = narrow(swaps ? product.n : product.m);
         const int n = narrow(swaps ? product.m : product.n);
+        // The typed routines are what programs call, and they spend less time on the host.
+        if constexpr (!gblas::narrow_element<T>) {
+          if (product.batch == 1) {
+            return check(typed<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
+                handle_, operation(a.operation), operation(b.operation), m, n, narrow(product.k),
+                native(&one), native(at(swaps ? 1 : 0)), narrow(a.shape.ld), native(at(swaps ? 0 : 1)),
+                narrow(b.shape.ld), native(&zero), native(at(2)), narrow(c.shape.ld)));
+          }
+        }
         if (product.batch == 1) {
           return check(cublasGemmEx(handle_, operation(a.operation), operation(b.operation), m, n,
                                     narrow(product.k), &one, at(swaps ? 1 : 0), type, narrow(a.shape.ld),

@@ -44,8 +44,7 @@ inline void launch_tiled(queue_state& q, const gemm_problem& problem, const gemm
   cl_kernel kernel = q.kernels.get(gemm_tiled_key(out, problem, plan, q.facts));
   const int64_t a_start = partial_bytes(problem, plan);
   const int64_t b_start = a_start + (plan.packs_a ? packed_bytes(problem.m, problem) : 0);
-  cl_mem scratch = parameters.scratch =
-      q.reserve_scratch(b_start + (plan.packs_b ? packed_bytes(problem.n, problem) : 0));
+  cl_mem scratch = parameters.scratch = q.reserve_scratch(scratch_bytes(problem, plan));
   if (plan.packs_a)
     pack_factor(q, problem, problem.a, problem.m, scratch, a_start, parameters.a, parameters.problem.a);
   if (plan.packs_b)

@@ -51,6 +51,12 @@ inline int64_t packed_bytes(int64_t extent, const gemm_problem& problem) {
   return round_up(packed_ld(extent, type) * problem.k * type.bytes, scratch_alignment);
 }
 
+/// Scratch holds the partial sums, then packed A, then packed B.
+inline int64_t scratch_bytes(const gemm_problem& problem, const gemm_plan& plan) {
+  return partial_bytes(problem, plan) + (plan.packs_a ? packed_bytes(problem.m, problem) : 0) +
+         (plan.packs_b ? packed_bytes(problem.n, problem) : 0);
+}
+
 inline int64_t cpu_workspace_bytes(const gemm_tile& tile, const element_facts& type) {
   const int64_t parts = type.is_complex ? 2 : 1;
   const int64_t sums = int64_t{tile.m} * tile.n * parts;

@@ -1,47 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <string>
 
+#include "gblas/drivers/gemm_cost.hpp"
 #include "gblas/drivers/gemm_plan_cpu.hpp"
-#include "gblas/tuning/gemm_tiles.hpp"
 
 namespace gblas::detail {
 
-/// The device in compute units of 128 float lanes, which is what the tile costs assume.
-inline int64_t standard_units(const device_facts& device) {
-  // An Intel compute unit is one vector engine. Other vendors' are taken to be like AMD's.
-  const int lanes = device.vendor == vendor::nvidia ? 128 : device.vendor == vendor::intel ? 8 : 64;
-  return ceil_div(int64_t{device.compute_units} * lanes, 128);
-}
-
 inline bool fits(const gemm_tile& tile, const element_facts& type, const device_facts& device) {
   return group_size_of(tile) <= device.max_group_size && local_bytes_of(tile, type) <= device.local_bytes;
-}
-
-/// Cycles for a unit to finish `groups` groups of `steps` steps each.
-inline double unit_cycles(const tile_cost& cost, int64_t groups, int64_t steps) {
-  const auto wave = [&](int64_t together) {
-    const double step = std::hypot(static_cast<double>(together) * cost.step, double{cost.latency});
-    return static_cast<double>(steps) * step + static_cast<double>(together) * cost.overhead;
-  };
-  const int64_t full_waves = groups / cost.resident;
-  const int64_t rest = groups % cost.resident;
-  return static_cast<double>(full_waves) * wave(cost.resident) + (rest > 0 ? wave(rest) : 0);
-}
-
-inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan, const tile_cost& cost,
-                              int64_t units) {
-  const int64_t whole_tiles = tiles_per_item(problem, plan.tile) * problem.batch - plan.split_tiles;
-  double cycles = unit_cycles(cost, ceil_div(whole_tiles, units), ceil_div(problem.k, plan.tile.k));
-  if (plan.split_tiles > 0) {
-    cycles +=
-        unit_cycles(cost, ceil_div(plan.split_tiles * plan.splits, units), plan.split_depth / plan.tile.k);
-    cycles += 8000 + static_cast<double>(partial_bytes(problem, plan)) / (10.0 * static_cast<double>(units));
-  }
-  return cycles;
 }
 
 /// Calls `visit` with `plan`, and with each split of k that could fill the units which its last wave leaves
@@ -62,54 +31,64 @@ void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resi
   }
 }
 
-inline gemm_plan with_packing(gemm_plan plan, const gemm_problem& problem, int64_t scratch_limit,
-                              const gemm_override& wish) {
-  if (problem.batch > 1 || problem.k == 0) return plan;
+/// Packs a factor that would be loaded by elements, if it is read often enough to repay the copy.
+inline gemm_plan choose_packing(const gemm_problem& problem, int64_t scratch_limit,
+                                const gemm_override& wish) {
   const element_facts& type = facts_of(problem.input);
-  int64_t room = scratch_limit - partial_bytes(problem, plan);
+  int64_t room = scratch_limit;
   const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
-    const bool is_slow = factor.is_k_major || !loads_runs(factor, extent, type);
-    const bool pays = wish.packs.value_or(false && other_extent > 0);
-    if (!is_slow || !pays || packed_bytes(extent, problem) > room || factor.alignment < type.bytes)
-      return false;
+    const bool pays =
+        !loads_runs(factor, extent, type) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
+    const bool is_possible = problem.batch == 1 && problem.k > 0 && factor.alignment >= type.bytes &&
+                             packed_bytes(extent, problem) <= room;
+    if (!wish.packs.value_or(pays) || !is_possible) return false;
     room -= packed_bytes(extent, problem);
     return true;
   };
-  plan.packs_a = packs(problem.a, problem.m, problem.n);
-  plan.packs_b = packs(problem.b, problem.n, problem.m);
-  return plan;
+  return {.packs_a = packs(problem.a, problem.m, problem.n),
+          .packs_b = packs(problem.b, problem.n, problem.m)};
 }
 
 inline gemm_plan plan_gemm_tiled(const gemm_problem& problem, const device_facts& device,
                                  int64_t scratch_limit, const gemm_override& wish) {
+  const element_facts& type = facts_of(problem.input);
   const int64_t units = standard_units(device);
+  gemm_plan whole = choose_packing(problem, scratch_limit, wish);
   gemm_plan best{};
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](const tile_choice& choice) {
-    if (!fits(choice.tile, facts_of(problem.input), device)) return;
     const auto visit = [&](const gemm_plan& plan) {
-      if (partial_bytes(problem, plan) > scratch_limit) return;
       const double cycles = estimate_cycles(problem, plan, choice.cost, units);
-      if (cycles < least) {
+      if (cycles < least && scratch_bytes(problem, plan) <= scratch_limit) {
         least = cycles;
         best = plan;
       }
     };
-    const gemm_plan whole{.tile = choice.tile};
+    whole.tile = choice.tile;
     if (!wish.splits) return for_each_split(problem, whole, choice.cost.resident, units, visit);
     const int64_t tiles = tiles_per_item(problem, choice.tile) * problem.batch;
     visit(with_split(whole, problem.k, std::min(tiles, wish.split_tiles), *wish.splits));
   };
+
+  // Only NVIDIA's register files are known to hold more than 64 sums for each work-item, and then not beside
+  // the many pointers that loading by elements takes.
+  const bool has_few_pointers = (whole.packs_a || loads_runs(problem.a, problem.m, type)) &&
+                                (whole.packs_b || loads_runs(problem.b, problem.n, type));
+  const int most_sums =
+      (device.vendor == vendor::nvidia && has_few_pointers ? 512 : 256) / type.compute_bytes;
   if (wish.tile) {
     consider({*wish.tile, {}});
   } else {
-    for (const tile_choice& choice : tile_choices(problem.input)) consider(choice);
+    for (const tile_choice& choice : tile_choices(problem.input)) {
+      if (fits(choice.tile, type, device) && choice.tile.item_m * choice.tile.item_n <= most_sums)
+        consider(choice);
+    }
   }
   if (best.tile.m == 0) {
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
                       device.max_group_size, " and ", device.local_bytes, " bytes of local memory");
   }
-  return with_packing(best, problem, scratch_limit, wish);
+  return best;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.

@@ -44,8 +44,7 @@ inline constexpr auto gemm_tiled_fragments =
                    kernels::gemm_loader, kernels::gemm_tiled);
 inline constexpr kernel_source gemm_tiled_source{
     "gemm_tiled", gemm_tiled_fragments,
-    GBLAS_GEMM_MACROS
-    "TILE_M TILE_N TILE_K ITEM_M ITEM_N SLICES A_K_MAJOR B_K_MAJOR A_ALIGNED B_ALIGNED VARIANT"};
+    GBLAS_GEMM_MACROS "TILE_M TILE_N TILE_K ITEM_M ITEM_N SLICES A_K_MAJOR B_K_MAJOR A_ALIGNED B_ALIGNED"};
 
 inline kernel_key gemm_tiled_key(const gemm_output_key& out, const gemm_problem& problem,
                                  const gemm_plan& plan, const device_facts& device) {
@@ -55,7 +54,7 @@ inline kernel_key gemm_tiled_key(const gemm_output_key& out, const gemm_problem&
       gemm_key(gemm_tiled_source, out, tile.m, tile.n, tile.k, tile.item_m, tile.item_n, tile.slices,
                problem.a.is_k_major && !plan.packs_a, problem.b.is_k_major && !plan.packs_b,
                plan.packs_a || loads_runs(problem.a, problem.m, type),
-               plan.packs_b || loads_runs(problem.b, problem.n, type), tile.variant);
+               plan.packs_b || loads_runs(problem.b, problem.n, type));
   if (device.compute_capability > 0) key.register_limit = tile.registers;
   return key;
 }

@@ -24,7 +24,7 @@ inline constexpr std::string_view gemm_tiled = GBLAS_FRAGMENT("gemm_tiled.hpp") 
 INLINE uint2 item_corner(const uint id) {
   const uint patch_down = MIN(ITEMS_DOWN, 8);
   const uint patch_across = MIN(ITEMS_ACROSS, 4);
-  const uint pair = VARIANT & 1 ? 1 : MIN(patch_across, 2);
+  const uint pair = MIN(patch_across, 2);
   const uint lane = id % (patch_down * patch_across);
   const uint patch = id / (patch_down * patch_across);
   const uint down = patch % (ITEMS_DOWN / patch_down) * patch_down + lane / pair % patch_down;
@@ -50,22 +50,18 @@ INLINE void read_factors(factors* into, __local const scalar* from_a, __local co
   }
 }
 
+// Back and forth, so that each product shares a factor with the one before, which spares register bandwidth.
+// The direction is the one that measured faster.
 INLINE void accumulate(scalar sums[ITEM_N][ITEM_M], const factors* from) {
-#if VARIANT & 8
-  UNROLL for (int i = 0; i < ITEM_M; ++i) {
-    UNROLL for (int step = 0; step < ITEM_N; ++step) {
-      const int j = (VARIANT & 2) || i % 2 == 0 ? step : ITEM_N - 1 - step;
+  const int length = IS_COMPLEX ? ITEM_N : ITEM_M;
+  UNROLL for (int line = 0; line < ITEM_M * ITEM_N / length; ++line) {
+    UNROLL for (int step = 0; step < length; ++step) {
+      const int along = line % 2 == 0 ? step : length - 1 - step;
+      const int i = IS_COMPLEX ? line : along;
+      const int j = IS_COMPLEX ? along : line;
       sums[j][i] = multiply_add(from->a[i], from->b[j], sums[j][i]);
     }
   }
-#else
-  UNROLL for (int j = 0; j < ITEM_N; ++j) {
-    UNROLL for (int step = 0; step < ITEM_M; ++step) {
-      const int i = (VARIANT & 2) || j % 2 == 0 ? step : ITEM_M - 1 - step;
-      sums[j][i] = multiply_add(from->a[i], from->b[j], sums[j][i]);
-    }
-  }
-#endif
 }
 
 INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__local scalar*)((__local char*)cell + bytes); }
@@ -90,10 +86,8 @@ KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
                 work.first_k, whole_panels, ragged_depth);
   stash_a(&next_a, conjugates_a);
   stash_b(&next_b, conjugates_b);
-#if !(VARIANT & 16)
   fetch_a(&next_a, whole_panels > 0);
   fetch_b(&next_b, whole_panels > 0);
-#endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint id = get_local_id(0);
@@ -108,26 +102,13 @@ KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
   // Panels and factors are both double-buffered. A panel's last step follows the barrier, where it hides the
   // first read of the next panel. Loads start before a barrier, so that compilers cannot delay them.
   factors held[2];
-#if !(VARIANT & 4)
   read_factors(&held[0], mine_a, mine_b, 0);
-#endif
   int flip = STAGE * sizeof(scalar);
   for (int left = whole_panels; left >= 0; --left) {
-#if VARIANT & 16
-    fetch_a(&next_a, left > 0);
-    fetch_b(&next_b, left > 0);
-#endif
-#if VARIANT & 4
-    UNROLL for (int k = 0; k < SLICE_K; ++k) {
-      read_factors(&held[0], mine_a, mine_b, k);
-      accumulate(sums, &held[0]);
-    }
-#else
     UNROLL for (int k = 1; k < SLICE_K; ++k) {
       read_factors(&held[k % 2], mine_a, mine_b, k);
       accumulate(sums, &held[1 - k % 2]);
     }
-#endif
     mine_a = moved(mine_a, flip);
     mine_b = moved(mine_b, flip);
     next_a.target = moved(next_a.target, flip);
@@ -135,15 +116,11 @@ KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
     flip = -flip;
     stash_a(&next_a, conjugates_a);
     stash_b(&next_b, conjugates_b);
-#if !(VARIANT & 16)
     fetch_a(&next_a, left > 1);
     fetch_b(&next_b, left > 1);
-#endif
     barrier(CLK_LOCAL_MEM_FENCE);
-#if !(VARIANT & 4)
     read_factors(&held[0], mine_a, mine_b, 0);
     accumulate(sums, &held[1]);
-#endif
   }
 
   const epilogue out = OPEN_EPILOGUE(work);

@@ -49,7 +49,6 @@ struct gemm_tile {
   int slices = 1;
   /// A cap on registers that lets another group share a compute unit, where the compiler takes one.
   int registers = 0;
-  int variant = 0;
 
   bool operator==(const gemm_tile&) const = default;
 };
