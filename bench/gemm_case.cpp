@@ -62,6 +62,8 @@ std::string gemm_case::name() const {
   if (layout == gblas::layout::row_major) words += "/row";
   if (offset > 0) words += text("/offset:", offset);
   if (least_ld > 0) words += text("/ld:", least_ld);
+  if (math != gblas::math::standard) words += math == gblas::math::split ? "/split" : "/tf32";
+  if (has_epilogue) words += "/bias_relu";
   return words;
 }
 
@@ -76,7 +78,8 @@ double gemm_case::bytes() const {
 std::vector<array_spec> gemm_case::specs() const {
   return {{type, offset + a().step() * batch},
           {type, offset + b().step() * batch},
-          {type, offset + c().step() * batch}};
+          {type, offset + c().step() * batch},
+          {type, m}};
 }
 
 bool gemm_case::is_right(backend& where, const arrays& data) const {
@@ -110,9 +113,11 @@ bool gemm_case::is_right(backend& where, const arrays& data) const {
       exact += term;
       magnitude += std::sqrt(std::norm(term));
     }
+    if (has_epilogue) exact = std::max((exact + pattern::of(type, 3).at(row)).real(), 0.0);
+    const double factor_epsilon = math == gblas::math::tf32 ? 0x1p-9 : 0;
     const number found = where.element(data[2], type, item * c().step() + offset_of(c().shape, row, col));
     const bool is_close = std::abs(found - exact) <= output_epsilon * std::abs(exact) +
-                                                         16 * sum_epsilon * magnitude +
+                                                         (16 * sum_epsilon + factor_epsilon) * magnitude +
                                                          0x1p-24 * output_epsilon;
     if (!is_close) return false;
   }
@@ -121,12 +126,18 @@ bool gemm_case::is_right(backend& where, const arrays& data) const {
 
 call gemm_case::on_gblas(gblas::queue& q) const {
   return with_type(type, [&]<class T>(T) -> call {
-    return [&q, count = batch, a = a(), b = b(), c = c()](const arrays& data) {
+    return [&q, count = batch, mode = math, fuses = has_epilogue, a = a(), b = b(),
+            c = c()](const arrays& data) {
       const auto items = [&](const stored_matrix& matrix, const array& memory) {
         return gblas::batched(gblas::matrix_view<T>{buffer_of(memory), matrix.as_read()},
                               {count, matrix.step()});
       };
-      gblas::gemm(q, 1, items(a, data[0]), items(b, data[1]), 0, items(c, data[2]));
+      gblas::gemm_options<T> options{.math = mode};
+      if (fuses) {
+        options.bias = gblas::per_row(gblas::vector_view<T>{buffer_of(data[3]), {c.shape.rows}});
+        options.activation = gblas::activation::relu;
+      }
+      gblas::gemm(q, 1, items(a, data[0]), items(b, data[1]), 0, items(c, data[2]), options);
     };
   });
 }
@@ -138,12 +149,18 @@ std::vector<gemm_case> gemm_cases(const options& wanted) {
     for (const std::string& suite : wanted.suites) add_suite(cases, suite, type);
     if (wanted.sizes.empty() && wanted.suites.empty()) add_suite(cases, "quick", type);
   }
+  std::vector<gemm_case> finished;
   for (gemm_case& product : cases) {
     product.layout = wanted.layout;
     product.offset = wanted.offset;
     product.least_ld = wanted.ld;
+    product.math = wanted.math;
+    for (const std::string& epilogue : wanted.epilogues) {
+      product.has_epilogue = epilogue != "none";
+      finished.push_back(product);
+    }
   }
-  return cases;
+  return finished;
 }
 
 }  // namespace bench

@@ -22,7 +22,7 @@ struct stored_matrix {
   [[nodiscard]] gblas::matrix_shape as_read() const;
 };
 
-/// C = A * B, on arrays 0, 1 and 2.
+/// C = A * B, on arrays 0, 1 and 2, or relu(A * B + bias) with a bias for each row in array 3.
 struct gemm_case {
   element_kind type;
   int64_t m;
@@ -33,6 +33,8 @@ struct gemm_case {
   gblas::layout layout = gblas::layout::col_major;
   int64_t offset = 0;
   int64_t least_ld = 0;
+  gblas::math math = gblas::math::standard;
+  bool has_epilogue = false;
 
   [[nodiscard]] stored_matrix a() const { return stored(m, k, transposes[0]); }
   [[nodiscard]] stored_matrix b() const { return stored(k, n, transposes[1]); }

@@ -20,7 +20,7 @@ using bench::int64_t;
 
 constexpr const char* usage =
     "gblas_gemm_sweep [flags of gblas_bench] [--packs] [--unsplit] [--compile-only] < tiles\n"
-    "Each line of the input is: m n k item_m item_n slices registers resident\n";
+    "Each line of the input is: m n k item_m item_n slices registers stages resident\n";
 
 struct sweep {
   bench::options wanted;
@@ -60,6 +60,7 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, bench::gemm_cas
   double best = std::numeric_limits<double>::infinity();
   for (const detail::tile_choice& choice : job.tiles) {
     const detail::gemm_tile& tile = choice.tile;
+    const int64_t tiles = detail::tiles_per_item(problem, tile);
     bool is_hopeless = false;
     const auto measure = [&](const detail::gemm_plan& plan) {
       const bool is_split = plan.split_tiles > 0;
@@ -72,24 +73,27 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, bench::gemm_cas
       if (job.only_compiles) return run(data);
       const double time = microseconds_per_call(device, run, data);
       best = std::min(best, time);
-      is_hopeless = time > 1.5 * best &&
-                    plan.split_tiles < detail::tiles_per_item(problem, tile) * product.batch &&
-                    detail::tiles_per_item(problem, tile) * product.batch >
-                        q.facts.compute_units * choice.cost.resident;
+      is_hopeless = time > 1.5 * best && tiles * product.batch / choice.cost.resident > q.facts.compute_units;
+      if (!is_split && !product.is_right(device, data))
+        std::cerr << product.name() << " is wrong with tile " << &choice - job.tiles.data() + 1 << '\n';
       std::cout << bench::facts_of(product.type).name << ',' << product.transposes << ',' << product.m << ','
                 << product.n << ',' << product.k << ',' << product.batch << ',' << tile.m << ' ' << tile.n
                 << ' ' << tile.k << ' ' << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' '
-                << tile.registers << ',' << choice.cost.resident << ',' << plan.split_tiles << ','
-                << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
+                << tile.registers << ' ' << tile.stages << ',' << choice.cost.resident << ','
+                << plan.split_tiles << ',' << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
     };
-    const int64_t covered = detail::tiles_per_item(problem, tile) * tile.m * tile.n;
-    const bool is_mostly_padding = tile.m > 4 * std::max<int64_t>(product.m, 8) || tile.n > 4 * product.n;
-    const bool is_far_too_small = covered > int64_t{8192} * tile.m * tile.n && product.n > 4 * tile.n;
+    const int64_t least_side = job.wanted.path > detail::gemm_path::cpu ? 64 : 16;
+    const bool is_mostly_padding =
+        tile.m > std::max(4 * product.m, least_side) || tile.n > std::max(4 * product.n, least_side);
+    const bool is_far_too_small = tiles > 8192 && product.n / 4 > tile.n && tile.m * tile.n < 128 * 128;
     if (!job.only_compiles && (is_mostly_padding || is_far_too_small)) continue;
-    detail::for_each_split(problem, {.tile = tile}, choice.cost.resident, detail::standard_units(q.facts),
-                           measure);
+    detail::for_each_split(problem,
+                           {.path = job.wanted.path.value_or(detail::gemm_path::tiled), .tile = tile},
+                           choice.cost.resident, detail::standard_units(q.facts), measure);
   }
   device.wait();
+  if (job.wanted.path > detail::gemm_path::cpu && !(q.facts.allows_mma && q.facts.allows_wgmma))
+    detail::fail("a vendor path is off; GBLAS_LOG=1 says why");
 }
 
 }  // namespace
@@ -110,10 +114,10 @@ int main(int argc, char** argv) try {
   detail::tile_choice next{};
   detail::gemm_tile& tile = next.tile;
   while (std::cin >> tile.m >> tile.n >> tile.k >> tile.item_m >> tile.item_n >> tile.slices >>
-         tile.registers >> next.cost.resident) {
+         tile.registers >> tile.stages >> next.cost.resident) {
     job.tiles.push_back(next);
   }
-  if (!std::cin.eof()) detail::fail("tile ", job.tiles.size() + 1, " is not eight numbers\n", usage);
+  if (!std::cin.eof()) detail::fail("tile ", job.tiles.size() + 1, " is not nine numbers\n", usage);
 
   bench::opencl_backend device;
   if (!job.only_compiles) {

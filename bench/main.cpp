@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gblas/drivers/gemm_plan.hpp"
 #include "harness.hpp"
 #include "options.hpp"
 
@@ -48,6 +49,10 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) return 2;
 
   bench::opencl_backend device;
+  if (wanted.path) {
+    gblas::detail::state_of(device.queue()).force({.path = wanted.path});
+    benchmark::AddCustomContext("forced_path", std::string{gblas::detail::name_of(*wanted.path)});
+  }
   bench::harness all;
   add_libraries(all, wanted, device);
   if (bench::allows(wanted.routines, "gemm")) {

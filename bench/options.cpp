@@ -66,6 +66,9 @@ const char* const options::usage =
     "  --stride=N       of vectors\n"
     "  --ld=N           the least leading dimension\n"
     "  --batch=N        items in a batch (with --size)\n"
+    "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
+    "  --epilogue=LIST  none, bias_relu (gblas only)\n"
+    "  --path=WORD      force gblas's main loop: tiled, cpu, mma or wgmma\n"
     "  --library=LIST   gblas, cublas, clblast, openblas (default: all that were found)\n";
 
 bool options::take(std::string_view argument) {
@@ -85,6 +88,12 @@ bool options::take(std::string_view argument) {
     transposes = words_among(flag, value, "NN NT NC TN TT TC CN CT CC");
   } else if (flag == "--library") {
     libraries = words_among(flag, value, "gblas cublas clblast openblas");
+  } else if (flag == "--math") {
+    math = static_cast<gblas::math>(position_among(flag, value, "standard split tf32"));
+  } else if (flag == "--epilogue") {
+    epilogues = words_among(flag, value, "none bias_relu");
+  } else if (flag == "--path") {
+    path = path_named(value);
   } else if (flag == "--layout") {
     layout = static_cast<gblas::layout>(position_among(flag, value, "col row"));
   } else if (flag == "--offset") {
@@ -99,6 +108,10 @@ bool options::take(std::string_view argument) {
     return false;
   }
   return true;
+}
+
+gblas::detail::gemm_path path_named(std::string_view name) {
+  return static_cast<gblas::detail::gemm_path>(position_among("--path", name, "tiled cpu mma wgmma"));
 }
 
 bool allows(const std::vector<std::string>& wishes, std::string_view name) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "data.hpp"
 #include "gblas/core/enums.hpp"
+#include "gblas/tuning/gemm_parameters.hpp"
 
 namespace bench {
 
@@ -22,12 +24,17 @@ struct options {
   int64_t stride = 1;
   int64_t ld = 0;
   int64_t batch = 1;
+  gblas::math math = gblas::math::standard;
+  std::vector<std::string> epilogues{"none"};
+  std::optional<gblas::detail::gemm_path> path{};
 
   /// Takes `argument` if it is one of the flags in `usage`. Throws if its value is wrong.
   bool take(std::string_view argument);
 
   static const char* const usage;
 };
+
+gblas::detail::gemm_path path_named(std::string_view name);
 
 /// An empty list of wishes allows everything.
 bool allows(const std::vector<std::string>& wishes, std::string_view name);

@@ -3,7 +3,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 include(Catch)
 
 add_executable(gblas_tests
-  support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp
+  support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
+  gemm_epilogue.cpp gemm_math.cpp gemm_tensor_cores.cpp
   eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
   half.cpp overlap.cpp queue.cpp transfer.cpp views.cpp)
 target_link_libraries(gblas_tests PRIVATE gblas_strict Catch2::Catch2 Eigen3::Eigen)
@@ -12,6 +13,11 @@ target_compile_definitions(gblas_tests PRIVATE GBLAS_CATCH_MAJOR=${Catch2_VERSIO
 if(NOT MSVC)
   # The time goes into compiling, not running.
   target_compile_options(gblas_tests PRIVATE -O1)
+endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_sources(gblas_tests PRIVATE support/faults.cpp gemm_fallback.cpp)
+  target_link_libraries(gblas_tests PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
@@ -55,6 +61,7 @@ endfunction()
 gblas_add_misuse(CONST_OUTPUT "out_matrix")
 gblas_add_misuse(MIXED_ELEMENTS "product_elements")
 gblas_add_misuse(COMPLEX_ALPHA_FOR_REALS "coefficient")
+gblas_add_misuse(BIAS_OF_ANOTHER_TYPE "bias<double>|no matching function")
 gblas_add_misuse(VECTOR_AS_MATRIX "in_matrix")
 
 foreach(way IN ITEMS find_package fetch_content)

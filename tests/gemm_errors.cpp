@@ -65,6 +65,18 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
     CHECK_INVALID(gemm(q, 1, one_a, batched(one_a, std::vector{0, -1}), 0, batched(one_c, {2, 1})),
                   "gemm: B reaches element -1, before the start of its buffer");
   }
+  SECTION("options") {
+    CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_row(one_a.col(0))}),
+                  "gemm: the bias has 1 elements but C has 2 rows");
+    CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_column(c.row(0))}),
+                  "gemm: the output C overlaps the bias");
+    CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_row(vector_view<float>(a.buffer(), {2, 4}))}),
+                  "gemm: the bias needs 5 elements but its buffer holds 4");
+    matrix<std::complex<float>> z{q, 1, 2};
+    CHECK_INVALID(gemm(q, 1, z.block(0, 0, 1, 1), z.block(0, 0, 1, 1), 0, z.block(0, 1, 1, 1),
+                       {.activation = activation::relu}),
+                  "gemm: an activation needs real elements");
+  }
   SECTION("no double precision") {
     detail::state_of(q).facts.has_fp64 = false;
     const matrix<double> wide{q, 1, 1};

@@ -75,6 +75,7 @@ void check_exactly(queue& q, const bench::gemm_shape& shape) {
   });
   const bool is_right = cx == abx;
   CHECK(is_right);
+  CHECK(detail::state_of(q).facts.allows_wgmma == !detail::environment_flag("GBLAS_PORTABLE"));
 }
 
 template <class T>
@@ -88,6 +89,10 @@ void check_deepbench_share(std::size_t share) {
 
 TEMPLATE_TEST_CASE_SIG("the DeepBench shapes in float", "[.large]", ((int Share), Share), 0, 1, 2, 3) {
   check_deepbench_share<float>(Share);
+}
+
+TEMPLATE_TEST_CASE_SIG("the DeepBench shapes in half", "[.large]", ((int Share), Share), 0, 1, 2, 3) {
+  check_deepbench_share<half>(Share);
 }
 
 TEMPLATE_TEST_CASE("large squares", "[.large]", float, double, std::complex<float>, std::complex<double>,

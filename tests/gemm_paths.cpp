@@ -4,66 +4,18 @@
 
 #include "support/catch.hpp"
 #include "support/device.hpp"
-#include "support/gemm_check.hpp"
+#include "support/gemm_edges.hpp"
 
 using namespace gblas;
 using detail::element_kind;
 using detail::gemm_path;
 using detail::gemm_tile;
+using test::check_edges;
 using test::check_gemm;
 using test::gemm_case;
+using test::stored_as;
 
 namespace {
-
-/// Four variants that between them load each factor along and across k, in runs and by elements.
-gemm_case stored_as(int variant, gemm_case product) {
-  const auto place = [](test::storage& how, bool is_row_major, bool is_aligned, std::int64_t rows,
-                        std::int64_t cols) {
-    how.layout = is_row_major ? layout::row_major : layout::col_major;
-    how.offset = is_aligned ? 8 : 3;
-    how.gap = is_aligned ? 8 - (is_row_major ? cols : rows) % 8 : 1;
-    how.conjugated = is_row_major;
-  };
-  const bool a_is_aligned = variant < 2;
-  const bool is_k_major = variant % 2 == 1;
-  // Runs across k need whole runs up to the edge.
-  if (variant == 0) product.m = detail::round_up(product.m, 4);
-  if (variant == 2) product.n = detail::round_up(product.n, 4);
-  place(product.a, is_k_major, a_is_aligned, product.m, product.k);
-  place(product.b, !is_k_major, !a_is_aligned, product.k, product.n);
-  place(product.c, false, variant == 0, product.m, product.n);
-  return product;
-}
-
-/// The tile's edges, both kinds of unit, and the coefficients that change what a kernel reads.
-void check_edges(queue& q, detail::gemm_override wish, const gemm_tile& tile, const gemm_case& types,
-                 int variant) {
-  INFO("tile " << tile.m << "x" << tile.n << "x" << tile.k << ", variant " << variant);
-  const auto sized = [&](std::int64_t m, std::int64_t n, std::int64_t k) {
-    return stored_as(variant, {.input = types.input, .output = types.output, .m = m, .n = n, .k = k});
-  };
-  wish.splits = 1;
-  detail::state_of(q).force(wish);
-  for (const int change : {-1, 0, 1}) check_gemm(q, sized(tile.m + change, tile.n + change, tile.k + change));
-  check_gemm(q, sized(1, 1, 1));
-  gemm_case hidden = sized(5, 3, tile.k + 2);
-  hidden.alpha_is = test::given::on_device;
-  hidden.alpha = 0;
-  check_gemm(q, hidden);
-
-  wish.split_tiles = 3;
-  wish.splits = 3;
-  detail::state_of(q).force(wish);
-  gemm_case split = sized(tile.m + 3, 2 * tile.n - 1, 6 * tile.k - 3);
-  split.beta = 0;
-  check_gemm(q, split);
-  gemm_case exact = sized(7, 5, 3001);
-  exact.fill = test::values::small_integers;
-  exact.batch = 4;
-  exact.c.spacing = test::spacing::list;
-  exact.alpha_is = test::given::per_item_on_host;
-  check_gemm(q, exact);
-}
 
 /// One small product with a ragged whole tile and a split one: all of a kernel's code in few steps.
 void check_briefly(queue& q, detail::gemm_override wish, const gemm_tile& tile, element_kind kind,
@@ -71,7 +23,11 @@ void check_briefly(queue& q, detail::gemm_override wish, const gemm_tile& tile, 
   wish.split_tiles = 1;
   wish.splits = 2;
   detail::state_of(q).force(wish);
-  check_gemm(q, stored_as(variant, {.input = kind, .m = tile.m + 1, .n = 3, .k = 2 * tile.k + 1}));
+  check_gemm(q, stored_as(variant, {.input = kind,
+                                    .m = tile.m + 1,
+                                    .n = 3,
+                                    .k = 2 * tile.k + 1,
+                                    .bias = static_cast<detail::bias_axis>(variant % 3)}));
 }
 
 std::vector<gemm_tile> tiles_for(const queue& q, element_kind kind) {
@@ -104,7 +60,7 @@ TEMPLATE_TEST_CASE("the other types' tiles", "[paths]", f64, c32, c64, f16, bf16
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
   std::vector<gemm_tile> tiles = tiles_for(q, TestType::input);
   if (facts_of(TestType::input).bytes == 2)
-    tiles = {tiles.front(), tiles.back()};  // The rest differ only as float's do.
+    tiles = {tiles[4], tiles.back()};  // The rest differ only as float's do.
   for (std::size_t turn = 0; turn < std::max<std::size_t>(tiles.size(), 4); ++turn) {
     const gemm_tile& tile = tiles[turn % tiles.size()];
     check_edges(q, {.path = gemm_path::tiled, .tile = tile}, tile, {TestType::input, TestType::output},
@@ -115,7 +71,7 @@ TEMPLATE_TEST_CASE("the other types' tiles", "[paths]", f64, c32, c64, f16, bf16
 TEMPLATE_TEST_CASE("packed factors", "[paths]", f32, c32, c64, f16) {
   queue q = test::make_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
-  const gemm_tile tile = tiles_for(q, TestType::input).front();
+  const gemm_tile tile = tiles_for(q, TestType::input).back();
   for (const int variant : {1, 2}) {
     check_edges(q, {.path = gemm_path::tiled, .tile = tile, .packs = true}, tile, {TestType::input}, variant);
   }

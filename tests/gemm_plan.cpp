@@ -21,6 +21,12 @@ device_facts gpu(vendor maker, int units, int group_size, int64_t local_bytes) {
 
 device_facts large_gpu() { return gpu(vendor::nvidia, 132, 1024, 48 << 10); }
 
+device_facts nvidia(int capability) {
+  device_facts device = large_gpu();
+  device.compute_capability = capability;
+  return device;
+}
+
 device_facts cpu(int cores) { return {.is_cpu = true, .compute_units = cores, .float_vector_width = 16}; }
 
 int64_t units_of(const gemm_problem& problem, const gemm_plan& plan) {
@@ -39,7 +45,9 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
                            gpu(vendor::intel, 96, 256, 64 << 10),
                            gpu(vendor::other, 4, 64, 16 << 10),
                            cpu(2),
-                           cpu(64)};
+                           cpu(64),
+                           nvidia(90),
+                           nvidia(86)};
   for (std::size_t round = 0; round < 6000; ++round) {
     const device_facts& device = devices[round % devices.size()];
     const auto kind = static_cast<element_kind>(engine() % 6);
@@ -50,14 +58,15 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
                                size(20),
                                round % 5 == 0 ? size(12) : 1,
                                {engine() % 2 == 0},
-                               {engine() % 2 == 0}};
+                               {engine() % 2 == 0, engine() % 2 == 0 ? 16 : facts_of(kind).bytes},
+                               static_cast<gblas::math>(kind == element_kind::f32 ? engine() % 3 : 0)};
     const int64_t limit = engine() % 2 == 0 ? gibibyte : 1 << 20;
     const gemm_plan plan = plan_gemm(problem, device, limit);
     INFO(describe(problem, plan));
-    int64_t scratch = scratch_bytes(problem, plan);
+    int64_t scratch = scratch_bytes(problem, plan, device);
     if (device.is_cpu) {
       scratch += cpu_workspace_bytes(plan.tile, facts_of(kind));
-    } else {
+    } else if (plan.path == gemm_path::tiled) {
       REQUIRE(fits(plan.tile, facts_of(kind), device));
     }
     REQUIRE(scratch <= limit);
@@ -75,6 +84,34 @@ TEST_CASE("the plan follows the product's shape", "[plan]") {
   const gemm_problem long_sum{.m = 64, .n = 64, .k = 65536};
   CHECK(units_of(long_sum, plan_gemm(long_sum, large_gpu(), gibibyte)) >= 100);
   CHECK(units_of(long_sum, plan_gemm(long_sum, cpu(16), gibibyte)) == 16);
+}
+
+TEST_CASE("each card gets the tensor cores that are faster on it, and only on request for float", "[plan]") {
+  const auto path = [](int capability, element_kind kind, gblas::math mode = gblas::math::standard) {
+    return plan_gemm({.input = kind, .output = kind, .m = 4096, .n = 4096, .k = 4096, .math = mode},
+                     nvidia(capability), gibibyte)
+        .path;
+  };
+  CHECK(path(90, element_kind::bf16) == gemm_path::wgmma);
+  CHECK(path(89, element_kind::f16) == gemm_path::mma);
+  CHECK(path(120, element_kind::f16) == gemm_path::mma);
+  CHECK(path(75, element_kind::f16) == gemm_path::tiled);
+  CHECK(path(80, element_kind::c64) == gemm_path::mma);
+  CHECK(path(86, element_kind::f64) == gemm_path::tiled);
+  CHECK(path(90, element_kind::f32) == gemm_path::tiled);
+  CHECK(path(90, element_kind::f32, gblas::math::split) == gemm_path::wgmma);
+  CHECK(plan_gemm({.m = 4096, .n = 8, .k = 4096, .math = gblas::math::split}, nvidia(90), gibibyte).path ==
+        gemm_path::tiled);
+}
+
+TEST_CASE("pieces that pass the scratch limit halve the product", "[plan]") {
+  const auto halves = [](int64_t m, int64_t n, int64_t k) {
+    return plan_gemm({.m = m, .n = n, .k = k, .math = gblas::math::split}, nvidia(90), gibibyte).halves;
+  };
+  CHECK(halves(8192, 8192, 8192) == halving::none);
+  CHECK(halves(32768, 8192, 8192) == halving::rows);
+  CHECK(halves(8192, 32768, 8192) == halving::columns);
+  CHECK(halves(8192, 8192, 1 << 20) == halving::none);
 }
 
 TEST_CASE("a device that no tile fits is refused by name", "[plan]") {

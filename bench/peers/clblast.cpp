@@ -32,6 +32,7 @@ class clblast_library final : public library {
   backend& memory() override { return device_; }
 
   call prepare(const gemm_case& product) override {
+    if (product.has_epilogue) return {};
     return with_type(product.type, [&]<class T>(T) -> call {
       // CLBlast's half sums in half, which is another computation.
       if constexpr (gblas::narrow_element<T>) {

@@ -82,6 +82,7 @@ class cublas_library final : public library {
   backend& memory() override { return memory_; }
 
   call prepare(const gemm_case& product) override {
+    if (product.has_epilogue) return {};
     // cuBLAS is column-major, so a row-major product is the transposed one.
     const bool swaps = product.layout == gblas::layout::row_major;
     return with_type(product.type, [&]<class T>(T) -> call {
@@ -93,12 +94,15 @@ class cublas_library final : public library {
           return static_cast<T*>(data[index].get()) + product.offset;
         };
         const cudaDataType_t type = data_type(product.type);
-        const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+        const bool is_tf32 = product.math == gblas::math::tf32 && product.type == element_kind::f32;
+        const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F
+                             : is_tf32                         ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                               : CUBLAS_COMPUTE_32F;
         const int m = narrow(swaps ? product.n : product.m);
         const int n = narrow(swaps ? product.m : product.n);
         // The typed routines are what programs call, and they spend less time on the host.
         if constexpr (!gblas::narrow_element<T>) {
-          if (product.batch == 1) {
+          if (product.batch == 1 && !is_tf32) {
             return check(typed<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
                 handle_, operation(a.operation), operation(b.operation), m, n, narrow(product.k),
                 native(&one), native(at(swaps ? 1 : 0)), narrow(a.shape.ld), native(at(swaps ? 0 : 1)),

@@ -70,6 +70,7 @@ class openblas_library final : public library {
   backend& memory() override { return memory_; }
 
   call prepare(const gemm_case& product) override {
+    if (product.has_epilogue) return {};
     switch (product.type) {
       case element_kind::f32:
         return gemm_by<float>(cblas_sgemm, product);

@@ -10,5 +10,7 @@ void use(gblas::queue& q, const gblas::matrix<float>& a, gblas::matrix<float>& c
   gemm(q, std::complex<float>{0, 1}, a, a, 0, c);
 #elif defined(VECTOR_AS_MATRIX)
   gemm(q, 1, a, a.col(0), 0, c);
+#elif defined(BIAS_OF_ANOTHER_TYPE)
+  gemm(q, 1, a, a, 0, c, {.bias = per_row(gblas::vector<double>{q, 1})});
 #endif
 }

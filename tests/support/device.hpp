@@ -6,17 +6,32 @@
 namespace test {
 
 /// A new queue, so that no test inherits another's state. All share a context, and so their compiled kernels.
+/// GBLAS_TEST_PATH forces a main loop on every gemm that it can take.
 inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   static const gblas::queue& first = []() -> gblas::queue& {
     auto* const made = new gblas::queue;  // The driver may be gone before statics die.
     std::cout << "device: " << made->device_name() << std::endl;
     return *made;
   }();
-  return {first.context(), first.device(), options};
+  gblas::queue q{first.context(), first.device(), options};
+  for (const auto path :
+       {gblas::detail::gemm_path::tiled, gblas::detail::gemm_path::mma, gblas::detail::gemm_path::wgmma}) {
+    if (gblas::detail::environment("GBLAS_TEST_PATH") == name_of(path))
+      gblas::detail::state_of(q).force({.path = path});
+  }
+  return q;
 }
 
 inline bool supports(const gblas::queue& q, gblas::detail::element_kind kind) {
   return !facts_of(kind).needs_fp64 || gblas::detail::state_of(q).facts.has_fp64;
+}
+
+/// Whether the device would run a plain product of this type on that path.
+inline bool offers(const gblas::queue& q, gblas::detail::gemm_path path, gblas::detail::element_kind kind,
+                   gblas::math mode = gblas::math::standard) {
+  const gblas::detail::gemm_problem problem{
+      .input = kind, .output = kind, .m = 8, .n = 8, .k = 512, .math = mode};
+  return plan_path(path, problem, gblas::detail::state_of(q).facts, 0, {}).has_value();
 }
 
 template <class T>

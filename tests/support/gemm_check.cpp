@@ -7,6 +7,7 @@
 namespace test {
 namespace {
 
+using gblas::detail::bias_axis;
 using gblas::detail::text;
 
 bool is_per_item(given how) { return how == given::per_item_on_host || how == given::per_item_on_device; }
@@ -57,6 +58,8 @@ struct operands {
   test_matrix b;
   std::vector<number> betas;
   test_matrix c;
+  /// One row with gaps, which the call reads backwards.
+  test_matrix bias;
 };
 
 template <class Input, class Output>
@@ -64,12 +67,20 @@ void call_gemm(gblas::queue& q, const gemm_case& product, const operands& with) 
   const int64_t count = product.batch < 0 ? 1 : product.batch;
   const coefficient_source<gblas::compute_t<Input>> alpha{q, with.alphas, product.alpha_is, count};
   const coefficient_source<gblas::compute_t<Input>> beta{q, with.betas, product.beta_is, count};
+  gblas::gemm_options<Output> options{.activation = product.activation, .math = product.math};
+  const auto bias_of = [&]<class T>(T) {
+    const auto cells = reversed(with.bias.view<const T>().row(0));
+    return product.bias == bias_axis::rows ? per_row(cells) : per_column(cells);
+  };
+  if (product.bias != bias_axis::none)
+    options.bias =
+        product.has_wide_bias ? gblas::bias<Output>{bias_of(gblas::compute_t<Output>{})} : bias_of(Output{});
   if (product.batch < 0) {
     gemm(q, alpha.shared(), with.a.view<const Input>(), with.b.view<Input>(), beta.shared(),
-         with.c.view<Output>());
+         with.c.view<Output>(), options);
   } else {
     gemm(q, alpha.for_batch(), with.a.batch<const Input>(), with.b.batch<Input>(), beta.for_batch(),
-         with.c.batch<Output>());
+         with.c.batch<Output>(), options);
   }
 }
 
@@ -104,21 +115,41 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
                 {q, product.input, product.k, product.n, count, product.b, factor_fill, engine},
                 betas,
                 {q, product.output, product.m, product.n, count, product.c,
-                 all_zero(betas) ? values::not_a_number : product.fill, engine}};
+                 all_zero(betas) ? values::not_a_number : product.fill, engine},
+                {q,
+                 product.has_wide_bias ? element_kind::f32 : product.output,
+                 1,
+                 product.bias == bias_axis::rows ? product.m : product.n,
+                 1,
+                 {.conjugated = true, .offset = 1, .gap = 2},
+                 product.fill,
+                 engine}};
   const test_matrix old_c = with.c;
+  const gblas::detail::device_facts before = gblas::detail::state_of(q).facts;
 
   gblas::detail::with_type(product.input, [&]<class T>(T) {
     (product.output == product.input ? call_gemm<T, T> : call_gemm<T, gblas::compute_t<T>>)(q, product, with);
   });
 
+  // A right result from a lower path must not hide a vendor path's failure.
+  const gblas::detail::device_facts& after = gblas::detail::state_of(q).facts;
+  REQUIRE((after.allows_mma == before.allows_mma && after.allows_wgmma == before.allows_wgmma));
   REQUIRE(with.c.fetch(q));
   for (int64_t item = 0; item < count; ++item) {
     INFO("item " << item);
     const auto index = static_cast<std::size_t>(item);
-    const expectation expected = expect_product(product.input, alphas[index], with.a.item(item),
-                                                with.b.item(item), betas[index], old_c.item(item));
-    REQUIRE(first_mismatch(expected, with.c.item(item), product.output,
-                           product.fill == values::small_integers) == "");
+    expectation expected = expect_product(product.input, alphas[index], with.a.item(item), with.b.item(item),
+                                          betas[index], old_c.item(item));
+    const host_matrix bias = with.bias.item(0).reverse();
+    if (product.bias == bias_axis::rows) expected.add(bias.transpose().replicate(1, product.n));
+    if (product.bias == bias_axis::columns) expected.add(bias.replicate(product.m, 1));
+    expected.activate(product.activation);
+    // Each factor of a term is rounded, by at most 2^-11.
+    if (product.math == gblas::math::tf32) expected.factor_error = 0x1p-10;
+    const std::string mismatch =
+        first_mismatch(expected, with.c.item(item), product.output, product.fill == values::small_integers);
+    INFO(mismatch);
+    REQUIRE(mismatch.empty());
   }
   return with.c.bytes();
 }

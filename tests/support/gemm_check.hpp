@@ -28,6 +28,11 @@ struct gemm_case {
   int64_t batch = -1;
   values fill = values::uniform;
   unsigned seed = 1;
+  gblas::detail::bias_axis bias = gblas::detail::bias_axis::none;
+  /// The bias of a 16-bit output is float.
+  bool has_wide_bias = false;
+  gblas::activation activation = gblas::activation::none;
+  gblas::math math = gblas::math::standard;
 };
 
 /// Checks every element of C against the reference, and every cell around it. Returns the bytes of its

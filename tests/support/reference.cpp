@@ -34,6 +34,21 @@ void add_product(expectation& sum, bool is_complex, wide alpha, const host_matri
 
 }  // namespace
 
+void expectation::add(const host_matrix& terms) {
+  exact += terms.cast<wide>();
+  magnitude += terms.cwiseAbs();
+}
+
+void expectation::activate(gblas::activation function) {
+  if (function == gblas::activation::none) return;
+  for (wide& value : exact.reshaped()) {
+    const long double x = value.real();
+    if (function == gblas::activation::relu) value = std::max(x, 0.0L);
+    if (function == gblas::activation::gelu) value = x * std::erfc(-x / std::sqrt(2.0L)) / 2;
+    if (function == gblas::activation::silu) value = x / (1 + std::exp(-x));
+  }
+}
+
 expectation expect_product(element_kind kind, number alpha, const host_matrix& a, const host_matrix& b,
                            number beta, const host_matrix& c) {
   expectation sum;
@@ -60,8 +75,9 @@ std::string first_mismatch(const expectation& expected, const host_matrix& found
     for (Eigen::Index row = 0; row < found.rows(); ++row) {
       const wide exact = expected.exact(row, col);
       const long double last_place = stored.epsilon * std::abs(exact);
-      const long double rounding =
-          last_place + 8 * sum_epsilon * expected.magnitude(row, col) + stored.subnormal_step;
+      const long double rounding = last_place +
+                                   (8 * sum_epsilon + expected.factor_error) * expected.magnitude(row, col) +
+                                   stored.subnormal_step;
       const long double allowed = !is_exact ? rounding : is_narrow ? last_place / 2 : 0;
       if (std::abs(wide{found(row, col)} - exact) <= allowed) continue;
       std::ostringstream words;

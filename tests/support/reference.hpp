@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gblas/core/element_dispatch.hpp"
+#include "gblas/core/enums.hpp"
 
 namespace test {
 
@@ -18,6 +19,11 @@ using host_matrix = Eigen::MatrixXcd;
 struct expectation {
   Eigen::Matrix<std::complex<long double>, Eigen::Dynamic, Eigen::Dynamic> exact;
   Eigen::MatrixXd magnitude;
+  /// The relative error of each term, where the caller asked for reduced precision.
+  double factor_error = 0;
+
+  void add(const host_matrix& terms);
+  void activate(gblas::activation function);
 };
 
 /// alpha * A * B + beta * C in a type wider than `kind`. A zero coefficient hides its operands, as in BLAS.

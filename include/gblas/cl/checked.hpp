@@ -65,28 +65,28 @@ Handle create(std::string_view call, Function function, Arguments... arguments) 
   return Handle{object, false};
 }
 
-// The queries take a clGet*Info function and its leading arguments.
+// The queries take a clGet*Info function, the object and the property's name.
 
-template <class Value, class Function, class... Arguments>
-Value query(Function function, Arguments... arguments) {
+template <class Value, class Function, class Object>
+Value query(Function function, Object object, cl_uint name) {
   Value value{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
-  check(function(arguments..., sizeof(Value), &value, nullptr), "an OpenCL query");
+  check(function(object, name, sizeof(Value), &value, nullptr), "an OpenCL query");
   return value;
 }
 
-template <class Value, class Function, class... Arguments>
-std::vector<Value> query_list(Function function, Arguments... arguments) {
+template <class Value, class Function, class Object>
+std::vector<Value> query_list(Function function, Object object, cl_uint name) {
   std::size_t bytes = 0;
-  check(function(arguments..., 0, nullptr, &bytes), "an OpenCL query");
+  check(function(object, name, 0, nullptr, &bytes), "an OpenCL query");
   std::vector<Value> values(bytes / sizeof(Value));
-  if (bytes > 0) check(function(arguments..., bytes, values.data(), nullptr), "an OpenCL query");
+  if (bytes > 0) check(function(object, name, bytes, values.data(), nullptr), "an OpenCL query");
   return values;
 }
 
-template <class Function, class... Arguments>
-std::string query_text(Function function, Arguments... arguments) {
-  std::vector<char> letters = query_list<char>(function, arguments...);
+template <class Function, class Object>
+std::string query_text(Function function, Object object, cl_uint name) {
+  std::vector<char> letters = query_list<char>(function, object, name);
   letters.push_back('\0');
   return letters.data();
 }

@@ -4,4 +4,17 @@ namespace gblas {
 
 enum class layout { col_major, row_major, column_major = col_major };
 
+/// Applied to each element of a result last. gelu is the exact form, x * (1 + erf(x / sqrt 2)) / 2.
+enum class activation { none, relu, gelu, silu };
+
+/// How a product of floats may be computed. Other element types ignore it.
+enum class math {
+  /// In the element type's own arithmetic.
+  standard,
+  /// From bfloat16 pieces on tensor cores, at float's accuracy, where that is faster.
+  split,
+  /// With the factors rounded to 11 significant bits on tensor cores, where that is faster.
+  tf32
+};
+
 }  // namespace gblas

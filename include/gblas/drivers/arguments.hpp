@@ -51,8 +51,8 @@ class argument_lists {
  public:
   placement_argument place(const matrix_operand& a) {
     placement_argument where{a.shape.offset, a.shape.ld, a.batch.count() > 1 ? a.batch.step() : 0};
-    if (a.batch.list().size() == 1) {
-      where.offset += a.batch.shift(0);
+    if (a.batch.lowest_shift() == a.batch.highest_shift()) {
+      where.offset += a.batch.lowest_shift();
     } else if (!a.batch.list().empty()) {
       where.list = std::ssize(words_);
       words_.insert(words_.end(), a.batch.list().begin(), a.batch.list().end());

@@ -50,8 +50,14 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const double memory = elements * facts_of(problem.input).bytes / (memory_bytes_per_cycle * real(units));
   const double reduce =
       reduce_cycles + real(partial_bytes(problem, plan)) / (partial_bytes_per_cycle * real(units));
-  const double device = launch_cycles + overlapped(compute, memory) + (parts > 0 ? reduce : 0);
-  return overlapped(device, host_cycles_per_launch * (parts > 0 ? 2 : 1));
+  const double packing = 2 * real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes()) /
+                         (memory_bytes_per_cycle * real(units));
+  // math::split also clears its gate and launches the plain kernel, which returns at once.
+  const int launches =
+      1 + (plan.packs_a ? 1 : 0) + (plan.packs_b ? 1 : 0) + (plan.math == math::split ? 2 : 0);
+  const double device =
+      launches * launch_cycles + packing + overlapped(compute, memory) + (parts > 0 ? reduce : 0);
+  return overlapped(device, host_cycles_per_launch * (launches + (parts > 0 ? 1 : 0)));
 }
 
 }  // namespace gblas::detail

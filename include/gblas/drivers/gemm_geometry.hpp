@@ -19,8 +19,10 @@ inline int64_t tiles_per_item(const gemm_problem& problem, const gemm_tile& tile
   return ceil_div(problem.m, tile.m) * ceil_div(problem.n, tile.n);
 }
 
-inline int group_size_of(const gemm_tile& tile) {
-  return tile.m / tile.item_m * (tile.n / tile.item_n) * tile.slices;
+inline int group_size_of(gemm_path path, const gemm_tile& tile) {
+  const int items = tile.m / tile.item_m * (tile.n / tile.item_n);
+  if (path == gemm_path::wgmma) return 128 + 32 * items;
+  return items * (path == gemm_path::mma ? 32 : tile.slices);
 }
 
 /// Whether the tiled kernel can load the factor in whole runs where it lies.
@@ -41,28 +43,51 @@ inline int64_t partial_bytes(const gemm_problem& problem, const gemm_plan& plan)
   return round_up(plan.split_tiles * plan.splits * tile_bytes, scratch_alignment);
 }
 
-inline int64_t packed_ld(int64_t length, const element_facts& type) {
-  return round_up(length, 128 / type.bytes);
+/// A factor as it is packed in scratch, with each line on 128 bytes.
+struct packed_factor {
+  bool is_k_major = false;
+  int element_bytes = 0;
+  int64_t ld = 0;
+  int64_t lines = 0;
+  int64_t items = 0;
+
+  [[nodiscard]] int64_t bytes() const {
+    return round_up(ld * lines * items * element_bytes, scratch_alignment);
+  }
+};
+
+inline packed_factor packed_form(const gemm_problem& problem, const gemm_plan& plan,
+                                 const factor_layout& factor, int64_t extent) {
+  // The tiled kernel stores a panel without transposing it, and TF32 instructions cannot transpose.
+  const bool is_k_major = plan.math == math::tf32 || (is_vendor_path(plan.path) && factor.is_k_major);
+  const int element_bytes = plan.math == math::split ? 2 : facts_of(problem.input).bytes;
+  const int64_t depth = plan.math == math::split ? 3 * round_up(problem.k, 64) : problem.k;
+  return {is_k_major, element_bytes, round_up(is_k_major ? depth : extent, 128 / element_bytes),
+          is_k_major ? extent : depth, factor.is_shared ? 1 : problem.batch};
 }
 
-/// A packed factor has one line of `extent` elements for each k.
-inline int64_t packed_bytes(int64_t extent, const gemm_problem& problem) {
-  const element_facts& type = facts_of(problem.input);
-  return round_up(packed_ld(extent, type) * problem.k * type.bytes, scratch_alignment);
+inline packed_factor packed_a(const gemm_problem& problem, const gemm_plan& plan) {
+  return plan.packs_a ? packed_form(problem, plan, problem.a, problem.m)
+                      : packed_factor{problem.a.is_k_major};
 }
 
-/// Scratch holds the partial sums, then packed A, then packed B.
-inline int64_t scratch_bytes(const gemm_problem& problem, const gemm_plan& plan) {
-  return partial_bytes(problem, plan) + (plan.packs_a ? packed_bytes(problem.m, problem) : 0) +
-         (plan.packs_b ? packed_bytes(problem.n, problem) : 0);
+inline packed_factor packed_b(const gemm_problem& problem, const gemm_plan& plan) {
+  return plan.packs_b ? packed_form(problem, plan, problem.b, problem.n)
+                      : packed_factor{problem.b.is_k_major};
+}
+
+/// Scratch holds the partial sums, packed A, packed B, and two TMA maps for each compute unit.
+inline int64_t scratch_bytes(const gemm_problem& problem, const gemm_plan& plan, const device_facts& device) {
+  return partial_bytes(problem, plan) + packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes() +
+         (plan.path == gemm_path::wgmma ? 256 * device.compute_units : 0);
 }
 
 inline int64_t cpu_workspace_bytes(const gemm_tile& tile, const element_facts& type) {
   const int64_t parts = type.is_complex ? 2 : 1;
   const int64_t sums = int64_t{tile.m} * tile.n * parts;
-  const int64_t packed_a = tile.m * parts * tile.k * parts;
-  const int64_t packed_b = tile.n * (tile.k * parts + 16);
-  return round_up((sums + packed_a + packed_b) * (type.compute_bytes / parts), scratch_alignment);
+  const int64_t panel_a = tile.m * parts * tile.k * parts;
+  const int64_t panel_b = tile.n * (tile.k * parts + 16);
+  return round_up((sums + panel_a + panel_b) * (type.compute_bytes / parts), scratch_alignment);
 }
 
 /// Divides k among about `wanted` parts of whole panels, for the last `tiles` tiles.

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
+#include <array>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "gblas/drivers/gemm_cost.hpp"
+#include "gblas/drivers/gemm_paths.hpp"
 #include "gblas/drivers/gemm_plan_cpu.hpp"
 
 namespace gblas::detail {
-
-inline bool fits(const gemm_tile& tile, const element_facts& type, const device_facts& device) {
-  return group_size_of(tile) <= device.max_group_size && local_bytes_of(tile, type) <= device.local_bytes;
-}
 
 /// Calls `visit` with `plan`, and with each split of k that could fill the units which its last wave leaves
 /// idle.
@@ -31,64 +30,75 @@ void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resi
   }
 }
 
-/// Packs a factor that would be loaded by elements, if it is read often enough to repay the copy.
-inline gemm_plan choose_packing(const gemm_problem& problem, int64_t scratch_limit,
-                                const gemm_override& wish) {
-  const element_facts& type = facts_of(problem.input);
-  int64_t room = scratch_limit;
-  const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
-    const bool pays =
-        !loads_runs(factor, extent, type) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
-    const bool is_possible = problem.batch == 1 && problem.k > 0 && factor.alignment >= type.bytes &&
-                             packed_bytes(extent, problem) <= room;
-    if (!wish.packs.value_or(pays) || !is_possible) return false;
-    room -= packed_bytes(extent, problem);
-    return true;
-  };
-  return {.packs_a = packs(problem.a, problem.m, problem.n),
-          .packs_b = packs(problem.b, problem.n, problem.m)};
-}
+/// The plan of least estimated time among those offered that keep to the scratch limit.
+class plan_contest {
+ public:
+  plan_contest(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
+               const gemm_override& wish)
+      : problem_(problem), device_(device), scratch_limit_(scratch_limit), wish_(wish) {}
 
-inline gemm_plan plan_gemm_tiled(const gemm_problem& problem, const device_facts& device,
-                                 int64_t scratch_limit, const gemm_override& wish) {
-  const element_facts& type = facts_of(problem.input);
-  const int64_t units = standard_units(device);
-  gemm_plan whole = choose_packing(problem, scratch_limit, wish);
-  gemm_plan best{};
-  double least = std::numeric_limits<double>::infinity();
-  const auto consider = [&](const tile_choice& choice) {
-    const auto visit = [&](const gemm_plan& plan) {
-      const double cycles = estimate_cycles(problem, plan, choice.cost, units);
-      if (cycles < least && scratch_bytes(problem, plan) <= scratch_limit) {
-        least = cycles;
-        best = plan;
-      }
-    };
-    whole.tile = choice.tile;
-    if (!wish.splits) return for_each_split(problem, whole, choice.cost.resident, units, visit);
-    const int64_t tiles = tiles_per_item(problem, choice.tile) * problem.batch;
-    visit(with_split(whole, problem.k, std::min(tiles, wish.split_tiles), *wish.splits));
-  };
-
-  // Only NVIDIA's register files are known to hold more than 64 sums for each work-item, and then not beside
-  // the many pointers that loading by elements takes.
-  const bool has_few_pointers = (whole.packs_a || loads_runs(problem.a, problem.m, type)) &&
-                                (whole.packs_b || loads_runs(problem.b, problem.n, type));
-  const int most_sums =
-      (device.vendor == vendor::nvidia && has_few_pointers ? 512 : 256) / type.compute_bytes;
-  if (wish.tile) {
-    consider({*wish.tile, {}});
-  } else {
-    for (const tile_choice& choice : tile_choices(problem.input)) {
-      if (fits(choice.tile, type, device) && choice.tile.item_m * choice.tile.item_n <= most_sums)
-        consider(choice);
+  void offer(gemm_path path) {
+    const std::optional<gemm_plan> start = plan_path(path, problem_, device_, scratch_limit_, wish_);
+    if (!start) return;
+    if (wish_.tile && path == wish_.path) return offer(*start, {*wish_.tile, {}});
+    for (const tile_choice& choice : choices_for(*start, problem_.input)) {
+      if (suits(choice.tile, *start, problem_, device_)) offer(*start, choice);
     }
   }
-  if (best.tile.m == 0) {
+
+  [[nodiscard]] const std::optional<gemm_plan>& winner() const { return winner_; }
+
+ private:
+  void offer(gemm_plan whole, const tile_choice& choice) {
+    const int64_t units = standard_units(device_);
+    const auto weigh = [&](const gemm_plan& plan) {
+      const double cycles = estimate_cycles(problem_, plan, choice.cost, units);
+      if ((winner_ && cycles >= least_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
+      least_ = cycles;
+      winner_ = plan;
+    };
+    whole.tile = choice.tile;
+    if (!wish_.splits) return for_each_split(problem_, whole, choice.cost.resident, units, weigh);
+    const int64_t tiles = tiles_per_item(problem_, choice.tile) * problem_.batch;
+    weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), *wish_.splits));
+  }
+
+  const gemm_problem& problem_;
+  const device_facts& device_;
+  int64_t scratch_limit_;
+  const gemm_override& wish_;
+  std::optional<gemm_plan> winner_;
+  double least_ = 0;
+};
+
+inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
+                               const gemm_override& wish) {
+  plan_contest contest{problem, device, scratch_limit, wish};
+  for (const gemm_path path : {gemm_path::wgmma, gemm_path::mma, gemm_path::tiled}) {
+    if (!wish.path || (path <= *wish.path && !contest.winner())) contest.offer(path);
+  }
+  if (!contest.winner()) {
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
                       device.max_group_size, " and ", device.local_bytes, " bytes of local memory");
   }
-  return best;
+  return *contest.winner();
+}
+
+/// Halves the side with the larger packed factor, if only scratch keeps the product off the tensor cores and
+/// pieces that are still worth packing would fit.
+inline halving choose_halving(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
+                              const gemm_override& wish) {
+  const gemm_plan ideal = plan_gemm_gpu(problem, device, largest_integer, wish);
+  if (!is_vendor_path(ideal.path) || !(ideal.packs_a || ideal.packs_b)) return halving::none;
+  constexpr int64_t least_side = 512;
+  gemm_problem piece = problem;
+  piece.m = std::min(problem.m, least_side);
+  piece.n = std::min(problem.n, least_side);
+  if (scratch_bytes(piece, ideal, device) > scratch_limit) return halving::none;
+  const int64_t a_bytes = problem.m > least_side ? packed_a(problem, ideal).bytes() : 0;
+  const int64_t b_bytes = problem.n > least_side ? packed_b(problem, ideal).bytes() : 0;
+  if (a_bytes + b_bytes == 0) return halving::none;
+  return a_bytes > b_bytes ? halving::rows : halving::columns;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
@@ -97,7 +107,15 @@ inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& devi
   if (wish.path.value_or(device.is_cpu ? gemm_path::cpu : gemm_path::tiled) == gemm_path::cpu) {
     return plan_gemm_cpu(problem, device, scratch_limit, wish);
   }
-  return plan_gemm_tiled(problem, device, scratch_limit, wish);
+  gemm_plan plan = plan_gemm_gpu(problem, device, scratch_limit, wish);
+  if (!is_vendor_path(plan.path) && device.compute_capability > 0)
+    plan.halves = choose_halving(problem, device, scratch_limit, wish);
+  return plan;
+}
+
+constexpr std::string_view name_of(gemm_path path) {
+  constexpr std::array names{"tiled", "cpu", "mma", "wgmma"};
+  return names[static_cast<std::size_t>(path)];
 }
 
 inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) {
@@ -105,8 +123,10 @@ inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) 
   std::string words = text("gemm ", facts_of(problem.input).name, " ", problem.a.is_k_major ? "T" : "N",
                            problem.b.is_k_major ? "N " : "T ", problem.m, "x", problem.n, "x", problem.k);
   if (problem.batch > 1) words += text(" batch ", problem.batch);
-  words += text(": ", plan.path == gemm_path::cpu ? "cpu " : "tiled ", tile.m, "x", tile.n, "x", tile.k,
-                ", item ", tile.item_m, "x", tile.item_n);
+  if (plan.halves != halving::none) return words + ": in two halves, to keep to the scratch limit";
+  words += text(": ", name_of(plan.path), " ", tile.m, "x", tile.n, "x", tile.k, ", item ", tile.item_m, "x",
+                tile.item_n);
+  if (plan.math != math::standard) words += plan.math == math::split ? ", bfloat16 pieces" : ", tf32";
   if (tile.slices > 1) words += text(", ", tile.slices, " slices");
   if (plan.split_tiles > 0) words += text(", ", plan.split_tiles, " tiles split ", plan.splits, " ways");
   if (plan.packs_a) words += ", A packed";

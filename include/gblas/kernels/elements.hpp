@@ -43,11 +43,13 @@ inline constexpr std::string_view arithmetic = GBLAS_FRAGMENT("elements.hpp") R"
 #if IS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL_NAME double
+#define REAL_CONSTANT(name) name
 #define REAL_FROM_BITS(bits) as_double(bits)
 #define RUN (2 / PARTS)
 typedef double2 run;
 #else
 #define REAL_NAME float
+#define REAL_CONSTANT(name) name##_F
 #define REAL_FROM_BITS(bits) as_float((uint)(bits))
 #define RUN (4 / PARTS)
 typedef float4 run;
@@ -112,7 +114,12 @@ inline constexpr std::string_view for_output = R"(
 #define STORED(name) output_##name
 )";
 
-/// Between elements in memory and scalars. Follows for_input or for_output.
+inline constexpr std::string_view for_bias = R"(
+#define STORED_TYPE BIAS_TYPE
+#define STORED(name) bias_##name
+)";
+
+/// Between elements in memory and scalars. Follows for_input, for_output or for_bias.
 inline constexpr std::string_view storage = GBLAS_FRAGMENT("elements.hpp") R"(
 #if STORED_TYPE == F16 || STORED_TYPE == BF16
 typedef ushort STORED(element);

@@ -21,7 +21,7 @@ typedef JOIN(REAL_NAME, LANES) lanes;
 #define B_COLUMN_STEP (B_K_MAJOR ? B_COLUMN : 1)
 #define B_K_STEP (B_K_MAJOR ? 1 : ITEM_N)
 
-INLINE void put_a(__global real* restrict block, const int row, const int k, const scalar value) {
+INLINE void put_a(__global real* block, const int row, const int k, const scalar value) {
   __global scalar* cell = (__global scalar*)(block + k * PARTS * BLOCK_REALS) + row;
   cell[0] = value;
 #if IS_COMPLEX
@@ -29,7 +29,7 @@ INLINE void put_a(__global real* restrict block, const int row, const int k, con
 #endif
 }
 
-INLINE void put_b(__global real* restrict block, const int col, const int k, const scalar value) {
+INLINE void put_b(__global real* block, const int col, const int k, const scalar value) {
   __global real* cell = block + col * B_COLUMN_STEP + k * PARTS * B_K_STEP;
 #if IS_COMPLEX
   cell[0] = value.x;
@@ -44,7 +44,7 @@ INLINE scalar get(__global const input_element* cell, const bool is_conjugated) 
 }
 
 // Rows and columns past the edge repeat the last one, and feed only sums that are never stored.
-INLINE void pack_a(__global real* restrict packed, __global const input_element* restrict from, const long ld,
+INLINE void pack_a(__global real* packed, __global const input_element* from, const long ld,
                    const int rows, const int depth, const bool is_conjugated) {
 #if A_K_MAJOR
   for (int row = 0; row < rows; row += ITEM_M) {
@@ -79,7 +79,7 @@ INLINE void pack_a(__global real* restrict packed, __global const input_element*
 #endif
 }
 
-INLINE void pack_b(__global real* restrict packed, __global const input_element* restrict from, const long ld,
+INLINE void pack_b(__global real* packed, __global const input_element* from, const long ld,
                    const int cols, const int depth, const bool is_conjugated) {
 #if B_K_MAJOR
   for (int col = 0; col < (cols + ITEM_N - 1) / ITEM_N * ITEM_N; ++col) {
@@ -103,8 +103,8 @@ INLINE void pack_b(__global real* restrict packed, __global const input_element*
 #endif
 }
 
-INLINE void multiply_block(__global const lanes* restrict from_a, __global const real* restrict from_b,
-                           const int steps, __global lanes* restrict sums, const int column_step,
+INLINE void multiply_block(__global const lanes* from_a, __global const real* from_b,
+                           const int steps, __global lanes* sums, const int column_step,
                            const bool is_first) {
   lanes upper[ITEM_N];
   lanes lower[ITEM_N];
@@ -130,6 +130,7 @@ INLINE void multiply_block(__global const lanes* restrict from_a, __global const
 
 // A workspace holds the tile's sums, packed A and packed B, as cpu_workspace_bytes() counts them.
 KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
+  RETURN_IF_GATED;
   __global scalar* const own_sums =
       (__global scalar*)((__global char*)partial_sums + first_workspace + get_group_id(0) * workspace_bytes);
   __global real* const packed_a = (__global real*)(own_sums + problem.tile_m * problem.tile_n);

@@ -4,8 +4,21 @@
 
 namespace gblas::detail::kernels {
 
-/// From sums to C. C_ALIGNED promises that each run of a column is aligned, and wholly inside or outside C.
+// A span is as many neighbours in a column as a work-item finishes at once.
+
+inline constexpr std::string_view in_runs = "\n#define SPAN RUN\n";
+inline constexpr std::string_view in_pairs = "\n#define SPAN MIN(RUN, 2)\n";
+
+/// From sums to C. C_ALIGNED promises that each span is aligned, and wholly inside or outside C.
+/// Follows in_runs or in_pairs.
 inline constexpr std::string_view gemm_epilogue = GBLAS_FRAGMENT("gemm_epilogue.hpp") R"(
+#define PER_ROW 1
+#define PER_COLUMN 2
+
+#define RELU 1
+#define GELU 2
+#define SILU 3
+
 // Rows and columns count from the tile's corner.
 typedef struct {
   __global output_element* corner;
@@ -14,14 +27,16 @@ typedef struct {
   int cols;
   scalar alpha;
   scalar beta;
-  bool is_conjugated;
+  __global const bias_element* bias;
+  long bias_stride;
+  uint conjugations;
 } epilogue;
 
-#define OPEN_EPILOGUE(work) open_epilogue(problem, work, c, alpha_buffer, beta_buffer, lists)
+#define OPEN_EPILOGUE(work) open_epilogue(problem, work, c, alpha_buffer, beta_buffer, bias, lists)
 
 INLINE epilogue open_epilogue(const gemm_problem problem, const work_unit work, __global output_element* c,
                               __global const real* alpha_buffer, __global const real* beta_buffer,
-                              __global const long* lists) {
+                              __global const bias_element* bias, __global const long* lists) {
   epilogue out;
   out.corner = c + item_offset(problem.c, lists, work.item) + work.col * problem.c.ld + work.row;
   out.ld = problem.c.ld;
@@ -29,58 +44,105 @@ INLINE epilogue open_epilogue(const gemm_problem problem, const work_unit work, 
   out.cols = min(problem.n - work.col, (long)problem.tile_n);
   out.alpha = read_coefficient(problem.alpha, alpha_buffer, work.item);
   out.beta = read_coefficient(problem.beta, beta_buffer, work.item);
-  out.is_conjugated = problem.conjugations & CONJUGATES_C;
+  out.bias = bias + problem.bias_offset + (BIAS == PER_ROW ? work.row : work.col) * problem.bias_stride;
+  out.bias_stride = problem.bias_stride;
+  out.conjugations = problem.conjugations;
   // The quick return: even a NaN's bits stay as they are.
-  if (equals(out.alpha, 0) && equals(out.beta, 1)) out.cols = 0;
+  if (!BIAS && !ACTIVATION && equals(out.alpha, 0) && equals(out.beta, 1)) out.cols = 0;
   return out;
 }
 
 INLINE bool is_inside(const epilogue out, const int row, const int col) { return row < out.rows && col < out.cols; }
 INLINE bool reads_c(const epilogue out) { return !equals(out.beta, 0); }
 
-INLINE void scale_run(const epilogue out, scalar* values) {
-  UNROLL for (int i = 0; i < RUN; ++i) values[i] = multiply(out.alpha, values[i]);
+#if SPAN == RUN
+typedef output_run output_span;
+INLINE void widen_span(const output_span stored, scalar* values) { split_run(output_widen_run(stored), values); }
+INLINE output_span narrow_span(const scalar* values) { return output_narrow_run(join_run(values)); }
+#else
+#if OUTPUT_TYPE == F32
+typedef float2 output_span;
+#else
+typedef ushort2 output_span;
+#endif
+INLINE void widen_span(const output_span stored, scalar* values) {
+  values[0] = output_widen(stored.x);
+  values[1] = output_widen(stored.y);
+}
+#endif
+
+INLINE void scale_span(const epilogue out, scalar* values) {
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = multiply(out.alpha, values[i]);
 }
 
 INLINE scalar plus_old(const epilogue out, const scalar stored, const scalar value) {
-  const scalar old = conjugate_if(out.is_conjugated, stored);
+  const scalar old = conjugate_if(out.conjugations & CONJUGATES_C, stored);
   // A complex product with 1 would turn an infinity into NaN.
   return IS_COMPLEX && equals(out.beta, 1) ? value + old : multiply_add(out.beta, old, value);
 }
 
 // Apart from storing, so that a work-item can have all its reads of C in flight before its first write.
-INLINE void add_old_run(const epilogue out, const int row, const int col, scalar* values) {
+INLINE void add_old_span(const epilogue out, const int row, const int col, scalar* values) {
   __global const output_element* cell = out.corner + col * out.ld + row;
-  scalar old[RUN];
+  scalar old[SPAN];
 #if C_ALIGNED
-  split_run(output_widen_run(is_inside(out, row, col) ? *(__global const output_run*)cell : (output_run)0), old);
+  widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell : (output_span)0, old);
 #else
-  UNROLL for (int i = 0; i < RUN; ++i) {
+  UNROLL for (int i = 0; i < SPAN; ++i) {
     old[i] = output_widen(is_inside(out, row + i, col) ? cell[i] : (output_element)0);
   }
 #endif
-  UNROLL for (int i = 0; i < RUN; ++i) values[i] = plus_old(out, old[i], values[i]);
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = plus_old(out, old[i], values[i]);
 }
 
-INLINE void store_run(const epilogue out, const int row, const int col, scalar* values) {
-  __global output_element* cell = out.corner + col * out.ld + row;
-  UNROLL for (int i = 0; i < RUN; ++i) values[i] = conjugate_if(out.is_conjugated, values[i]);
-#if C_ALIGNED
-  if (is_inside(out, row, col)) *(__global output_run*)cell = output_narrow_run(join_run(values));
+// Past the edge it is the last one again.
+INLINE scalar bias_at(const epilogue out, const int row, const int col) {
+  const int index = BIAS == PER_ROW ? min(row, out.rows - 1) : min(col, out.cols - 1);
+  return conjugate_if(out.conjugations & CONJUGATES_BIAS, bias_widen(out.bias[index * out.bias_stride]));
+}
+
+INLINE void add_bias_span(const epilogue out, const int row, const int col, scalar* values) {
+  if (!BIAS) return;
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] += bias_at(out, row + i, col);
+}
+
+// NaN stays NaN, and minus infinity gives 0.
+INLINE scalar activate(const scalar x) {
+#if ACTIVATION == RELU
+  return x < 0 ? 0 : x;
+#elif ACTIVATION == GELU
+  return x == -INFINITY ? 0 : x / 2 * (1 + erf(x * REAL_CONSTANT(M_SQRT1_2)));
+#elif ACTIVATION == SILU
+  return x == -INFINITY ? 0 : x / (1 + exp(-x));
 #else
-  UNROLL for (int i = 0; i < RUN; ++i) {
+  return x;
+#endif
+}
+
+INLINE void store_span(const epilogue out, const int row, const int col, scalar* values) {
+  __global output_element* cell = out.corner + col * out.ld + row;
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out.conjugations & CONJUGATES_C, activate(values[i]));
+#if C_ALIGNED && SPAN == RUN
+  if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
+#elif C_ALIGNED
+  if (is_inside(out, row, col)) *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
+#else
+  UNROLL for (int i = 0; i < SPAN; ++i) {
     if (is_inside(out, row + i, col)) cell[i] = output_narrow(values[i]);
   }
 #endif
 }
 
+#if SPAN == RUN
 INLINE void finish_run(const epilogue out, const int row, const int col, const run sums) {
   scalar values[RUN];
   split_run(sums, values);
-  scale_run(out, values);
-  if (reads_c(out)) add_old_run(out, row, col, values);
-  store_run(out, row, col, values);
+  scale_span(out, values);
+  if (reads_c(out)) add_old_span(out, row, col, values);
+  add_bias_span(out, row, col, values);
+  store_span(out, row, col, values);
 }
+#endif
 
 // Partial sums are whole column-major tiles, so their runs are always aligned.
 INLINE __global run* partial_run(__global scalar* tile, const int tile_m, const int row, const int col) {

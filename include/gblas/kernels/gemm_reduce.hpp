@@ -9,6 +9,7 @@ inline constexpr std::string_view gemm_reduce = GBLAS_FRAGMENT("gemm_reduce.hpp"
 // A work-item sums one run. With many parts that would be a long chain of loads, so `teams` share them.
 KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint groups_per_tile) {
   __local run team_sums[GROUP_SIZE];
+  RETURN_IF_GATED;
   const uint id = get_local_id(0);
   const uint team_size = GROUP_SIZE / teams;
   const uint team = id / team_size;

@@ -70,6 +70,7 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__
 
 KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
+  RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
   const work_unit work = locate_unit(problem, get_group_id(0));
   const long depth = depth_to_read(problem, work, alpha_buffer);
@@ -150,9 +151,10 @@ KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
     }
     return;
   }
-  FOR_EACH_RUN scale_run(out, sums[j] + i);
-  if (reads_c(out)) FOR_EACH_RUN add_old_run(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
-  FOR_EACH_RUN store_run(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN scale_span(out, sums[j] + i);
+  if (reads_c(out)) FOR_EACH_RUN add_old_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN add_bias_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN store_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
 #endif
 }
 )";

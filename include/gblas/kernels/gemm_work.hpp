@@ -18,6 +18,9 @@ typedef struct {
   placement c;
   coefficient alpha;
   coefficient beta;
+  long bias_offset;
+  long bias_stride;
+  long items;
   long first_item;
   long split_depth;
   uint tile_m;
@@ -28,17 +31,37 @@ typedef struct {
   uint split_tiles;
   uint splits;
   uint conjugations;
+  uint band;
+  uint unused;
 } gemm_problem;
 
 #define CONJUGATES_A 1
 #define CONJUGATES_B 2
 #define CONJUGATES_C 4
+#define CONJUGATES_BIAS 8
 
 #define GEMM_PARAMETERS                                                                                \
   const gemm_problem problem, __global const input_element *restrict a,                                \
       __global const input_element *restrict b, __global output_element *c,                            \
       __global const real *alpha_buffer, __global const real *beta_buffer, __global const long *lists, \
-      __global scalar *partial_sums
+      __global const bias_element *restrict bias, __global const uint *gate, __global scalar *partial_sums
+
+// math::split enqueues both its own kernels and the plain ones, and the factors' largest magnitudes in `gate` decide
+// which of them run. Pieces are safe if they are finite and no sum of their products can overflow.
+#define IF_SAFE 1
+#define IF_UNSAFE 2
+
+INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
+  const int a_bound = (int)(gate[0] >> 23) - 126;
+  const int b_bound = (int)(gate[1] >> 23) - 126;
+  return a_bound <= 127 && b_bound <= 127 && a_bound + b_bound + (64 - (int)clz(k)) <= 127;
+}
+
+#if GATE
+#define RETURN_IF_GATED if (are_pieces_safe(gate, problem.k) != (GATE == IF_SAFE)) return
+#else
+#define RETURN_IF_GATED
+#endif
 
 typedef struct {
   long item;
@@ -50,14 +73,12 @@ typedef struct {
   long partial_offset;
 } work_unit;
 
-// Tiles run down bands of this many rows of tiles, so that those in flight share their operands in cache.
-#define BAND 16u
-
+// Tiles run down bands of a few rows of tiles, so that those in flight share their operands in cache.
 INLINE work_unit locate_tile(const gemm_problem problem, const uint tile) {
   const uint tiles_per_item = problem.tiles_down * problem.tiles_across;
   const uint in_item = tile % tiles_per_item;
-  const uint band_start = in_item / problem.tiles_across / BAND * BAND;
-  const uint band_height = min(BAND, problem.tiles_down - band_start);
+  const uint band_start = in_item / problem.tiles_across / problem.band * problem.band;
+  const uint band_height = min(problem.band, problem.tiles_down - band_start);
   const uint in_band = in_item - band_start * problem.tiles_across;
   work_unit work;
   work.item = problem.first_item + tile / tiles_per_item;

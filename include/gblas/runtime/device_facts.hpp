@@ -26,6 +26,9 @@ struct device_facts {
   int64_t max_buffer_bytes = 0;
   /// Major * 10 + minor where the driver takes NVIDIA's options, else 0.
   int compute_capability = 0;
+  /// Cleared by GBLAS_PORTABLE, and when the path fails.
+  bool allows_mma = true;
+  bool allows_wgmma = true;
 };
 
 inline vendor vendor_of(cl_uint pci_id) {

@@ -17,6 +17,8 @@ struct kernel_source {
   std::span<const std::string_view> fragments;
   /// Names, separated by spaces.
   std::string_view macros;
+  /// It has instructions that only retarget() can enable.
+  bool needs_retargeting = false;
 };
 
 /// One specialisation of a kernel. Only integers reach the compiler.
@@ -54,8 +56,12 @@ inline void compile(const cl::Program& program, cl_device_id device, const kerne
   const std::string options = build_options(key);
   const cl_int status = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const auto build_info = [&](cl_program built, cl_uint name, std::size_t bytes, void* value,
+                                std::size_t* needed) {
+      return clGetProgramBuildInfo(built, device, name, bytes, value, needed);
+    };
     throw build_error(text("the kernel ", key.source->name, " failed to build with ", options),
-                      query_text(clGetProgramBuildInfo, program(), device, CL_PROGRAM_BUILD_LOG));
+                      query_text(build_info, program(), CL_PROGRAM_BUILD_LOG));
   }
   check(status, "clBuildProgram");
 }

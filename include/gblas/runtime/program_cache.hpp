@@ -4,11 +4,12 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "gblas/core/environment.hpp"
-#include "gblas/runtime/program.hpp"
+#include "gblas/runtime/retarget.hpp"
 
 namespace gblas::detail {
 
@@ -39,11 +40,20 @@ class program_cache {
     const std::lock_guard lock{found.mutex};
     if (found.program() == nullptr) {
       const auto start = std::chrono::steady_clock::now();
-      found.program = build_from_source(context_(), device_, key);
+      found.program =
+          (key.source->needs_retargeting ? build_retargeted : build_from_source)(context_(), device_, key);
       const auto taken = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds{1};
       if (logs) log_line("compiled ", key.source->name, " in ", taken, " ms: ", build_options(key));
     }
     return found.program();
+  }
+
+  /// What `examine` returned when it first ran for `subject` on this device: a fault, or nothing.
+  template <class Examine>
+  std::string verdict(int subject, Examine&& examine) {
+    const std::lock_guard lock{verdict_mutex_};
+    const auto known = verdicts_.find(subject);
+    return known != verdicts_.end() ? known->second : verdicts_.emplace(subject, examine()).first->second;
   }
 
  private:
@@ -59,6 +69,8 @@ class program_cache {
 
   cl::Context context_;
   cl_device_id device_;
+  std::mutex verdict_mutex_;
+  std::map<int, std::string> verdicts_;
   std::mutex mutex_;
   std::unordered_map<kernel_key, entry, kernel_key_hash> entries_;
 };
@@ -77,6 +89,8 @@ class kernel_table {
     }
     return kernel();
   }
+
+  [[nodiscard]] program_cache& programs() const { return *programs_; }
 
  private:
   std::shared_ptr<program_cache> programs_;

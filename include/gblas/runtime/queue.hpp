@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <memory>
 #include <ranges>
 #include <string>
@@ -73,7 +75,8 @@ class queue {
   template <std::ranges::input_range Events = std::initializer_list<cl::Event>>
   void wait_for(const Events& events) {
     std::vector<cl_event> raw;
-    for (const auto& event : events) raw.push_back(detail::raw_event(event));
+    std::transform(std::begin(events), std::end(events), std::back_inserter(raw),
+                   [](const auto& event) { return detail::raw_event(event); });
     state().stream.wait_for(raw);
   }
   void wait_for(const cl::Event& event) { wait_for(event()); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "gblas/runtime/device_facts.hpp"
 #include "gblas/runtime/plan_cache.hpp"
@@ -23,6 +24,7 @@ struct queue_state {
         stream(commands),
         kernels(context(), device(), logs),
         scratch_limit(default_scratch_limit(facts)) {
+    if (environment_flag("GBLAS_PORTABLE")) facts.allows_wgmma = facts.allows_mma = false;
     if (logs) {
       log_line("device ", facts.name, ", driver ", facts.driver, ", ", facts.compute_units,
                " compute units, ", facts.global_bytes >> 20, " MiB");
@@ -37,6 +39,11 @@ struct queue_state {
     gemm_plans.clear();
   }
 
+  void give_up(gemm_path path) {
+    (path == gemm_path::wgmma ? facts.allows_wgmma : facts.allows_mma) = false;
+    gemm_plans.clear();
+  }
+
   bool logs = environment_flag("GBLAS_LOG");
   cl::Context context;
   cl::Device device;
@@ -46,6 +53,10 @@ struct queue_state {
   int64_t scratch_limit;
   pooled_buffer scratch;
   list_uploader lists;
+  /// Two words through which math::split chooses its kernels on the device.
+  pooled_buffer gate;
+  /// The vendor paths that are known to work, a bit for each subject of drivers/gemm_trial.hpp.
+  std::uint64_t passed_trials = 0;
   gemm_override gemm_wish;
   plan_cache<gemm_problem, gemm_plan> gemm_plans;
 };

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gblas/core/element.hpp"
+#include "gblas/core/enums.hpp"
 #include "gblas/core/integer.hpp"
 
 namespace gblas::detail {
@@ -14,6 +15,10 @@ struct factor_layout {
   bool is_k_major = false;
   /// The power of two, up to 16 bytes, that every line of every item starts on.
   int alignment = 16;
+  /// All items of the batch are the same matrix.
+  bool is_shared = false;
+  /// The items follow each other at one step, which TMA needs.
+  bool is_evenly_spaced = true;
 
   bool operator==(const factor_layout&) const = default;
 };
@@ -28,6 +33,7 @@ struct gemm_problem {
   int64_t batch = 1;
   factor_layout a{};
   factor_layout b{};
+  gblas::math math = gblas::math::standard;
 
   bool operator==(const gemm_problem&) const = default;
 
@@ -38,7 +44,8 @@ struct gemm_problem {
   }
 };
 
-/// A work-group sums m x n of C, k steps at a time, and each of its work-items item_m x item_n.
+/// A work-group sums m x n of C, k steps at a time, and each of its work-items item_m x item_n. On tensor
+/// cores an item is a warp's.
 struct gemm_tile {
   int m = 0;
   int n = 0;
@@ -49,11 +56,19 @@ struct gemm_tile {
   int slices = 1;
   /// A cap on registers that lets another group share a compute unit, where the compiler takes one.
   int registers = 0;
+  /// Panels in local memory or on their way there.
+  int stages = 2;
 
   bool operator==(const gemm_tile&) const = default;
 };
 
-enum class gemm_path { tiled, cpu };
+/// The main loops. The last two are NVIDIA's, and the later is preferred.
+enum class gemm_path { tiled, cpu, mma, wgmma };
+
+constexpr bool is_vendor_path(gemm_path path) { return path >= gemm_path::mma; }
+
+/// Where packed factors would pass the scratch limit, the product is done in two halves of m or n.
+enum class halving { none, rows, columns };
 
 struct gemm_plan {
   gemm_path path = gemm_path::tiled;
@@ -65,12 +80,16 @@ struct gemm_plan {
   /// The factor is first copied to scratch, in the layout that the main loop reads fastest.
   bool packs_a = false;
   bool packs_b = false;
+  /// What the path really does: standard unless it is wgmma on floats.
+  gblas::math math = gblas::math::standard;
+  halving halves = halving::none;
 
   bool operator==(const gemm_plan&) const = default;
 };
 
 /// The parts of a plan that a test or a measurement fixes.
 struct gemm_override {
+  /// If it cannot take the problem, the paths below it are open.
   std::optional<gemm_path> path{};
   std::optional<gemm_tile> tile{};
   /// With `splits`, at most this many tiles are split.

@@ -110,6 +110,8 @@ template <detail::batchable Operand, std::ranges::input_range Offsets>
 requires std::integral<std::ranges::range_value_t<Offsets>> batch_view<detail::view_t<Operand>> batched(
     Operand&& base, Offsets&& offsets) {
   std::vector<std::int64_t> shifts;
+  if constexpr (std::ranges::sized_range<Offsets>) shifts.reserve(std::ranges::size(offsets));
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): it misses the line above
   for (const auto offset : offsets) shifts.push_back(detail::integer{offset});
   return {base.view(), detail::batch_layout{std::move(shifts)}};
 }

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "gblas/drivers/gemm_packing.hpp"
+#include "gblas/drivers/gemm_plan.hpp"
+#include "gblas/drivers/gemm_programs.hpp"
+
+namespace gblas::detail {
+
+inline gemm_output_key output_key(const gemm_call& call, gating gate) {
+  const element_facts& stored = facts_of(call.output);
+  const int ends = 1 << std::countr_zero(static_cast<unsigned>(call.c.shape.rows % 16 * stored.bytes) | 16U);
+  const int alignment = std::min(line_alignment(call.c), ends);
+  return {call.input,
+          call.output,
+          alignment >= stored.run() * stored.bytes ? alignment : 0,
+          call.bias.along,
+          call.bias.along == bias_axis::none ? call.output : call.bias.kind,
+          call.activation,
+          gate};
+}
+
+/// One plan's commands. Making it builds the kernels that write C, so that a failed build cannot leave C half
+/// done.
+class gemm_launch {
+ public:
+  gemm_launch(queue_state& q, const gemm_call& call, const gemm_problem& problem, const gemm_plan& plan,
+              gating gate)
+      : q_(q), call_(call), problem_(problem), plan_(plan), gate_(gate) {
+    if (q.logs)
+      log_line(describe(problem, plan),
+               gate == gating::if_pieces_are_unsafe ? ", if the values are too large to split" : "");
+    const gemm_output_key out = output_key(call, gate);
+    main_loop_ = q.kernels.get(main_loop_key(out, problem, plan, q.facts));
+    if (plan.split_tiles > 0)
+      reduce_ = q.kernels.get(gemm_key(gemm_reduce_source, out, streaming_group_size(q.facts)));
+  }
+
+  /// Sets `has_written` once a command that writes C is enqueued.
+  void enqueue(bool& has_written) const {
+    gemm_parameters parameters = parameters_of(q_, call_, problem_, plan_);
+    if (gate_ != gating::none) parameters.gate = q_.gate.reserve(q_.context(), 2 * sizeof(cl_uint), 0);
+    if (gate_ == gating::if_pieces_are_safe) {
+      const cl_uint zero = 0;
+      q_.stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, parameters.gate, &zero, sizeof zero,
+                        std::size_t{0}, 2 * sizeof zero);
+    }
+    parameters.scratch = q_.reserve_scratch(scratch_bytes(problem_, plan_, q_.facts));
+    const int64_t free_scratch = pack_factors(q_, problem_, plan_, parameters);
+
+    const int64_t tiles = tiles_per_item(problem_, plan_.tile);
+    const int64_t items = std::max<int64_t>(most_tiles_per_launch / tiles, 1);
+    for (int64_t first = 0; first < problem_.batch; first += items) {
+      parameters.problem.first_item = first;
+      parameters.problem.whole_tiles =
+          static_cast<cl_uint>(std::min(items, problem_.batch - first) * tiles - plan_.split_tiles);
+      enqueue_main_loop(parameters, free_scratch);
+      has_written = true;
+    }
+    if (reduce_ != nullptr) enqueue_reduce(parameters);
+  }
+
+ private:
+  void enqueue_main_loop(gemm_parameters& parameters, int64_t free_scratch) const {
+    const int64_t compute_units = q_.facts.compute_units;
+    if (plan_.path == gemm_path::cpu) {
+      const int64_t workspace = cpu_workspace_bytes(plan_.tile, facts_of(problem_.input));
+      // A few groups a core let the runtime even out cores that are busy with something else.
+      const int64_t groups = std::clamp<int64_t>((q_.scratch_limit - free_scratch) / workspace, 1,
+                                                 std::min(parameters.units(), 4 * compute_units));
+      parameters.scratch = q_.reserve_scratch(free_scratch + groups * workspace);
+      return parameters.launch(q_, main_loop_, groups, 1, free_scratch, workspace);
+    }
+    const int group_size = group_size_of(plan_.path, plan_.tile);
+    if (plan_.path == gemm_path::wgmma) {
+      return parameters.launch(q_, main_loop_, std::min(parameters.units(), compute_units), group_size,
+                               free_scratch);
+    }
+    parameters.launch(q_, main_loop_, parameters.units(), group_size);
+  }
+
+  void enqueue_reduce(const gemm_parameters& parameters) const {
+    const int group_size = streaming_group_size(q_.facts);
+    const int64_t most_teams = std::max(group_size / 8, 1);
+    const auto teams = std::bit_ceil(static_cast<cl_uint>(std::min(ceil_div(plan_.splits, 8), most_teams)));
+    const int64_t runs =
+        plan_.tile.m * std::min<int64_t>(plan_.tile.n, problem_.n) / facts_of(problem_.input).run();
+    const auto groups_per_tile = static_cast<cl_uint>(ceil_div(runs * teams, group_size));
+    parameters.launch(q_, reduce_, plan_.split_tiles * groups_per_tile, group_size, teams, groups_per_tile);
+  }
+
+  queue_state& q_;
+  const gemm_call& call_;
+  const gemm_problem& problem_;
+  const gemm_plan& plan_;
+  gating gate_;
+  cl_kernel main_loop_ = nullptr;
+  cl_kernel reduce_ = nullptr;
+};
+
+inline void launch_gemm(queue_state& q, const gemm_call& call, const gemm_problem& problem,
+                        const gemm_plan& plan, bool& has_written) {
+  if (plan.math != math::split) return gemm_launch{q, call, problem, plan, gating::none}.enqueue(has_written);
+
+  // Only the device knows whether the values can be split, so the plain product is enqueued too.
+  gemm_problem as_floats = problem;
+  as_floats.math = math::standard;
+  const gemm_plan plain =
+      q.gemm_plans.get(as_floats, [&] { return plan_gemm(as_floats, q.facts, q.scratch_limit); });
+  const gemm_launch from_pieces{q, call, problem, plan, gating::if_pieces_are_safe};
+  const gemm_launch from_floats{q, call, as_floats, plain, gating::if_pieces_are_unsafe};
+  from_pieces.enqueue(has_written);
+  from_floats.enqueue(has_written);
+}
+
+}  // namespace gblas::detail

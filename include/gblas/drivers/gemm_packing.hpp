@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+
+#include "gblas/drivers/copy2d.hpp"
+#include "gblas/drivers/gemm_arguments.hpp"
+#include "gblas/drivers/gemm_geometry.hpp"
+#include "gblas/kernels/split_pieces.hpp"
+
+namespace gblas::detail {
+
+inline constexpr std::array split_pieces_fragments{kernels::basics, kernels::split_pieces};
+inline constexpr kernel_source split_pieces_source{"split_pieces", split_pieces_fragments,
+                                                   "IS_K_MAJOR IS_ALIGNED GROUP_SIZE"};
+
+/// `side` is the factor's word in the gate.
+inline void split_pieces(queue_state& q, const copy2d_job& job, const factor_layout& factor,
+                         const placed_buffer& from, const placed_buffer& to,
+                         const gemm_parameters& parameters, cl_uint side) {
+  const int group_size = streaming_group_size(q.facts);
+  const auto along = static_cast<cl_uint>(ceil_div(job.length, 128));
+  const auto across = static_cast<cl_uint>(ceil_div(job.lines, 64));
+  cl_kernel kernel =
+      q.kernels.get({&split_pieces_source, {factor.is_k_major ? 1 : 0, factor.alignment / 16, group_size}});
+  q.stream.launch(kernel, job.items * along * across, group_size, job.length, job.lines, from.where, to.where,
+                  from.buffer, to.buffer, parameters.lists, along, across, parameters.gate, side);
+}
+
+/// Copies the factors that the plan packs to scratch, and points the parameters there.
+/// Returns the first byte of scratch after them.
+inline int64_t pack_factors(queue_state& q, const gemm_problem& problem, const gemm_plan& plan,
+                            gemm_parameters& parameters) {
+  int64_t start = partial_bytes(problem, plan);
+  const auto pack = [&](cl_uint side, const factor_layout& factor, int64_t extent, cl_mem& buffer,
+                        placement_argument& where) {
+    const packed_factor form = packed_form(problem, plan, factor, extent);
+    const placed_buffer packed{
+        parameters.scratch, {start / form.element_bytes, form.ld, form.items > 1 ? form.ld * form.lines : 0}};
+    const copy2d_job job{.element_bytes = form.element_bytes,
+                         .length = factor.is_k_major ? problem.k : extent,
+                         .lines = factor.is_k_major ? extent : problem.k,
+                         .items = form.items,
+                         .transposes = factor.is_k_major != form.is_k_major};
+    if (plan.math == math::split) {
+      split_pieces(q, job, factor, {buffer, where}, packed, parameters, side);
+    } else {
+      copy2d(q, job, {buffer, where}, packed, parameters.lists);
+    }
+    buffer = packed.buffer;
+    where = packed.where;
+    start += form.bytes();
+  };
+  if (plan.packs_a) pack(0, problem.a, problem.m, parameters.a, parameters.problem.a);
+  if (plan.packs_b) pack(1, problem.b, problem.n, parameters.b, parameters.problem.b);
+  return start;
+}
+
+}  // namespace gblas::detail

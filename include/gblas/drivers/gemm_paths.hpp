@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "gblas/drivers/gemm_geometry.hpp"
+#include "gblas/tuning/gemm_tiles.hpp"
+#include "gblas/tuning/gemm_tiles_nvidia.hpp"
+
+// Which problems each of a GPU's main loops can take, what it must pack for them, and with which tiles.
+
+namespace gblas::detail {
+
+/// Packs a factor that would be loaded by elements, if it is read often enough to repay the copy.
+inline gemm_plan plan_tiled(const gemm_problem& problem, int64_t scratch_limit, const gemm_override& wish) {
+  const element_facts& type = facts_of(problem.input);
+  int64_t room = scratch_limit;
+  const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
+    const bool pays =
+        !loads_runs(factor, extent, type) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
+    const int64_t bytes = packed_form(problem, {}, factor, extent).bytes();
+    if (!wish.packs.value_or(pays) || problem.k == 0 || factor.alignment < type.bytes || bytes > room)
+      return false;
+    room -= bytes;
+    return true;
+  };
+  return {.packs_a = packs(problem.a, problem.m, problem.n),
+          .packs_b = packs(problem.b, problem.n, problem.m)};
+}
+
+inline std::optional<gemm_plan> plan_mma(const gemm_problem& problem, const device_facts& device) {
+  const element_facts& type = facts_of(problem.input);
+  // Other cards' tensor cores are no faster in double than their ordinary units, if they have it at all.
+  const bool has_fast_fp64 = device.compute_capability == 80 || device.compute_capability == 90;
+  if (!device.allows_mma || device.compute_capability < 80 ||
+      !(type.bytes == 2 || (type.needs_fp64 && has_fast_fp64))) {
+    return std::nullopt;
+  }
+  return gemm_plan{
+      .path = gemm_path::mma, .packs_a = problem.a.alignment < 16, .packs_b = problem.b.alignment < 16};
+}
+
+inline std::optional<gemm_plan> plan_wgmma(const gemm_problem& problem, const device_facts& device) {
+  // TMA's coordinates are 32-bit, and bfloat16 pieces triple k.
+  const bool is_addressable =
+      std::max({problem.m, problem.n, 4 * problem.k, problem.batch}) < (int64_t{1} << 31) - 256;
+  // Short sums of floats have less error than the tensor cores' truncation adds.
+  const bool takes_floats = problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256);
+  if (!device.allows_wgmma || device.compute_capability != 90 || !is_addressable ||
+      !(facts_of(problem.input).bytes == 2 || takes_floats)) {
+    return std::nullopt;
+  }
+  const auto packs = [&](const factor_layout& factor) {
+    return factor.alignment < 16 || !factor.is_evenly_spaced || problem.math == math::split ||
+           (problem.math == math::tf32 && !factor.is_k_major);
+  };
+  return gemm_plan{.path = gemm_path::wgmma,
+                   .packs_a = packs(problem.a),
+                   .packs_b = packs(problem.b),
+                   .math = problem.math};
+}
+
+/// A plan without its tile and split, or nothing if the path cannot take the problem.
+inline std::optional<gemm_plan> plan_path(gemm_path path, const gemm_problem& problem,
+                                          const device_facts& device, int64_t scratch_limit,
+                                          const gemm_override& wish) {
+  if (path == gemm_path::tiled) return plan_tiled(problem, scratch_limit, wish);
+  if (problem.k == 0 || std::min(problem.a.alignment, problem.b.alignment) < facts_of(problem.input).bytes)
+    return std::nullopt;
+  return path == gemm_path::mma ? plan_mma(problem, device) : plan_wgmma(problem, device);
+}
+
+inline std::span<const tile_choice> choices_for(const gemm_plan& plan, element_kind input) {
+  if (plan.path == gemm_path::tiled) return tile_choices(input);
+  return plan.path == gemm_path::mma ? mma_tile_choices(input) : wgmma_tile_choices(plan.math);
+}
+
+inline bool fits(const gemm_tile& tile, const element_facts& type, const device_facts& device) {
+  return group_size_of(gemm_path::tiled, tile) <= device.max_group_size &&
+         local_bytes_of(tile, type) <= device.local_bytes;
+}
+
+inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
+                  const device_facts& device) {
+  const element_facts& type = facts_of(problem.input);
+  // Hopper is known to take static arrays of far more local memory than it reports.
+  if (is_vendor_path(plan.path)) {
+    return device.compute_capability == 90 ||
+           int64_t{tile.m + tile.n} * tile.k * tile.stages * type.bytes <= device.local_bytes;
+  }
+  // Only NVIDIA's register files are known to hold more than 64 sums for each work-item, and then not beside
+  // the many pointers that loading by elements takes.
+  const bool has_few_pointers = (plan.packs_a || loads_runs(problem.a, problem.m, type)) &&
+                                (plan.packs_b || loads_runs(problem.b, problem.n, type));
+  const int most_sum_bytes = device.vendor == vendor::nvidia && has_few_pointers ? 512 : 256;
+  return fits(tile, type, device) && tile.item_m * tile.item_n * type.compute_bytes <= most_sum_bytes;
+}
+
+}  // namespace gblas::detail

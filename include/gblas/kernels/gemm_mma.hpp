@@ -1,0 +1,287 @@
+#pragma once
+
+#include "gblas/kernels/fragment.hpp"
+
+namespace gblas::detail::kernels {
+
+inline constexpr std::string_view gemm_mma_shape = GBLAS_FRAGMENT("gemm_mma.hpp") R"(
+// A work-group sums a TILE_M x TILE_N tile, and each warp ITEM_M x ITEM_N of it. STAGES panels of TILE_K steps are
+// in local memory or on their way there.
+#define WARPS_DOWN (TILE_M / ITEM_M)
+#define GROUP_SIZE (32 * WARPS_DOWN * (TILE_N / ITEM_N))
+#define ELEMENT_BYTES (IS_DOUBLE ? 8 * PARTS : 2)
+#define CHUNK (16 / ELEMENT_BYTES)
+#define INSTRUCTION_K (IS_DOUBLE ? 8 : 16)
+
+// A panel's offsets are linear under exclusive or. So a lane's own address and the constant offset of a distance
+// combine in one operation, where compilers would keep every address in a register.
+INLINE uint shifted(const uint address, const uint distance) { return (address ^ distance % 128) + distance / 128 * 128; }
+
+// What a lane holds of 8 rows of A, or columns of B, for one instruction.
+#if IS_DOUBLE
+typedef scalar piece;
+#else
+typedef uint piece;
+#endif
+typedef struct {
+  piece low_k;
+  piece high_k;
+} strip;
+)";
+
+/// Copies a factor's panels to local memory in chunks of 16 bytes, and reads strips from them. Lines must
+/// start on 16 bytes. Follows for_a or for_b.
+inline constexpr std::string_view gemm_mma_loader = GBLAS_FRAGMENT("gemm_mma.hpp") R"(
+enum {
+  SIDE(LINES) = SIDE(K_MAJOR) ? SIDE(WIDTH) : TILE_K,
+  SIDE(LINE_CHUNKS) = (SIDE(K_MAJOR) ? TILE_K : SIDE(WIDTH)) / CHUNK,
+  SIDE(LINES_AT_ONCE) = GROUP_SIZE / SIDE(LINE_CHUNKS),
+  SIDE(PANEL_BYTES) = SIDE(WIDTH) * TILE_K * ELEMENT_BYTES
+};
+
+// Each line's chunks are permuted, so that the chunks which a warp reads together lie in different banks.
+INLINE uint OF_SIDE(chunk_offset)(const uint line, const uint chunk) {
+#if !IS_DOUBLE
+  const uint twist = line / (8 / MIN(SIDE(LINE_CHUNKS), 8));
+#elif IS_COMPLEX
+  const uint twist = line * (SIDE(K_MAJOR) ? 4 : 2);
+#else
+  const uint twist = SIDE(LINE_CHUNKS) == 4 ? line & 2 : line * 2;
+#endif
+  return 16 * (line * SIDE(LINE_CHUNKS) + (chunk ^ twist % MIN(SIDE(LINE_CHUNKS), 8)));
+}
+
+INLINE uint OF_SIDE(cell_offset)(const uint across, const uint k) {
+  const uint cell = SIDE(K_MAJOR) ? k : across;
+  return OF_SIDE(chunk_offset)(SIDE(K_MAJOR) ? across : k, cell / CHUNK) + cell % CHUNK * ELEMENT_BYTES;
+}
+
+typedef struct {
+  __global const input_element* next;
+  long ld;
+  int width;
+} OF_SIDE(copier);
+
+INLINE uint OF_SIDE(my_line)() { return (uint)get_local_id(0) / SIDE(LINE_CHUNKS); }
+INLINE uint OF_SIDE(my_chunk)() { return (uint)get_local_id(0) % SIDE(LINE_CHUNKS); }
+INLINE long OF_SIDE(k_step)(const long ld) { return SIDE(K_MAJOR) ? 1 : ld; }
+
+INLINE OF_SIDE(copier) OF_SIDE(open_copier)(__global const input_element* matrix, const long ld, const long first,
+                                            const long extent, const long first_k) {
+  OF_SIDE(copier) copier;
+  copier.next = matrix + first * (SIDE(K_MAJOR) ? ld : 1) + first_k * OF_SIDE(k_step)(ld) + OF_SIDE(my_line)() * ld +
+                OF_SIDE(my_chunk)() * CHUNK;
+  copier.ld = ld;
+  copier.width = min(extent - first, (long)SIDE(WIDTH));
+  return copier;
+}
+
+// The last panel, of which only `depth` steps exist. Whatever lies outside the matrix becomes zero.
+INLINE void OF_SIDE(copy_ragged)(const OF_SIDE(copier) copier, const uint panel, const long skipped_k, const int depth) {
+  const int lines = SIDE(K_MAJOR) ? copier.width : depth;
+  const int cells = (SIDE(K_MAJOR) ? depth : copier.width) - (int)OF_SIDE(my_chunk)() * CHUNK;
+  __global const input_element* from = copier.next + skipped_k * OF_SIDE(k_step)(copier.ld);
+  UNROLL for (int first = 0; first < SIDE(LINES); first += SIDE(LINES_AT_ONCE)) {
+    const int line = first + OF_SIDE(my_line)();
+    const uint bytes = line < lines ? min(max(cells, 0), CHUNK) * ELEMENT_BYTES : 0;
+    PTX("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(panel + OF_SIDE(chunk_offset)(line, OF_SIDE(my_chunk)())),
+        "l"(from + first * copier.ld), "r"(bytes) : "memory");
+  }
+}
+
+// A chunk past the edge is not copied, and one across it takes in the gap before the next line. Both feed
+// only sums that are never stored.
+INLINE void OF_SIDE(copy_whole)(OF_SIDE(copier)* copier, const uint panel, const bool wanted) {
+  const uint mine = panel + OF_SIDE(chunk_offset)(OF_SIDE(my_line)(), OF_SIDE(my_chunk)());
+  __global const char* from = (__global const char*)copier->next;
+  UNROLL for (int first = 0; first < SIDE(LINES); first += SIDE(LINES_AT_ONCE)) {
+    const int line = first + OF_SIDE(my_line)();
+    const uint is_needed = wanted && (SIDE(K_MAJOR) ? line : (int)OF_SIDE(my_chunk)() * CHUNK) < copier->width;
+    PTX("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], 16; }" ::"r"(
+            shifted(mine, OF_SIDE(chunk_offset)(first, 0))), "l"(from), "r"(is_needed) : "memory");
+    // In PTX, or the compiler would keep a pointer for each line.
+    PTX("add.s64 %0, %0, %1;" : "+l"(from) : "l"(copier->ld * (SIDE(LINES_AT_ONCE) * ELEMENT_BYTES)));
+  }
+  copier->next += TILE_K * OF_SIDE(k_step)(copier->ld);
+}
+
+// Two strips, for the 16 rows or columns at `first` past the warp's own, and the instruction that starts at `k`.
+INLINE void OF_SIDE(read_strips)(strip* into, const uint panel, const uint warp_first, const uint first, const uint k,
+                                 const bool is_conjugated) {
+  const uint lane = lane_id();
+#if IS_DOUBLE
+  const uint mine = panel + OF_SIDE(cell_offset)(warp_first + lane / 4, lane % 4);
+  UNROLL for (int i = 0; i < 2; ++i) {
+    into[i].low_k = read_piece(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k)), is_conjugated);
+    into[i].high_k = read_piece(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k + 4)), is_conjugated);
+  }
+#else
+  // Each eight lanes name the lines of one 8 x 8 square.
+  const uint mine = panel + OF_SIDE(cell_offset)(warp_first + lane / 16 * 8 + (SIDE(K_MAJOR) ? lane % 8 : 0),
+                                                 lane & (SIDE(K_MAJOR) ? 8 : 15));
+  PTX("ldmatrix.sync.aligned.m8n8.x4"
+#if !SIDE(K_MAJOR)
+      ".trans"
+#endif
+      ".shared.b16 {%0, %1, %2, %3}, [%4];"
+      : "=r"(into[0].low_k), "=r"(into[0].high_k), "=r"(into[1].low_k), "=r"(into[1].high_k)
+      : "r"(shifted(mine, OF_SIDE(cell_offset)(first, k))) : "memory");
+#endif
+}
+)";
+
+inline constexpr std::string_view gemm_mma_instructions = GBLAS_FRAGMENT("gemm_mma.hpp") R"(
+#if IS_DOUBLE
+// By its sign bit, since a negation would take a turn on the double-precision unit.
+INLINE double negated_if(const bool wanted, const double x) { return as_double(as_ulong(x) ^ (ulong)wanted << 63); }
+
+INLINE scalar read_piece(const uint address, const bool is_conjugated) {
+  double x;
+  double y = 0;
+#if IS_COMPLEX
+  PTX("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "r"(address) : "memory");
+#else
+  PTX("ld.shared.f64 %0, [%1];" : "=d"(x) : "r"(address) : "memory");
+#endif
+  return make_scalar(x, negated_if(is_conjugated, y));
+}
+
+// `a` is the low and high k of one strip, and `b` the low k of two strips and then their high k.
+INLINE double4 multiply_reals(const double4 sums, const double2 a, const double4 b) {
+  double s[4] = {sums.x, sums.y, sums.z, sums.w};
+#if CAPABILITY >= 90
+  PTX("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3])
+      : "d"(b.x), "d"(b.y), "d"(b.z), "d"(b.w), "d"(a.x), "d"(a.y));
+#else
+  const double parts[4] = {b.x, b.y, b.z, b.w};
+  UNROLL for (int i = 0; i < 4; ++i) {
+    PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(s[i % 2 * 2]), "+d"(s[i % 2 * 2 + 1]) : "d"(parts[i]), "d"(i < 2 ? a.x : a.y));
+  }
+#endif
+  return (double4)(s[0], s[1], s[2], s[3]);
+}
+#endif
+
+// Adds the product of one strip of A and two of B to a block's four sums.
+INLINE void multiply_block(scalar* sums, const strip a, const strip* b) {
+#if !IS_DOUBLE
+  PTX("mma.sync.aligned.m16n8k16.row.col.f32." NARROW_NAME "." NARROW_NAME
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(b[0].low_k), "r"(b[1].low_k), "r"(b[0].high_k), "r"(b[1].high_k), "r"(a.low_k), "r"(a.high_k));
+#elif !IS_COMPLEX
+  const double4 total = multiply_reals((double4)(sums[0], sums[1], sums[2], sums[3]), (double2)(a.low_k, a.high_k),
+                                       (double4)(b[0].low_k, b[1].low_k, b[0].high_k, b[1].high_k));
+  split_run(total.lo, sums);
+  split_run(total.hi, sums + 2);
+#else
+  const double4 of_a = (double4)(a.low_k, a.high_k);
+  const double8 of_b = (double8)(b[0].low_k, b[1].low_k, b[0].high_k, b[1].high_k);
+  const double8 before = (double8)(sums[0], sums[1], sums[2], sums[3]);
+  double4 x = multiply_reals(before.even, of_a.even, of_b.even);
+  double4 y = multiply_reals(before.odd, of_a.even, of_b.odd);
+  x = multiply_reals(x, (double2)(negated_if(true, of_a.y), negated_if(true, of_a.w)), of_b.odd);
+  y = multiply_reals(y, of_a.odd, of_b.even);
+  sums[0] = (scalar)(x.x, y.x);
+  sums[1] = (scalar)(x.y, y.y);
+  sums[2] = (scalar)(x.z, y.z);
+  sums[3] = (scalar)(x.w, y.w);
+#endif
+}
+)";
+
+/// The main loop for NVIDIA's tensor cores from compute capability 8.0 on: 16-bit types, double and complex
+/// double.
+inline constexpr std::string_view gemm_mma = GBLAS_FRAGMENT("gemm_mma.hpp") R"(
+#define STAGE_BYTES (A_PANEL_BYTES + B_PANEL_BYTES)
+
+typedef struct {
+  strip a[ITEM_M / 8];
+  strip b[ITEM_N / 8];
+} factors;
+
+INLINE void read_factors(factors* into, const uint stage, const int2 corner, const uint k, const uint conjugations) {
+  UNROLL for (int i = 0; i < ITEM_M; i += 16) {
+    read_strips_a(into->a + i / 8, stage, corner.x, i, k, conjugations & CONJUGATES_A);
+  }
+  UNROLL for (int j = 0; j < ITEM_N; j += 16) {
+    read_strips_b(into->b + j / 8, stage + A_PANEL_BYTES, corner.y, j, k, conjugations & CONJUGATES_B);
+  }
+}
+
+INLINE void accumulate(scalar* sums, const factors* from) {
+  UNROLL for (int j = 0; j < BLOCKS_ACROSS; ++j) {
+    UNROLL for (int step = 0; step < BLOCKS_DOWN; ++step) {
+      const int i = j % 2 == 0 ? step : BLOCKS_DOWN - 1 - step;
+      multiply_block(sums + first_sum_of(i, j), from->a[i], from->b + 2 * j);
+    }
+  }
+}
+
+INLINE void copy_panels(copier_a* next_a, copier_b* next_b, const uint stage, const bool wanted) {
+  copy_whole_a(next_a, stage, wanted);
+  copy_whole_b(next_b, stage + A_PANEL_BYTES, wanted);
+  PTX("cp.async.commit_group;" ::: "memory");
+}
+
+#define AWAIT_PANELS_BUT(newest)                         \
+  PTX("cp.async.wait_group %0;" ::"n"(newest) : "memory"); \
+  barrier(CLK_LOCAL_MEM_FENCE)
+
+KERNEL(GROUP_SIZE) gemm_mma(GEMM_PARAMETERS) {
+  __local uint4 stages[STAGES * STAGE_BYTES / 16] __attribute__((aligned(128)));
+  const uint first_stage = shared_address(stages);
+  const work_unit work = locate_unit(problem, get_group_id(0));
+  const long depth = depth_to_read(problem, work, alpha_buffer);
+  const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
+  const long whole_depth = (long)whole_panels * TILE_K;
+
+  // The ragged panel goes first, so that the loop needs no bounds on k.
+  copier_a next_a = open_copier_a(a + item_offset(problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
+  copier_b next_b = open_copier_b(b + item_offset(problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
+  copy_ragged_a(next_a, first_stage, whole_depth, depth - whole_depth);
+  copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
+  PTX("cp.async.commit_group;" ::: "memory");
+  UNROLL for (int i = 1; i < STAGES; ++i) copy_panels(&next_a, &next_b, first_stage + i * STAGE_BYTES, i <= whole_panels);
+
+  const uint warp = (uint)get_local_id(0) / 32;
+  const int2 corner = (int2)(warp % WARPS_DOWN * ITEM_M, warp / WARPS_DOWN * ITEM_N);
+  scalar sums[SUM_COUNT];
+  FOR_EACH_SUM sums[sum] = 0;
+  AWAIT_PANELS_BUT(STAGES - 1);
+
+  // Factors are read one instruction ahead, so at the barrier a stage is spent and can be refilled at once.
+  factors held;
+  uint stage = first_stage;
+  read_factors(&held, stage, corner, 0, problem.conjugations);
+  for (int left = whole_panels; left >= 0; --left) {
+    UNROLL for (int k = INSTRUCTION_K; k <= TILE_K; k += INSTRUCTION_K) {
+      if (k == TILE_K) {
+        AWAIT_PANELS_BUT(STAGES - 2);
+        copy_panels(&next_a, &next_b, stage, left >= STAGES);
+        stage = stage == first_stage + (STAGES - 1) * STAGE_BYTES ? first_stage : stage + STAGE_BYTES;
+      }
+#if IS_COMPLEX  // Two sets of factors would not fit the registers.
+      accumulate(sums, &held);
+      read_factors(&held, stage, corner, k % TILE_K, problem.conjugations);
+#else
+      const factors now = held;
+      read_factors(&held, stage, corner, k % TILE_K, problem.conjugations);
+      accumulate(sums, &now);
+#endif
+    }
+  }
+
+  const epilogue out = OPEN_EPILOGUE(work);
+  if (work.is_split) {
+    store_partial_sums(out, corner, sums, partial_sums + work.partial_offset);
+  } else {
+    combine_sums(out, corner, sums);
+    store_sums(out, corner, sums);
+  }
+}
+)";
+
+}  // namespace gblas::detail::kernels

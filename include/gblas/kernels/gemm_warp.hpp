@@ -1,0 +1,82 @@
+#pragma once
+
+#include "gblas/kernels/fragment.hpp"
+
+namespace gblas::detail::kernels {
+
+/// What NVIDIA's two main loops share: a warp's sums as the matrix instructions leave them, and their
+/// epilogue.
+inline constexpr std::string_view gemm_warp = GBLAS_FRAGMENT("gemm_warp.hpp") R"(
+#define PTX __asm__ volatile
+
+#if INPUT_TYPE == F16
+#define NARROW_NAME "f16"
+#else
+#define NARROW_NAME "bf16"
+#endif
+
+INLINE uint shared_address(__local const void* cell) { return (uint)(ulong)cell; }
+INLINE uint lane_id() { return (uint)get_local_id(0) % 32; }
+
+// The instructions compute the transposed product, B's columns by A's rows, because a lane then holds neighbours
+// in a column of C. A warp's ITEM_M x ITEM_N sums are blocks of 8 rows by 16 columns. Lane 4g + q holds rows 2q and
+// 2q + 1 of each block's columns g and g + 8.
+#define BLOCKS_DOWN (ITEM_M / 8)
+#define BLOCKS_ACROSS (ITEM_N / 16)
+#define SUM_COUNT (4 * BLOCKS_DOWN * BLOCKS_ACROSS)
+
+INLINE int first_sum_of(const int down, const int across) { return 4 * (across * BLOCKS_DOWN + down); }
+INLINE int row_of_sum(const int sum) { return sum / 4 % BLOCKS_DOWN * 8 + sum % 2; }
+INLINE int col_of_sum(const int sum) { return sum / 4 / BLOCKS_DOWN * 16 + sum / 2 % 2 * 8; }
+INLINE int2 lane_corner(const int2 warp_corner) { return warp_corner + (int2)(lane_id() % 4 * 2, lane_id() / 4); }
+
+#define FOR_EACH_SUM UNROLL for (int sum = 0; sum < SUM_COUNT; ++sum)
+#define FOR_EACH_SPAN UNROLL for (int sum = 0; sum < SUM_COUNT; sum += SPAN)
+#define SPAN_AT(corner) corner.x + row_of_sum(sum), corner.y + col_of_sum(sum)
+
+INLINE void add_bias(const epilogue out, const int2 warp_corner, scalar* sums) {
+#if BIAS == PER_ROW && !IS_DOUBLE
+  // Eight lanes need each value. One loads it, so that few loads stand between two tiles' products.
+  float loaded[(ITEM_M + 63) / 64 * 2];
+  UNROLL for (int i = 0; i < (ITEM_M + 63) / 64 * 2; ++i) {
+    loaded[i] = bias_at(out, warp_corner.x + i / 2 * 64 + 2 * lane_id() + i % 2, 0);
+  }
+  UNROLL for (int i = 0; i < 2 * BLOCKS_DOWN; ++i) {
+    float value;
+    PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=f"(value) : "f"(loaded[i / 16 * 2 + i % 2]), "r"(i / 2 % 8 * 4 + lane_id() % 4));
+    UNROLL for (int j = 0; j < 2 * BLOCKS_ACROSS; ++j) sums[first_sum_of(i / 2, j / 2) + j % 2 * 2 + i % 2] += value;
+  }
+#else
+  const int2 corner = lane_corner(warp_corner);
+  FOR_EACH_SPAN add_bias_span(out, SPAN_AT(corner), sums + sum);
+#endif
+}
+
+// Everything before the activation.
+INLINE void combine_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+  const int2 corner = lane_corner(warp_corner);
+  if (!equals(out.alpha, 1)) FOR_EACH_SPAN scale_span(out, sums + sum);
+  if (reads_c(out)) FOR_EACH_SPAN add_old_span(out, SPAN_AT(corner), sums + sum);
+  add_bias(out, warp_corner, sums);
+}
+
+INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+  const int2 corner = lane_corner(warp_corner);
+  FOR_EACH_SPAN store_span(out, SPAN_AT(corner), sums + sum);
+}
+
+INLINE void store_partial_sums(const epilogue out, const int2 warp_corner, const scalar* sums, __global scalar* tile) {
+  const int2 corner = lane_corner(warp_corner);
+  FOR_EACH_SPAN {
+    if (!is_inside(out, SPAN_AT(corner))) continue;
+    __global run* cell = partial_run(tile, TILE_M, SPAN_AT(corner));
+#if SPAN == RUN
+    *cell = join_run(sums + sum);
+#else
+    *(__global float2*)cell = (float2)(sums[sum], sums[sum + 1]);
+#endif
+  }
+}
+)";
+
+}  // namespace gblas::detail::kernels

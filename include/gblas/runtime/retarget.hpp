@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gblas/runtime/program.hpp"
+
+// NVIDIA's OpenCL compiler targets sm_90, where wgmma and a few other instructions are refused, and no option
+// changes that. But its program "binary" is PTX text. So a kernel writes those instructions as PTX comments
+// that start with
+// "//@ ", and is built twice: from source, and then from its own PTX with the target sm_90a and the markers
+// removed. The first program computes nonsense and never leaves this file. None of this is documented, so
+// every kernel built this way stands behind drivers/gemm_trial.hpp.
+
+namespace gblas::detail {
+
+/// Returns how many it replaced.
+inline int replace_all(std::string& text, std::string_view old, std::string_view fresh) {
+  std::string result;
+  std::size_t done = 0;
+  int count = 0;
+  for (std::size_t found = 0; (found = text.find(old, done)) != std::string::npos;
+       done = found + old.size(), ++count) {
+    result.append(text, done, found - done).append(fresh);
+  }
+  text = result.append(text, done);
+  return count;
+}
+
+inline std::string retarget(std::string ptx) {
+  replace_all(ptx, ".target sm_90a", ".target sm_90");
+  // setmaxnreg needs to know how many registers a work-item starts with, which one group for each unit
+  // settles.
+  const bool is_as_expected = replace_all(ptx, ".target sm_90", ".target sm_90a") == 1 &&
+                              replace_all(ptx, "//@ ", "") > 0 &&
+                              replace_all(ptx, ".reqntid", ".minnctapersm 1\n.reqntid") > 0;
+  if (!is_as_expected)
+    throw build_error("the driver's binary is not the PTX for sm_90 that can be retargeted",
+                      ptx.substr(0, 200));
+  return ptx;
+}
+
+inline std::string binary_of(const cl::Program& program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
+  const auto position =
+      static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  std::string binary(
+      query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES).at(position), '\0');
+  std::vector<char*> targets(devices.size(), nullptr);
+  targets[position] = binary.data();
+  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(),
+                         nullptr),
+        "clGetProgramInfo");
+  return binary;
+}
+
+inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_key& key) {
+  const std::string ptx = retarget(binary_of(build_from_source(context, device, key), device));
+  const std::size_t size = ptx.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(ptx.c_str());
+  auto program = create<cl::Program>("clCreateProgramWithBinary", clCreateProgramWithBinary, context, 1U,
+                                     &device, &size, &bytes, nullptr);
+  compile(program, device, key);
+  return program;
+}
+
+}  // namespace gblas::detail

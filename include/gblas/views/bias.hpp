@@ -1,0 +1,53 @@
+#pragma once
+
+#include <concepts>
+
+#include "gblas/views/concepts.hpp"
+
+namespace gblas {
+namespace detail {
+
+/// kernels/gemm_epilogue.hpp uses the same numbers.
+enum class bias_axis { none, rows, columns };
+
+/// A bias without its type.
+struct bias_operand {
+  bias_axis along = bias_axis::none;
+  element_kind kind = element_kind::f32;
+  cl_mem buffer = nullptr;
+  vector_shape cells{};
+};
+
+}  // namespace detail
+
+/// A vector to add to a result of element type T, or nothing. Made by per_row() or per_column().
+template <element T>
+class bias {
+ public:
+  bias() = default;
+  bias(detail::bias_axis along, const vector_view<const T>& values)
+      : erased_{along, detail::kind_of<T>(), values.buffer(), values.shape()} {}
+
+  /// A 16-bit result also takes a float bias.
+  template <std::same_as<float> Wide>
+  requires narrow_element<T> bias(const bias<Wide>& wide) : erased_(wide.erased()) {}
+
+  [[nodiscard]] const detail::bias_operand& erased() const { return erased_; }
+
+ private:
+  detail::bias_operand erased_;
+};
+
+/// Element i is added to all of row i.
+template <in_vector V>
+bias<detail::value_t<V>> per_row(const V& values) {
+  return {detail::bias_axis::rows, values.view()};
+}
+
+/// Element j is added to all of column j.
+template <in_vector V>
+bias<detail::value_t<V>> per_column(const V& values) {
+  return {detail::bias_axis::columns, values.view()};
+}
+
+}  // namespace gblas

@@ -1,0 +1,107 @@
+// A vendor path that fails gives way to the next one down.
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "support/catch.hpp"
+#include "support/device.hpp"
+#include "support/faults.hpp"
+
+using namespace gblas;
+using detail::gemm_path;
+using test::fault;
+
+namespace {
+
+/// Adds a product to C, so that a retry which wrote twice would show. Returns the log.
+std::string accumulate_halves(queue& q) {
+  const auto a = test::filled(q, 64, 64, std::vector<half>(4096, 2));
+  auto c = test::filled(q, 64, 64, std::vector<half>(4096, 1));
+  detail::state_of(q).logs = true;
+  detail::state_of(q).force({.path = gemm_path::wgmma, .splits = 1});
+
+  std::FILE* const log = std::tmpfile();
+  const int terminal = dup(STDERR_FILENO);
+  dup2(fileno(log), STDERR_FILENO);
+  const std::string failure = test::thrown<error>([&] { gemm(q, 1, a, a, 1, c); });
+  dup2(terminal, STDERR_FILENO);
+  close(terminal);
+  std::string lines(static_cast<std::size_t>(lseek(fileno(log), 0, SEEK_END)), ' ');
+  std::rewind(log);
+  lines.resize(std::fread(lines.data(), 1, lines.size(), log));
+  std::fclose(log);
+
+  CHECK(failure == "nothing was thrown");
+  CHECK(test::contents(q, c) == std::vector<half>(4096, 257));
+  return lines;
+}
+
+}  // namespace
+
+TEST_CASE("a driver that cannot build the vendor paths ends at the portable kernel", "[fallback]") {
+  queue q;  // Verdicts last as long as their context.
+  detail::device_facts& facts = detail::state_of(q).facts;
+  if (!facts.is_cpu) SKIP("this is the injected faults' case on a CPU");
+  facts.compute_capability = 90;
+  facts.is_cpu = false;
+  facts.max_group_size = 64;  // Leaves only tiles without NVIDIA's register option.
+  const test::injected_fault watch{fault::none, ""};
+  const std::string log = accumulate_halves(q);
+  CHECK(test::contains(log, "giving up the wgmma path: the kernel gemm_wgmma failed to build"));
+  CHECK(test::contains(log, "giving up the mma path: the kernel gemm_mma failed to build"));
+  CHECK(test::injected_fault::launched() == std::vector<std::string>{"gemm_tiled"});
+}
+
+TEST_CASE("each injected fault moves gemm down the chain, and the log says why", "[fallback]") {
+  if (!test::offers(test::make_queue(), gemm_path::wgmma, detail::element_kind::f16)) SKIP("no Hopper GPU");
+  struct scenario {
+    fault kind;
+    const char* part;
+    int spared;
+    const char* reason;
+    const char* survivor;
+  };
+  for (const scenario& run :
+       {scenario{fault::failed_build, "wgmma", 0, "wgmma path: the kernel gemm_wgmma failed to build",
+                 "gemm_mma"},
+        scenario{fault::failed_build, "mma", 0, "the mma path: the kernel gemm_mma failed to build",
+                 "gemm_tiled"},
+        scenario{fault::failed_launch, "mma", 0, "the mma path: clEnqueueNDRangeKernel failed", "gemm_tiled"},
+        scenario{fault::failed_launch, "wgmma", 1, "wgmma path: clEnqueueNDRangeKernel failed", "gemm_mma"},
+        scenario{fault::wrong_answer, "wgmma", 0, "wgmma path: its known-answer check is wrong", "gemm_mma"},
+        scenario{fault::wrong_answer, "mma", 0, "the mma path: its known-answer check is wrong",
+                 "gemm_tiled"}}) {
+    INFO(run.reason);
+    queue q;
+    const test::injected_fault injected{run.kind, run.part, run.spared};
+    CHECK(test::contains(accumulate_halves(q), run.reason));
+    CHECK(test::injected_fault::launched().back() == run.survivor);
+    CHECK_FALSE(test::contains(accumulate_halves(q), "giving up"));
+  }
+}
+
+TEST_CASE("GBLAS_PORTABLE turns the vendor paths off", "[fallback]") {
+  setenv("GBLAS_PORTABLE", "1", 1);
+  queue q = test::make_queue();
+  unsetenv("GBLAS_PORTABLE");
+  if (detail::state_of(q).facts.is_cpu) {
+    detail::state_of(q).facts.compute_capability = 90;
+    detail::state_of(q).facts.max_group_size = 64;
+  }
+  const test::injected_fault watch{fault::none, ""};
+  CHECK_FALSE(test::contains(accumulate_halves(q), "mma"));
+  CHECK(test::injected_fault::launched() == std::vector<std::string>{"gemm_tiled"});
+}
+
+TEST_CASE("retargeting changes the target and frees the marked lines, or refuses", "[fallback]") {
+  CHECK(detail::retarget(".target sm_90, texmode\n.reqntid 32\n//@ wgmma.fence;\n// plain") ==
+        ".target sm_90a, texmode\n.minnctapersm 1\n.reqntid 32\nwgmma.fence;\n// plain");
+  for (const char* strange :
+       {"\177ELF", ".target sm_100\n.reqntid 32\n//@ x", ".target sm_90\n.reqntid 32\nno comments"}) {
+    CHECK(test::contains(test::thrown<build_error>([&] { detail::retarget(strange); }),
+                         "not the PTX for sm_90"));
+  }
+}

@@ -1,0 +1,87 @@
+// Each tile of NVIDIA's main loops, forced.
+
+#include "support/catch.hpp"
+#include "support/device.hpp"
+#include "support/gemm_edges.hpp"
+
+using namespace gblas;
+using detail::element_kind;
+using detail::gemm_path;
+
+namespace {
+
+void check_tiles(queue& q, gemm_path path, const test::gemm_case& types, int variant) {
+  // With few units, each of wgmma's groups takes several tiles in turn.
+  detail::state_of(q).facts.compute_units = 2;
+  for (const detail::tile_choice& choice :
+       detail::choices_for({.path = path, .math = types.math}, types.input)) {
+    check_edges(q, {.path = path, .tile = choice.tile}, choice.tile, types, variant);
+    detail::state_of(q).force({.path = path, .tile = choice.tile, .splits = 1});
+    for (const int k : {40, 1100}) {
+      test::gemm_case many = types;
+      many.m = 2 * choice.tile.m + 72;
+      many.n = choice.tile.n + 9;
+      many.k = k;
+      check_gemm(q, stored_as(variant, many));
+    }
+  }
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE_SIG("every wgmma tile", "[tensor]", ((int Variant), Variant), 0, 1, 2, 3) {
+  queue q = test::make_queue();
+  if (!test::offers(q, gemm_path::wgmma, element_kind::f16)) SKIP("no Hopper GPU");
+  check_tiles(q, gemm_path::wgmma, {element_kind::f16, Variant == 1 ? element_kind::f32 : element_kind::f16},
+              Variant);
+}
+
+TEST_CASE("every wgmma tile in bfloat16", "[tensor]") {
+  queue q = test::make_queue();
+  if (!test::offers(q, gemm_path::wgmma, element_kind::bf16)) SKIP("no Hopper GPU");
+  check_tiles(q, gemm_path::wgmma, {element_kind::bf16}, 0);
+}
+
+TEMPLATE_TEST_CASE_SIG("every wgmma tile for floats", "[tensor]", ((int Variant), Variant), 0, 1, 2, 3) {
+  queue q = test::make_queue();
+  if (!test::offers(q, gemm_path::wgmma, element_kind::f32, math::split)) SKIP("no Hopper GPU");
+  for (const math mode : {math::split, math::tf32}) check_tiles(q, gemm_path::wgmma, {.math = mode}, Variant);
+}
+
+TEMPLATE_TEST_CASE("every mma tile", "[tensor]", f16, bf16, bf16_to_f32, f64, c64) {
+  queue q = test::make_queue();
+  if (!test::offers(q, gemm_path::mma, TestType::input)) SKIP("no tensor cores for this type");
+  for (const int variant : {0, 1})
+    check_tiles(q, gemm_path::mma, {TestType::input, TestType::output}, variant);
+}
+
+TEMPLATE_TEST_CASE("mma as compute capability 8.0 runs it", "[tensor]", f64, c64) {
+  queue q = test::make_queue();
+  if (!test::offers(q, gemm_path::mma, TestType::input)) SKIP("no tensor cores for this type");
+  detail::state_of(q).facts.compute_capability = 80;
+  check_tiles(q, gemm_path::mma, {TestType::input}, 2);
+}
+
+TEMPLATE_TEST_CASE("a hundred repeats on tensor cores give the same bits", "[tensor]", half, double, float) {
+  queue q = test::make_queue();
+  const element_kind kind = detail::kind_of<TestType>();
+  if (!test::offers(q, kind == element_kind::f32 ? gemm_path::wgmma : gemm_path::mma, kind, math::split))
+    SKIP("no tensor cores for this type");
+  std::mt19937 engine{6};
+  const test::test_matrix a{q, kind, 2600, 1000, 1, {}, test::values::uniform, engine};
+  matrix<TestType> c{q, 2600, 2000};
+  std::vector<std::uint16_t> first;
+  std::vector<std::uint16_t> again(static_cast<std::size_t>(c.rows() * c.cols()) * sizeof(TestType) / 2);
+  for (const gemm_path path : {gemm_path::wgmma, gemm_path::mma}) {
+    detail::state_of(q).force({.path = path});
+    int different = 0;
+    for (int repeat = 0; repeat < 100; ++repeat) {
+      gemm(q, 1, a.view<TestType>(), transposed(a.view<TestType>().block(0, 0, 2000, 1000)), 0, c,
+           {.math = math::split});
+      download(q, vector_view<std::uint16_t>{c.buffer(), {again.size()}}, again);
+      if (repeat == 0) first = again;
+      different += again == first ? 0 : 1;
+    }
+    CHECK(different == 0);
+  }
+}

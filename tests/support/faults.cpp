@@ -1,0 +1,59 @@
+#include "faults.hpp"
+
+#include <dlfcn.h>
+
+#include <optional>
+#include <utility>
+
+#include "gblas/cl/checked.hpp"
+
+namespace {
+
+struct injection {
+  test::fault kind;
+  std::string part;
+  int spared;
+  std::vector<std::string> launched{};
+};
+
+std::optional<injection> active;
+
+template <class Function>
+Function* real(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+test::injected_fault::injected_fault(fault kind, std::string part, int spared) {
+  active = {kind, std::move(part), spared};
+}
+test::injected_fault::~injected_fault() { active.reset(); }
+const std::vector<std::string>& test::injected_fault::launched() { return active->launched; }
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
+  if (active && active->kind == test::fault::failed_build) {
+    const std::string source = gblas::detail::query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+    const std::size_t name = source.rfind("\nKERNEL(");
+    if (name != std::string::npos && source.substr(name, 40).find(active->part) != std::string::npos)
+      return CL_BUILD_PROGRAM_FAILURE;
+  }
+  return real(clBuildProgram, "clBuildProgram")(program, count, devices, options, notify, data);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset,
+                              const size_t* global, const size_t* local, cl_uint waits,
+                              const cl_event* wait_list, cl_event* event) {
+  if (active) {
+    const std::string name = gblas::detail::query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    if (name.find(active->part) != std::string::npos && active->spared-- <= 0) {
+      if (active->kind == test::fault::failed_launch) return CL_OUT_OF_RESOURCES;
+      if (active->kind == test::fault::wrong_answer)
+        return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+    }
+    active->launched.push_back(name);
+  }
+  return real(clEnqueueNDRangeKernel, "clEnqueueNDRangeKernel")(queue, kernel, axes, offset, global, local,
+                                                                waits, wait_list, event);
+}
