@@ -82,7 +82,7 @@ std::vector<array_spec> gemm_case::specs() const {
           {type, m}};
 }
 
-bool gemm_case::is_right(backend& where, const arrays& data) const {
+bool gemm_case::is_right(backend& where, const arrays& data, bool is_ours) const {
   const auto reader = [&](const stored_matrix& matrix, std::size_t seed) {
     return [&values = pattern::of(type, seed), shape = matrix.as_read(), step = matrix.step()](
                int64_t item, int64_t row, int64_t col) {
@@ -114,7 +114,7 @@ bool gemm_case::is_right(backend& where, const arrays& data) const {
       magnitude += std::sqrt(std::norm(term));
     }
     if (has_epilogue) exact = std::max((exact + pattern::of(type, 3).at(row)).real(), 0.0);
-    const double factor_epsilon = math == gblas::math::tf32 ? 0x1p-9 : 0;
+    const double factor_epsilon = math == gblas::math::tf32 ? 0x1p-9 : is_ours ? 0 : output_epsilon / 16;
     const number found = where.element(data[2], type, item * c().step() + offset_of(c().shape, row, col));
     const bool is_close = std::abs(found - exact) <= output_epsilon * std::abs(exact) +
                                                          (16 * sum_epsilon + factor_epsilon) * magnitude +

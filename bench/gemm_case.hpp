@@ -44,8 +44,9 @@ struct gemm_case {
   [[nodiscard]] double flops() const;
   [[nodiscard]] double bytes() const;
   [[nodiscard]] std::vector<array_spec> specs() const;
-  /// Compares a sample of C, its first and last elements included, with sums on the host.
-  [[nodiscard]] bool is_right(backend& where, const arrays& data) const;
+  /// Compares a sample of C, its first and last elements included, with sums on the host. A peer may round
+  /// partial sums to 16 bits, as cuBLAS does.
+  [[nodiscard]] bool is_right(backend& where, const arrays& data, bool is_ours = true) const;
   [[nodiscard]] call on_gblas(gblas::queue& q) const;
 
  private:

@@ -32,7 +32,7 @@ void harness::warm_up(const measurement& job) {
   data_ = job.where->make(job.specs);
   job.run(data_);
   job.where->wait();
-  if (!job.is_right(*job.where, data_)) throw std::runtime_error{"wrong result"};
+  if (!job.is_right(*job.where, data_, job.is_ours)) throw std::runtime_error{"wrong result"};
   warm_ = &job;
 }
 

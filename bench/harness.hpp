@@ -26,7 +26,9 @@ class harness {
       if (call run = runner->prepare(job)) {
         add(job.name() + "/" + name,
             {&runner->memory(), std::move(run), job.specs(), job.flops(), job.bytes(),
-             [job](backend& where, const arrays& data) { return job.is_right(where, data); },
+             [job](backend& where, const arrays& data, bool is_ours) {
+               return job.is_right(where, data, is_ours);
+             },
              name == "gblas"});
       }
     }
@@ -42,7 +44,7 @@ class harness {
     std::vector<array_spec> specs;
     double flops;
     double bytes;
-    std::function<bool(backend&, const arrays&)> is_right;
+    std::function<bool(backend&, const arrays&, bool)> is_right;
     bool is_ours;
   };
 

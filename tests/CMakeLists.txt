@@ -23,6 +23,9 @@ endif()
 set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
 catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT ${kernel_cache})
 
+add_executable(ptx_variants EXCLUDE_FROM_ALL ptx_variants.cpp)
+target_link_libraries(ptx_variants PRIVATE gblas_strict)
+
 # Each header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 foreach(header IN LISTS headers)

@@ -44,11 +44,11 @@ std::string accumulate_halves(queue& q) {
 TEST_CASE("a driver that cannot build the vendor paths ends at the portable kernel", "[fallback]") {
   queue q;  // Verdicts last as long as their context.
   detail::device_facts& facts = detail::state_of(q).facts;
-  if (!facts.is_cpu) SKIP("this is the injected faults' case on a CPU");
+  if (!facts.is_cpu) SKIP("this lets a CPU stand in for a Hopper GPU");
   facts.compute_capability = 90;
   facts.is_cpu = false;
   facts.max_group_size = 64;  // Leaves only tiles without NVIDIA's register option.
-  const test::injected_fault watch{fault::none, ""};
+  const test::injected_fault injected{fault::failed_build, "mma"};
   const std::string log = accumulate_halves(q);
   CHECK(test::contains(log, "giving up the wgmma path: the kernel gemm_wgmma failed to build"));
   CHECK(test::contains(log, "giving up the mma path: the kernel gemm_mma failed to build"));

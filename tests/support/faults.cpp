@@ -37,7 +37,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
     const std::string source = gblas::detail::query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
     const std::size_t name = source.rfind("\nKERNEL(");
     if (name != std::string::npos && source.substr(name, 40).find(active->part) != std::string::npos)
-      return CL_BUILD_PROGRAM_FAILURE;
+      options = "-Dplacement=@";
   }
   return real(clBuildProgram, "clBuildProgram")(program, count, devices, options, notify, data);
 }

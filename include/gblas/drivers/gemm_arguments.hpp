@@ -86,7 +86,6 @@ struct gemm_argument {
   cl_uint splits = 0;
   cl_uint conjugations = 0;
   cl_uint band = 0;
-  cl_uint unused = 0;
 };
 
 /// GEMM_PARAMETERS of kernels/gemm_work.hpp.
@@ -140,9 +139,7 @@ inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, cons
       .splits = narrow(plan.splits),
       .conjugations = (call.a.shape.conjugated ? 1U : 0U) | (call.b.shape.conjugated ? 2U : 0U) |
                       (call.c.shape.conjugated ? 4U : 0U) | (call.bias.cells.conjugated ? 8U : 0U),
-      .band = narrow(plan.path == gemm_path::wgmma
-                         ? (plan.tile.registers > 0 ? plan.tile.registers : 2048 / plan.tile.m)
-                         : 16)};
+      .band = narrow(plan.path == gemm_path::wgmma ? 2048 / plan.tile.m : 16)};
   cl_mem sent = lists.send(q);
   // An empty factor's buffer was not checked, and may be anything.
   return {argument,

@@ -36,6 +36,7 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   constexpr double launch_cycles = 5000;
   constexpr double host_cycles_per_launch = 10000;
   constexpr double reduce_cycles = 5000;
+  constexpr double least_split_cycles = 170000;  // Measured: math::split enqueues up to six kernels.
   constexpr double memory_bytes_per_cycle = 12;
   constexpr double partial_bytes_per_cycle = 10;
   const auto real = [](int64_t count) { return static_cast<double>(count); };
@@ -52,12 +53,11 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
       reduce_cycles + real(partial_bytes(problem, plan)) / (partial_bytes_per_cycle * real(units));
   const double packing = 2 * real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes()) /
                          (memory_bytes_per_cycle * real(units));
-  // math::split also clears its gate and launches the plain kernel, which returns at once.
-  const int launches =
-      1 + (plan.packs_a ? 1 : 0) + (plan.packs_b ? 1 : 0) + (plan.math == math::split ? 2 : 0);
+  const int launches = 1 + (plan.packs_a ? 1 : 0) + (plan.packs_b ? 1 : 0);
   const double device =
       launches * launch_cycles + packing + overlapped(compute, memory) + (parts > 0 ? reduce : 0);
-  return overlapped(device, host_cycles_per_launch * (launches + (parts > 0 ? 1 : 0)));
+  const double host = host_cycles_per_launch * (launches + (parts > 0 ? 1 : 0));
+  return overlapped(device, plan.math == math::split ? least_split_cycles : host);
 }
 
 }  // namespace gblas::detail

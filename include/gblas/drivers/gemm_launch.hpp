@@ -41,12 +41,8 @@ class gemm_launch {
   /// Sets `has_written` once a command that writes C is enqueued.
   void enqueue(bool& has_written) const {
     gemm_parameters parameters = parameters_of(q_, call_, problem_, plan_);
-    if (gate_ != gating::none) parameters.gate = q_.gate.reserve(q_.context(), 2 * sizeof(cl_uint), 0);
-    if (gate_ == gating::if_pieces_are_safe) {
-      const cl_uint zero = 0;
-      q_.stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, parameters.gate, &zero, sizeof zero,
-                        std::size_t{0}, 2 * sizeof zero);
-    }
+    if (gate_ == gating::if_pieces_are_safe) q_.gate.renew(q_.context(), q_.stream);
+    parameters.gate = q_.gate.buffer();
     parameters.scratch = q_.reserve_scratch(scratch_bytes(problem_, plan_, q_.facts));
     const int64_t free_scratch = pack_factors(q_, problem_, plan_, parameters);
 
@@ -75,8 +71,11 @@ class gemm_launch {
     }
     const int group_size = group_size_of(plan_.path, plan_.tile);
     if (plan_.path == gemm_path::wgmma) {
-      return parameters.launch(q_, main_loop_, std::min(parameters.units(), compute_units), group_size,
-                               free_scratch);
+      // No more groups than the rounds need: those in flight then share more of their factors in cache.
+      const int64_t rounds = ceil_div(parameters.units(), compute_units);
+      const int64_t groups = plan_.split_tiles > 0 ? std::min(parameters.units(), compute_units)
+                                                   : ceil_div(parameters.units(), rounds);
+      return parameters.launch(q_, main_loop_, groups, group_size, free_scratch);
     }
     parameters.launch(q_, main_loop_, parameters.units(), group_size);
   }

@@ -23,7 +23,8 @@ inline void split_pieces(queue_state& q, const copy2d_job& job, const factor_lay
   cl_kernel kernel =
       q.kernels.get({&split_pieces_source, {factor.is_k_major ? 1 : 0, factor.alignment / 16, group_size}});
   q.stream.launch(kernel, job.items * along * across, group_size, job.length, job.lines, from.where, to.where,
-                  from.buffer, to.buffer, parameters.lists, along, across, parameters.gate, side);
+                  from.buffer, to.buffer, parameters.lists, along, across, parameters.gate, side,
+                  q.gate.stamp());
 }
 
 /// Copies the factors that the plan packs to scratch, and points the parameters there.

@@ -60,10 +60,46 @@ INLINE void combine_sums(const epilogue out, const int2 warp_corner, scalar* sum
   add_bias(out, warp_corner, sums);
 }
 
+#define HAS_NARROW_RUNS (C_ALIGNED == 16 && (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16))
+
+#if HAS_NARROW_RUNS
+INLINE uint finished_pair(const float* sums) {
+  uint pair;
+  __asm__("cvt.rn." NARROW_NAME "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(activate(sums[1])), "f"(activate(sums[0])));
+  return pair;
+}
+#endif
+
+#if HAS_NARROW_RUNS && BLOCKS_DOWN % 4 == 0
+// Of two lanes `distance` apart, the lower gives its `high` for the upper's `low`.
+INLINE void trade(uint* low, uint* high, const uint distance) {
+  const bool is_upper = lane_id() & distance;
+  uint got;
+  PTX("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(got) : "r"(is_upper ? *low : *high), "r"(distance));
+  *low = is_upper ? got : *low;
+  *high = is_upper ? *high : got;
+}
+
+// Pairs would write half of each memory sector at a time, so four lanes first trade them for a block each.
+INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+  UNROLL for (int j = 0; j < 2 * BLOCKS_ACROSS; ++j) {
+    UNROLL for (int down = 0; down < BLOCKS_DOWN; down += 4) {
+      uint pairs[4];
+      UNROLL for (int i = 0; i < 4; ++i) pairs[i] = finished_pair(sums + first_sum_of(down + i, j / 2) + j % 2 * 2);
+      UNROLL for (int i = 0; i < 2; ++i) trade(pairs + 2 * i, pairs + 2 * i + 1, 1);
+      UNROLL for (int i = 0; i < 2; ++i) trade(pairs + i, pairs + i + 2, 2);
+      const int row = warp_corner.x + 8 * (down + lane_id() % 4);
+      const int col = warp_corner.y + 8 * j + lane_id() / 4;
+      if (is_inside(out, row, col)) *(__global uint4*)(out.corner + col * out.ld + row) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+    }
+  }
+}
+#else
 INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
   FOR_EACH_SPAN store_span(out, SPAN_AT(corner), sums + sum);
 }
+#endif
 
 INLINE void store_partial_sums(const epilogue out, const int2 warp_corner, const scalar* sums, __global scalar* tile) {
   const int2 corner = lane_corner(warp_corner);

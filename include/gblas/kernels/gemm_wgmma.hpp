@@ -34,12 +34,13 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm_wgmma.
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
 
 // Results wait in registers, and go out through local memory while the next tile is multiplied.
-#define DEFERS_STORES (C_ALIGNED == 16 && OUTPUT_TYPE != F32)
+#define DEFERS_STORES HAS_NARROW_RUNS
 #define OUTBOX_BYTES (16 * 128)
 )";
 
 /// The stores of 16-bit results, taken off the time between two tiles' products.
 inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm_wgmma.hpp") R"(
+#if DEFERS_STORES
 // A warp's results as pairs, and where their next 64 rows go.
 typedef struct {
   uint pairs[SUM_COUNT / 2];
@@ -49,9 +50,7 @@ typedef struct {
 } outbox;
 
 INLINE void fill_outbox(outbox* box, const epilogue out, const int first_col, const float* sums) {
-  UNROLL for (int i = 0; i < SUM_COUNT / 2; ++i) {
-    __asm__("cvt.rn." NARROW_NAME "x2.f32 %0, %1, %2;" : "=r"(box->pairs[i]) : "f"(activate(sums[2 * i + 1])), "f"(activate(sums[2 * i])));
-  }
+  UNROLL for (int i = 0; i < SUM_COUNT / 2; ++i) box->pairs[i] = finished_pair(sums + 2 * i);
   box->corner = out.corner + first_col * out.ld;
   box->rows = out.rows;
   box->cols = out.cols - first_col;
@@ -82,6 +81,7 @@ INLINE void send_rows(outbox* box, const uint staging, const long ld) {
   box->corner += 64;
   box->rows -= 64;
 }
+#endif
 )";
 
 /// The main loop for Hopper: 16-bit types, and float as TF32 or as bfloat16 pieces.

@@ -32,7 +32,6 @@ typedef struct {
   uint splits;
   uint conjugations;
   uint band;
-  uint unused;
 } gemm_problem;
 
 #define CONJUGATES_A 1
@@ -46,14 +45,14 @@ typedef struct {
       __global const real *alpha_buffer, __global const real *beta_buffer, __global const long *lists, \
       __global const bias_element *restrict bias, __global const uint *gate, __global scalar *partial_sums
 
-// math::split enqueues both its own kernels and the plain ones, and the factors' largest magnitudes in `gate` decide
+// math::split enqueues both its own kernels and the plain ones, and the factors' largest exponents in `gate` decide
 // which of them run. Pieces are safe if they are finite and no sum of their products can overflow.
 #define IF_SAFE 1
 #define IF_UNSAFE 2
 
 INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
-  const int a_bound = (int)(gate[0] >> 23) - 126;
-  const int b_bound = (int)(gate[1] >> 23) - 126;
+  const int a_bound = (int)(gate[0] & 255) - 126;
+  const int b_bound = (int)(gate[1] & 255) - 126;
   return a_bound <= 127 && b_bound <= 127 && a_bound + b_bound + (64 - (int)clz(k)) <= 127;
 }
 

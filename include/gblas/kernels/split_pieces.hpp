@@ -4,7 +4,7 @@
 
 namespace gblas::detail::kernels {
 
-/// Writes each float of a factor as three bfloat16 pieces that add up to it, and notes the largest magnitude.
+/// Writes each float of a factor as three bfloat16 pieces that add up to it, and notes the largest exponent.
 inline constexpr std::string_view split_pieces = GBLAS_FRAGMENT("split_pieces.hpp") R"(
 // The target keeps the source's contiguous direction. Each 64 steps of k become three panels: the low, middle and
 // high pieces. k is filled up with zeros. A group takes 128 cells of 64 lines, and a work-item 4 cells of 8 lines.
@@ -19,7 +19,7 @@ INLINE long spread(const long k) { return k / 64 * 192 + k % 64; }
 KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const placement from, const placement to,
                                 __global const float* restrict source, __global ushort* restrict target,
                                 __global const long* lists, const uint blocks_along, const uint blocks_across,
-                                __global uint* gate, const uint side) {
+                                __global uint* gate, const uint side, const uint stamp) {
   __local uint group_largest;
   const uint id = get_local_id(0);
   const uint group = get_group_id(0);
@@ -59,7 +59,7 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
   }
   atomic_max(&group_largest, max(max(largest.x, largest.y), max(largest.z, largest.w)));
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (id == 0) atomic_max(gate + side, group_largest);
+  if (id == 0) atomic_max(gate + side, stamp | group_largest >> 23);
 }
 )";
 

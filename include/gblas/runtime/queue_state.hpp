@@ -53,8 +53,8 @@ struct queue_state {
   int64_t scratch_limit;
   pooled_buffer scratch;
   list_uploader lists;
-  /// Two words through which math::split chooses its kernels on the device.
-  pooled_buffer gate;
+  /// Through which math::split chooses its kernels on the device.
+  stamped_maxima gate;
   /// The vendor paths that are known to work, a bit for each subject of drivers/gemm_trial.hpp.
   std::uint64_t passed_trials = 0;
   gemm_override gemm_wish;

@@ -41,6 +41,30 @@ class pooled_buffer {
   int64_t bytes_ = 0;
 };
 
+/// Two words whose low bytes kernels raise with atomic_max. Clearing them would cost several launches' time,
+/// so each use has a larger stamp in the bytes above.
+class stamped_maxima {
+ public:
+  void renew(cl_context context, command_stream& stream) {
+    if (stamp_ == last_stamp) {
+      const cl_uint zero = 0;
+      buffer_ = create_buffer(context, 2 * sizeof zero);
+      stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, buffer_(), &zero, sizeof zero,
+                     std::size_t{0}, 2 * sizeof zero);
+    }
+    stamp_ += 256;
+  }
+
+  [[nodiscard]] cl_mem buffer() const { return buffer_(); }
+  [[nodiscard]] cl_uint stamp() const { return stamp_; }
+
+ private:
+  static constexpr cl_uint last_stamp = 0xFFFFFF00;
+
+  cl::Buffer buffer_;
+  cl_uint stamp_ = last_stamp;
+};
+
 /// Takes a call's host lists, such as batch offsets, to the device without waiting for it.
 class list_uploader {
  public:

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Compiles one file of ptx_variants with clang, retargets it as runtime/retarget.hpp does, and assembles it.
+set -euo pipefail
+source=$1
+ptx=${source%.cl}.ptx
+architecture=${source%.cl}
+architecture=${architecture##*.}
+mapfile -t macros < <(head -n 1 "$source" | grep -o -- '-D[^ ]*')
+
+clang-19 -x cl -cl-std=CL1.2 -O3 -w -target nvptx64-nvidia-nvcl -march="$architecture" "${macros[@]}" \
+  -Xclang -target-feature -Xclang +ptx84 -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/nvptx64--nvidiacl.bc \
+  -S "$source" -o "$ptx"
+limits=()
+if grep -q '//@ ' "$ptx"; then
+  architecture=sm_90a
+  sed -i 's#//@ ##; s/^\.target sm_90/&a/' "$ptx"
+  # Unlike the driver, clang leaves the group's size out of the PTX.
+  limits=(--maxrregcount=168)
+fi
+ptxas -arch="$architecture" "${limits[@]}" "$ptx" -o "${ptx%.ptx}.cubin"
