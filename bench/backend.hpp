@@ -15,7 +15,13 @@ namespace bench {
 struct array_spec {
   element_kind kind;
   int64_t count;
+  /// Without one, array i repeats the pattern of seed i.
+  std::shared_ptr<const pattern> values{};
 };
+
+inline const pattern& pattern_of(const array_spec& spec, std::size_t array) {
+  return spec.values ? *spec.values : pattern::of(spec.kind, array);
+}
 
 /// A cl_mem, a device pointer or a host pointer.
 using array = std::shared_ptr<void>;
@@ -23,6 +29,9 @@ using arrays = std::vector<array>;
 
 /// One call of a routine. It is empty where a library lacks the routine or the type.
 using call = std::function<void(const arrays&)>;
+
+/// For the peers, whose sizes are ints.
+inline int narrow(int64_t size) { return static_cast<int>(size); }
 
 /// Where a library keeps its data and runs.
 class backend {
@@ -32,11 +41,11 @@ class backend {
   backend& operator=(const backend&) = delete;
   virtual ~backend() = default;
 
-  /// Arrays of the same values on every backend: array i repeats the pattern of seed i.
+  /// Arrays of the same values on every backend.
   arrays make(std::span<const array_spec> specs) {
     arrays made;
     for (const array_spec& spec : specs) {
-      const std::vector<std::byte>& values = pattern::of(spec.kind, made.size()).bytes;
+      const std::vector<std::byte>& values = pattern_of(spec, made.size()).bytes;
       const auto bytes =
           static_cast<std::size_t>(std::max<int64_t>(spec.count, 1) * facts_of(spec.kind).bytes);
       void* const memory = made.emplace_back(allocate(bytes)).get();
@@ -52,6 +61,13 @@ class backend {
     std::vector<std::byte> cell(static_cast<std::size_t>(facts_of(kind).bytes));
     read(from.get(), static_cast<std::size_t>(index) * cell.size(), cell);
     return decode(kind, cell.data());
+  }
+
+  template <class Value>
+  Value value(const array& from, std::size_t index) {
+    Value found{};
+    read(from.get(), index * sizeof found, std::as_writable_bytes(std::span{&found, 1}));
+    return found;
   }
 
   virtual void wait() = 0;

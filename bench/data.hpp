@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "gblas/core/element_dispatch.hpp"
@@ -18,10 +19,16 @@ using number = std::complex<double>;
 /// Seeded values, uniform in [-1, 1]. An array repeats its pattern, so that gigabytes fill at the device's
 /// speed and the host knows every element. The period is prime, so no two lines of a matrix agree.
 struct pattern {
-  static constexpr int64_t period = 1048573;
+  static constexpr int64_t usual_period = 1048573;
 
   static const pattern& of(element_kind kind, std::size_t seed);
-  [[nodiscard]] number at(int64_t index) const { return values[static_cast<std::size_t>(index % period)]; }
+  /// Tiny values, but for the `ones`.
+  static std::shared_ptr<const pattern> near_identity(element_kind kind, int64_t period,
+                                                      const std::vector<int64_t>& ones);
+
+  [[nodiscard]] number at(int64_t index) const {
+    return values[static_cast<std::size_t>(index) % values.size()];
+  }
 
   std::vector<std::byte> bytes;
   std::vector<number> values;

@@ -1,3 +1,4 @@
+#include "gblas_calls.hpp"
 #include "library.hpp"
 
 namespace bench {
@@ -5,7 +6,8 @@ namespace {
 
 class gblas_library final : public library {
  public:
-  explicit gblas_library(opencl_backend& device) : device_(device) {}
+  gblas_library(opencl_backend& device, const gblas::detail::streaming_parameters& shapes)
+      : device_(device), shapes_(shapes) {}
 
   std::string version() override {
     const gblas::detail::device_facts& facts = gblas::detail::state_of(device_.queue()).facts;
@@ -15,14 +17,28 @@ class gblas_library final : public library {
 
   call prepare(const gemm_case& product) override { return product.on_gblas(device_.queue()); }
 
+  call prepare(const blas_case& job) override {
+    return with_shapes((job.routine.level == 1 ? level1_on_gblas : level2_on_gblas)(device_.queue(), job));
+  }
+
  private:
+  call with_shapes(call run) {
+    return
+        [this, &state = gblas::detail::state_of(device_.queue()), run = std::move(run)](const arrays& data) {
+          state.streaming = shapes_;
+          run(data);
+        };
+  }
+
   opencl_backend& device_;
+  gblas::detail::streaming_parameters shapes_;
 };
 
 }  // namespace
 
-std::unique_ptr<library> make_gblas(opencl_backend& device) {
-  return std::make_unique<gblas_library>(device);
+std::unique_ptr<library> make_gblas(opencl_backend& device,
+                                    const gblas::detail::streaming_parameters& shapes) {
+  return std::make_unique<gblas_library>(device, shapes);
 }
 
 }  // namespace bench

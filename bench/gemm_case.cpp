@@ -16,10 +16,10 @@ using gblas::detail::text;
 
 void add_sizes(std::vector<gemm_case>& cases, const options& wanted, element_kind type) {
   for (const std::vector<int64_t>& sides : wanted.sizes) {
-    if (sides.size() == 2) gblas::detail::fail("--size: gemm takes N or MxNxK");
     for (const std::string& transposes :
          wanted.transposes.empty() ? std::vector<std::string>{"NN"} : wanted.transposes) {
-      cases.push_back({type, sides[0], sides[sides.size() / 2], sides.back(), transposes, wanted.batch});
+      cases.push_back({type, sides[0], sides[sides.size() / 2], sides.back(), (transposes + "N").substr(0, 2),
+                       wanted.batch});
     }
   }
 }
@@ -144,7 +144,7 @@ call gemm_case::on_gblas(gblas::queue& q) const {
 
 std::vector<gemm_case> gemm_cases(const options& wanted) {
   std::vector<gemm_case> cases;
-  for (const element_kind type : wanted.types.empty() ? std::vector{element_kind::f32} : wanted.types) {
+  for (const element_kind type : wanted.types_or_float()) {
     add_sizes(cases, wanted, type);
     for (const std::string& suite : wanted.suites) add_suite(cases, suite, type);
     if (wanted.sizes.empty() && wanted.suites.empty()) add_suite(cases, "quick", type);

@@ -29,7 +29,7 @@ void harness::warm_up(const measurement& job) {
   if (warm_ == &job) return;
   warm_ = nullptr;
   data_.clear();
-  data_ = job.where->make(job.specs);
+  data_ = job.where->make(job.specs());
   job.run(data_);
   job.where->wait();
   if (!job.is_right(*job.where, data_, job.is_ours)) throw std::runtime_error{"wrong result"};

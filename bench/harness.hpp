@@ -25,11 +25,11 @@ class harness {
     for (const auto& [name, runner] : libraries_) {
       if (call run = runner->prepare(job)) {
         add(job.name() + "/" + name,
-            {&runner->memory(), std::move(run), job.specs(), job.flops(), job.bytes(),
+            {&runner->memory(), std::move(run), [job] { return job.specs(); }, job.flops(), job.bytes(),
              [job](backend& where, const arrays& data, bool is_ours) {
                return job.is_right(where, data, is_ours);
              },
-             name == "gblas"});
+             name.starts_with("gblas")});
       }
     }
   }
@@ -41,7 +41,7 @@ class harness {
   struct measurement {
     backend* where;
     call run;
-    std::vector<array_spec> specs;
+    std::function<std::vector<array_spec>()> specs;
     double flops;
     double bytes;
     std::function<bool(backend&, const arrays&, bool)> is_right;

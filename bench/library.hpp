@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "blas_case.hpp"
 #include "gemm_case.hpp"
 #include "opencl_backend.hpp"
 
@@ -21,9 +22,11 @@ class library {
   virtual backend& memory() = 0;
 
   virtual call prepare(const gemm_case& product) = 0;
+  virtual call prepare(const blas_case& job) = 0;
 };
 
-std::unique_ptr<library> make_gblas(opencl_backend& device);
+std::unique_ptr<library> make_gblas(opencl_backend& device,
+                                    const gblas::detail::streaming_parameters& shapes);
 std::unique_ptr<library> make_clblast(opencl_backend& device);
 std::unique_ptr<library> make_openblas();
 /// Null if there is no CUDA device.

@@ -18,7 +18,10 @@ constexpr const char* least_time = "--benchmark_min_time=0.1";
 #endif
 
 void add_libraries(bench::harness& all, const bench::options& wanted, bench::opencl_backend& device) {
-  if (bench::allows(wanted.libraries, "gblas")) all.add_library("gblas", bench::make_gblas(device));
+  const gblas::detail::streaming_parameters usual = gblas::detail::state_of(device.queue()).streaming;
+  if (bench::allows(wanted.libraries, "gblas")) all.add_library("gblas", bench::make_gblas(device, usual));
+  for (const std::string& changes : wanted.variants)
+    all.add_library("gblas+" + changes, bench::make_gblas(device, bench::changed(usual, changes)));
 #ifdef GBLAS_BENCH_CUBLAS
   if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas());
 #endif
@@ -55,9 +58,10 @@ int main(int argc, char** argv) try {
   }
   bench::harness all;
   add_libraries(all, wanted, device);
-  if (bench::allows(wanted.routines, "gemm")) {
+  if (bench::allows(wanted.routines, "gemm") || bench::allows(wanted.routines, "level3")) {
     for (const bench::gemm_case& product : bench::gemm_cases(wanted)) all.add(product);
   }
+  for (const bench::blas_case& job : bench::blas_cases(wanted)) all.add(job);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return all.has_failed() ? 1 : 0;

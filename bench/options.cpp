@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "gblas/core/error.hpp"
+#include "routine_table.hpp"
 
 namespace bench {
 namespace {
@@ -56,12 +57,14 @@ std::vector<int64_t> sides_of(std::string_view size) {
 
 const char* const options::usage =
     "Lists are separated by commas.\n"
-    "  --routine=LIST   gemm (default: all)\n"
+    "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3 (default: all)\n"
     "  --suite=LIST     quick (default), headline, deepbench\n"
-    "  --size=LIST      N or MxNxK, instead of a suite\n"
+    "  --size=LIST      N, MxN or MxNxK, instead of a suite\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
-    "  --trans=LIST     two of N, T and C, such as NT (with --size)\n"
+    "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
     "  --layout=WORD    col or row\n"
+    "  --uplo=WORD      lower or upper\n"
+    "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
     "  --offset=N       elements before each operand\n"
     "  --stride=N       of vectors\n"
     "  --ld=N           the least leading dimension\n"
@@ -69,13 +72,22 @@ const char* const options::usage =
     "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
     "  --epilogue=LIST  none, bias_relu (gblas only)\n"
     "  --path=WORD      force gblas's main loop: tiled, cpu, mma or wgmma\n"
+    "  --set=LIST       also run gblas with other kernel shapes, such as map_loads:4+group_size:128\n"
     "  --library=LIST   gblas, cublas, clblast, openblas (default: all that were found)\n";
 
 bool options::take(std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));
   const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
   if (flag == "--routine") {
-    routines = words_among(flag, value, "gemm");
+    std::string names = "level1 level2 level3 gemm";
+    for (const routine& known : bench::routines) names.append(" ").append(known.name);
+    routines = words_among(flag, value, names);
+  } else if (flag == "--set") {
+    variants = split(value, ',');
+  } else if (flag == "--uplo") {
+    triangle = static_cast<gblas::uplo>(position_among(flag, value, "upper lower"));
+  } else if (flag == "--band") {
+    band = whole_number(flag, value, 0);
   } else if (flag == "--suite") {
     suites = words_among(flag, value, "quick headline deepbench");
   } else if (flag == "--size") {
@@ -85,7 +97,7 @@ bool options::take(std::string_view argument) {
       types.push_back(static_cast<element_kind>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));
     }
   } else if (flag == "--trans") {
-    transposes = words_among(flag, value, "NN NT NC TN TT TC CN CT CC");
+    transposes = words_among(flag, value, "N T C NN NT NC TN TT TC CN CT CC");
   } else if (flag == "--library") {
     libraries = words_among(flag, value, "gblas cublas clblast openblas");
   } else if (flag == "--math") {
@@ -113,6 +125,21 @@ bool options::take(std::string_view argument) {
 gblas::detail::gemm_path path_named(std::string_view name) {
   return static_cast<gblas::detail::gemm_path>(position_among("--path", name, "tiled cpu mma wgmma"));
 }
+
+gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
+                                            std::string_view changes) {
+  const auto& fields = gblas::detail::streaming_fields;
+  std::string names;
+  for (const auto& field : fields) names.append(names.empty() ? "" : " ").append(field.first);
+  for (const std::string& change : split(changes, '+')) {
+    const std::vector<std::string> parts = split(change, ':');
+    shapes.*fields.at(position_among("--set", parts.front(), names)).second =
+        static_cast<int>(whole_number("--set", parts.back(), 0));
+  }
+  return shapes;
+}
+
+bool options::wants_suite(std::string_view name) const { return !suites.empty() && allows(suites, name); }
 
 bool allows(const std::vector<std::string>& wishes, std::string_view name) {
   return wishes.empty() || std::find(wishes.begin(), wishes.end(), name) != wishes.end();

@@ -8,6 +8,7 @@
 #include "data.hpp"
 #include "gblas/core/enums.hpp"
 #include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/streaming_parameters.hpp"
 
 namespace bench {
 
@@ -27,6 +28,17 @@ struct options {
   gblas::math math = gblas::math::standard;
   std::vector<std::string> epilogues{"none"};
   std::optional<gblas::detail::gemm_path> path{};
+  int64_t band = 64;
+  gblas::uplo triangle = gblas::uplo::lower;
+  std::vector<std::string> variants{};
+
+  [[nodiscard]] std::vector<element_kind> types_or_float() const {
+    return types.empty() ? std::vector{element_kind::f32} : types;
+  }
+  [[nodiscard]] bool wants_suite(std::string_view name) const;
+  [[nodiscard]] bool wants_quick_suite() const {
+    return wants_suite("quick") || (sizes.empty() && suites.empty());
+  }
 
   /// Takes `argument` if it is one of the flags in `usage`. Throws if its value is wrong.
   bool take(std::string_view argument);
@@ -35,6 +47,10 @@ struct options {
 };
 
 gblas::detail::gemm_path path_named(std::string_view name);
+
+/// `changes` is like name:value+name:value.
+gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
+                                            std::string_view changes);
 
 /// An empty list of wishes allows everything.
 bool allows(const std::vector<std::string>& wishes, std::string_view name);

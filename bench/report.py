@@ -33,7 +33,7 @@ def median_times(runs: list[dict[str, Any]]) -> Times:
 
 
 def table(times: Times) -> str:
-    peers = [peer for peer in LIBRARIES if peer != "gblas" and any(peer in row for row in times.values())]
+    peers = list(dict.fromkeys(peer for row in times.values() for peer in row if peer != "gblas"))
     ratios = [
         {case: row[peer] / row["gblas"] for case, row in times.items() if peer in row} for peer in peers
     ]
@@ -62,9 +62,8 @@ def plot(times: Times) -> str:
         shapes.append(f'<text x="{left - 8}" y="{y + bar - 3}" text-anchor="end">{html.escape(case)}</text>')
         for library, time in row.items():
             width = math.ceil(length * min(row.values()) / time)
-            shapes.append(
-                f'<rect x="{left}" y="{y}" width="{width}" height="{bar - 2}" fill="{LIBRARIES[library]}"/>'
-            )
+            colour = LIBRARIES.get(library, "gray")
+            shapes.append(f'<rect x="{left}" y="{y}" width="{width}" height="{bar - 2}" fill="{colour}"/>')
             shapes.append(f'<text x="{left + width + 5}" y="{y + bar - 3}">{library} {time:.1f} µs</text>')
             y += bar
         y += 8

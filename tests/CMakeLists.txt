@@ -4,6 +4,8 @@ include(Catch)
 
 add_executable(gblas_tests
   support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
+  support/streaming_cases.cpp support/level1_check.cpp support/level2_check.cpp
+  level1.cpp level1_scalars.cpp level2.cpp levels_errors.cpp levels_large.cpp
   gemm_epilogue.cpp gemm_math.cpp gemm_tensor_cores.cpp
   eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
   half.cpp overlap.cpp queue.cpp transfer.cpp views.cpp)
@@ -66,6 +68,9 @@ gblas_add_misuse(MIXED_ELEMENTS "product_elements")
 gblas_add_misuse(COMPLEX_ALPHA_FOR_REALS "coefficient")
 gblas_add_misuse(BIAS_OF_ANOTHER_TYPE "bias<double>|no matching function")
 gblas_add_misuse(VECTOR_AS_MATRIX "in_matrix")
+gblas_add_misuse(GENERAL_AS_TRIANGULAR "in_triangular")
+gblas_add_misuse(COMPLEX_ALPHA_FOR_HER "coefficient")
+gblas_add_misuse(INDEX_IN_A_FLOAT "index_scalar")
 
 foreach(way IN ITEMS find_package fetch_content)
   add_test(NAME package_${way}
@@ -89,7 +94,9 @@ if(GBLAS_BUILD_EXAMPLES)
     gblas_add_example_run(example_with_no_platform OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors
                           "no OpenCL platform is installed")
   endif()
-  add_test(NAME example_first_product COMMAND first_product)
+  foreach(example IN ITEMS conjugate_gradients first_product)
+    add_test(NAME example_${example} COMMAND ${example})
+  endforeach()
 endif()
 
 get_property(added_tests DIRECTORY PROPERTY TESTS)

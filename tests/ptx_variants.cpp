@@ -7,6 +7,7 @@
 
 #include "gblas/drivers/gemm_paths.hpp"
 #include "gblas/drivers/gemm_programs.hpp"
+#include "gblas/drivers/solve_vector.hpp"
 
 using namespace gblas;
 using namespace gblas::detail;
@@ -63,6 +64,8 @@ int main(int argc, char** argv) {
     variants.write_tiles({.path = gemm_path::wgmma}, input, 90);
     variants.write_tiles({.path = gemm_path::mma}, input, input == element_kind::f16 ? 80 : 90);
   }
+  for (const element_kind input : {element_kind::f32, element_kind::c64})
+    variants.write(solve_vector_key(input, outline::clipped, solve_block(input, 256, 49152), {}, true), 80);
   for (const math mode : {math::split, math::tf32})
     variants.write_tiles({.path = gemm_path::wgmma, .math = mode}, element_kind::f32, 90);
   for (const element_kind input : {element_kind::f64, element_kind::c64}) {

@@ -20,6 +20,63 @@ clblast::Transpose operation(char letter) {
 
 std::size_t size(int64_t value) { return static_cast<std::size_t>(value); }
 
+clblast::Layout layout_of(gblas::layout order) {
+  return order == gblas::layout::col_major ? clblast::Layout::kColMajor : clblast::Layout::kRowMajor;
+}
+
+template <class T>
+void gemm(const gemm_case& product, const arrays& data, cl_command_queue queue) {
+  const auto layout = layout_of(product.layout);
+  const stored_matrix a = product.a();
+  const stored_matrix b = product.b();
+  const stored_matrix c = product.c();
+  const std::size_t offset = size(product.offset);
+  if (product.batch == 1) {
+    return check(clblast::Gemm(layout, operation(a.operation), operation(b.operation), size(product.m),
+                               size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
+                               size(a.shape.ld), buffer_of(data[1]), offset, size(b.shape.ld), T{0},
+                               buffer_of(data[2]), offset, size(c.shape.ld), &queue));
+  }
+  check(clblast::GemmStridedBatched(layout, operation(a.operation), operation(b.operation), size(product.m),
+                                    size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
+                                    size(a.shape.ld), size(a.step()), buffer_of(data[1]), offset,
+                                    size(b.shape.ld), size(b.step()), T{0}, buffer_of(data[2]), offset,
+                                    size(c.shape.ld), size(c.step()), size(product.batch), &queue));
+}
+
+template <class T>
+call routine_call(const blas_case& job, cl_command_queue commands) {
+  const auto order = layout_of(job.layout);
+  const auto op = operation(job.operation);
+  const auto triangle =
+      job.triangle == gblas::uplo::lower ? clblast::Triangle::kLower : clblast::Triangle::kUpper;
+  const auto diagonal = clblast::Diagonal::kNonUnit;
+  const std::size_t m = size(job.m), n = size(job.n), at = size(job.offset);
+  const std::size_t lda = size(job.a().whole.ld), ldx = size(job.x().ld), ldy = size(job.y().ld);
+  const T alpha{blas_case::alpha};
+#define ON_CLBLAST(name, ...)                                                                          \
+  if (job.is(name))                                                                                    \
+  return [=, queue = commands](const arrays& d) mutable {                                              \
+    [[maybe_unused]] const std::array<cl_mem, 4> of{buffer_of(d[0]), buffer_of(d[1]), buffer_of(d[2]), \
+                                                    buffer_of(d[3])};                                  \
+    check(clblast::__VA_ARGS__);                                                                       \
+  }
+  ON_CLBLAST("copy", Copy<T>(m, of[1], at, ldx, of[2], at, ldy, &queue));
+  ON_CLBLAST("scal", Scal(m, alpha, of[2], at, ldy, &queue));
+  ON_CLBLAST("axpy", Axpy(m, alpha, of[1], at, ldx, of[2], at, ldy, &queue));
+  ON_CLBLAST("gemv",
+             Gemv(order, op, m, n, alpha, of[0], at, lda, of[1], at, ldx, T{}, of[2], at, ldy, &queue));
+  ON_CLBLAST("trsv", Trsv<T>(order, triangle, op, diagonal, m, of[0], at, lda, of[2], at, ldy, &queue));
+  if constexpr (gblas::real_element<T>) {
+    ON_CLBLAST("dot", Dot<T>(m, of[3], 0, of[1], at, ldx, of[2], at, ldy, &queue));
+    ON_CLBLAST("nrm2", Nrm2<T>(m, of[3], 0, of[1], at, ldx, &queue));
+    ON_CLBLAST("symv",
+               Symv(order, triangle, m, alpha, of[0], at, lda, of[1], at, ldx, T{}, of[2], at, ldy, &queue));
+    ON_CLBLAST("ger", Ger(order, m, n, alpha, of[1], at, ldx, of[2], at, ldy, of[0], at, lda, &queue));
+  }
+  return {};
+}
+
 class clblast_library final : public library {
  public:
   explicit clblast_library(opencl_backend& device)
@@ -38,33 +95,22 @@ class clblast_library final : public library {
       if constexpr (gblas::narrow_element<T>) {
         return {};
       } else {
-        return [this, product](const arrays& data) { gemm<T>(product, data); };
+        return [this, product](const arrays& data) { gemm<T>(product, data, queue_); };
+      }
+    });
+  }
+
+  call prepare(const blas_case& job) override {
+    return with_type(job.type, [&]<class T>(T) -> call {
+      if constexpr (gblas::narrow_element<T>) {
+        return {};
+      } else {
+        return job.batch > 1 ? call{} : routine_call<T>(job, queue_);
       }
     });
   }
 
  private:
-  template <class T>
-  void gemm(const gemm_case& product, const arrays& data) {
-    const auto layout =
-        product.layout == gblas::layout::col_major ? clblast::Layout::kColMajor : clblast::Layout::kRowMajor;
-    const stored_matrix a = product.a();
-    const stored_matrix b = product.b();
-    const stored_matrix c = product.c();
-    const std::size_t offset = size(product.offset);
-    if (product.batch == 1) {
-      return check(clblast::Gemm(layout, operation(a.operation), operation(b.operation), size(product.m),
-                                 size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
-                                 size(a.shape.ld), buffer_of(data[1]), offset, size(b.shape.ld), T{0},
-                                 buffer_of(data[2]), offset, size(c.shape.ld), &queue_));
-    }
-    check(clblast::GemmStridedBatched(layout, operation(a.operation), operation(b.operation), size(product.m),
-                                      size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
-                                      size(a.shape.ld), size(a.step()), buffer_of(data[1]), offset,
-                                      size(b.shape.ld), size(b.step()), T{0}, buffer_of(data[2]), offset,
-                                      size(c.shape.ld), size(c.step()), size(product.batch), &queue_));
-  }
-
   opencl_backend& device_;
   cl_command_queue queue_;
 };

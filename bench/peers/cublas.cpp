@@ -1,20 +1,17 @@
-#include <cublas_v2.h>
-#include <cuda_runtime_api.h>
+#include "cublas.hpp"
 
-#include <stdexcept>
-#include <tuple>
+#include <cuda_runtime_api.h>
 
 #include "../library.hpp"
 
 namespace bench {
 namespace {
 
+using namespace cuda;
+using cuda::check;
+
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
-}
-
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error{cublasGetStatusString(status)};
 }
 
 class cuda_backend final : public backend {
@@ -44,32 +41,17 @@ cudaDataType_t data_type(element_kind kind) {
   return types.at(static_cast<std::size_t>(kind));
 }
 
-cublasOperation_t operation(char letter) {
-  return letter == 'N' ? CUBLAS_OP_N : letter == 'T' ? CUBLAS_OP_T : CUBLAS_OP_C;
-}
-
-int narrow(int64_t size) { return static_cast<int>(size); }
-
-/// The one of the S, D, C and Z routines that takes T.
-template <class T, class... Routines>
-auto typed(Routines... routines) {
-  return std::get<static_cast<std::size_t>(gblas::detail::kind_of<T>())>(std::tuple{routines...});
-}
-
-template <class T>
-auto* native(T* pointer) {
-  if constexpr (gblas::complex_element<T>) {
-    using pair = std::conditional_t<sizeof(T) == sizeof(cuComplex), cuComplex, cuDoubleComplex>;
-    return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const pair, pair>*>(pointer);
-  } else {
-    return pointer;
-  }
-}
-
 class cublas_library final : public library {
  public:
-  cublas_library() { check(cublasCreate(&handle_)); }
-  ~cublas_library() override { cublasDestroy(handle_); }
+  cublas_library() {
+    check(cublasCreate(&handle_));
+    check(cublasCreate(&on_device_));
+    check(cublasSetPointerMode(on_device_, CUBLAS_POINTER_MODE_DEVICE));
+  }
+  ~cublas_library() override {
+    cublasDestroy(handle_);
+    cublasDestroy(on_device_);
+  }
 
   std::string version() override {
     int number = 0;
@@ -124,8 +106,11 @@ class cublas_library final : public library {
     });
   }
 
+  call prepare(const blas_case& job) override { return cuda::prepare(handle_, on_device_, job); }
+
  private:
   cuda_backend memory_;
+  cublasHandle_t on_device_ = nullptr;
   cublasHandle_t handle_ = nullptr;
 };
 

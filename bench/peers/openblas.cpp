@@ -33,8 +33,6 @@ CBLAS_TRANSPOSE operation(char letter) {
   return letter == 'N' ? CblasNoTrans : letter == 'T' ? CblasTrans : CblasConjTrans;
 }
 
-blasint narrow(int64_t size) { return static_cast<blasint>(size); }
-
 /// CBLAS takes a real scalar by value and a complex one by address.
 template <class T>
 auto as_argument(const T& value) {
@@ -84,6 +82,8 @@ class openblas_library final : public library {
         return {};
     }
   }
+
+  call prepare(const blas_case& /*job*/) override { return {}; }
 
  private:
   host_backend memory_;

@@ -42,6 +42,20 @@ gblas::matrix<T> filled(gblas::queue& q, int rows, int cols, const std::vector<T
 }
 
 template <class T>
+gblas::vector<T> filled(gblas::queue& q, const std::vector<T>& values) {
+  gblas::vector<T> made{q, values.size()};
+  upload(q, values, made);
+  return made;
+}
+
+template <class T>
+std::vector<T> contents(gblas::queue& q, const gblas::vector<T>& x) {
+  std::vector<T> values(static_cast<std::size_t>(x.size()));
+  download(q, x, values);
+  return values;
+}
+
+template <class T>
 std::vector<T> contents(gblas::queue& q, const gblas::matrix<T>& a) {
   std::vector<T> values(static_cast<std::size_t>(a.rows() * a.cols()));
   download(q, a, values);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "test_matrix.hpp"
+#include "types.hpp"
 
 namespace test {
 
@@ -42,22 +43,9 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product);
 /// Random sizes up to `largest`, storage, coefficients and batches.
 gemm_case random_gemm_case(element_kind input, element_kind output, int64_t largest, std::mt19937& engine);
 
-/// A pair of element types, for TEMPLATE_TEST_CASE.
-template <class Input, class Output = Input>
-struct types {
-  static constexpr element_kind input = gblas::detail::kind_of<Input>();
-  static constexpr element_kind output = gblas::detail::kind_of<Output>();
-};
-
 }  // namespace test
 
-using f32 = test::types<float>;
-using f64 = test::types<double>;
-using c32 = test::types<std::complex<float>>;
-using c64 = test::types<std::complex<double>>;
-using f16 = test::types<gblas::half>;
-using bf16 = test::types<gblas::bfloat16>;
 using f16_to_f32 = test::types<gblas::half, float>;
 using bf16_to_f32 = test::types<gblas::bfloat16, float>;
 
-#define GEMM_TYPES f32, f64, c32, c64, f16, bf16, f16_to_f32, bf16_to_f32
+#define GEMM_TYPES ELEMENT_TYPES, f16_to_f32, bf16_to_f32

@@ -90,4 +90,17 @@ std::string first_mismatch(const expectation& expected, const host_matrix& found
   return {};
 }
 
+std::string first_large_residual(element_kind kind, const host_matrix& a, const host_matrix& x, number alpha,
+                                 const host_matrix& b) {
+  if (!x.allFinite()) return "the solution is not finite";
+  expectation residual = expect_product(kind, -1, a, x, alpha, b);
+  const bool is_narrow = facts_of(kind).bytes == 2;
+  if (is_narrow) {
+    residual.factor_error = precision_of(kind).epsilon;
+    residual.magnitude.array() += precision_of(kind).subnormal_step / residual.factor_error;
+  }
+  return first_mismatch(residual, host_matrix::Zero(b.rows(), b.cols()), is_narrow ? element_kind::f32 : kind,
+                        false);
+}
+
 }  // namespace test

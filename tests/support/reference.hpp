@@ -30,6 +30,11 @@ struct expectation {
 expectation expect_product(element_kind kind, number alpha, const host_matrix& a, const host_matrix& b,
                            number beta, const host_matrix& c);
 
+/// Describes the first element of alpha * B - A * X that is larger than rounding X to `kind` and the sums
+/// would make it. Empty if there is none.
+std::string first_large_residual(element_kind kind, const host_matrix& a, const host_matrix& x, number alpha,
+                                 const host_matrix& b);
+
 /// Describes the first element with |error| > eps_out * |exact| + 8 * eps_sum * magnitude + one subnormal
 /// step. Empty if there is none. With `is_exact` the only error allowed is the rounding to `output`.
 std::string first_mismatch(const expectation& expected, const host_matrix& found, element_kind output,

@@ -79,6 +79,7 @@ template <class Value, class Function, class Object>
 std::vector<Value> query_list(Function function, Object object, cl_uint name) {
   std::size_t bytes = 0;
   check(function(object, name, 0, nullptr, &bytes), "an OpenCL query");
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
   std::vector<Value> values(bytes / sizeof(Value));
   if (bytes > 0) check(function(object, name, bytes, values.data(), nullptr), "an OpenCL query");
   return values;

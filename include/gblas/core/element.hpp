@@ -34,6 +34,10 @@ concept element = real_element<T> || complex_element<T>;
 template <element T>
 using compute_t = std::conditional_t<narrow_element<T>, float, std::remove_const_t<T>>;
 
+/// The real type of norms and of real scalars for elements of type T.
+template <element T>
+using real_t = decltype(std::real(compute_t<T>{}));
+
 namespace detail {
 
 /// What a buffer may hold: elements, or plain data such as indices.

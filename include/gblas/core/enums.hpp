@@ -4,6 +4,12 @@ namespace gblas {
 
 enum class layout { col_major, row_major, column_major = col_major };
 
+/// The triangle of a matrix that is stored, with the diagonal.
+enum class uplo { upper, lower };
+
+/// A unit diagonal is taken as ones, and never read.
+enum class diag { non_unit, unit };
+
 /// Applied to each element of a result last. gelu is the exact form, x * (1 + erf(x / sqrt 2)) / 2.
 enum class activation { none, relu, gelu, silu };
 

@@ -12,10 +12,20 @@
 
 namespace gblas::detail {
 
-/// A matrix operand that has passed check_buffer().
-struct checked_matrix : matrix_operand {
+/// An operand whose footprint has passed check_buffer().
+template <class Operand>
+struct checked_t : Operand {
   buffer_place place{};
 };
+
+using checked_matrix = checked_t<matrix_operand>;
+using checked_vector = checked_t<vector_operand>;
+using checked_structured = checked_t<structured_operand>;
+
+template <class Operand>
+checked_matrix cells_of(const checked_t<Operand>& a) {
+  return {footprint(a), a.place};
+}
 
 /// The power of two, up to 16 bytes, that every line of every item starts on.
 inline int line_alignment(const checked_matrix& a) {
@@ -33,10 +43,17 @@ struct placement_argument {
   cl_long list = -1;
 };
 
+/// `where.ld` is the stride.
+struct vector_argument {
+  placement_argument where{};
+  cl_long is_conjugated = 0;
+};
+
 struct coefficient_argument {
   static constexpr cl_long in_buffer = 1;
   static constexpr cl_long real_only = 2;
   static constexpr cl_long conjugated = 4;
+  static constexpr cl_long negated = 8;
 
   cl_long real_bits = 0;
   cl_long imaginary_bits = 0;
@@ -49,22 +66,31 @@ struct coefficient_argument {
 /// Turns operands into arguments, and gathers their host lists so that one write takes all to the device.
 class argument_lists {
  public:
-  placement_argument place(const matrix_operand& a) {
-    placement_argument where{a.shape.offset, a.shape.ld, a.batch.count() > 1 ? a.batch.step() : 0};
-    if (a.batch.lowest_shift() == a.batch.highest_shift()) {
-      where.offset += a.batch.lowest_shift();
-    } else if (!a.batch.list().empty()) {
+  placement_argument place(int64_t offset, int64_t ld, const batch_layout& batch) {
+    placement_argument where{offset, ld, batch.count() > 1 ? batch.step() : 0};
+    if (batch.lowest_shift() == batch.highest_shift()) {
+      where.offset += batch.lowest_shift();
+    } else if (!batch.list().empty()) {
       where.list = std::ssize(words_);
-      words_.insert(words_.end(), a.batch.list().begin(), a.batch.list().end());
+      words_.insert(words_.end(), batch.list().begin(), batch.list().end());
     }
     return where;
+  }
+
+  placement_argument place(const matrix_operand& a) { return place(a.shape.offset, a.shape.ld, a.batch); }
+
+  vector_argument place(const vector_operand& x) {
+    return {place(x.shape.offset, x.shape.size > 1 ? +x.shape.stride : 1, x.batch),
+            x.shape.conjugated ? 1 : 0};
   }
 
   coefficient_argument place(const coefficient_operand& c, const element_facts& type) {
     const int parts = type.is_complex ? 2 : 1;
     switch (c.from) {
       case coefficient_operand::source::value:
-        return {.real_bits = bits_of(c.value.real(), type), .imaginary_bits = bits_of(c.value.imag(), type)};
+        return {.real_bits = bits_of(c.value.real(), type),
+                .imaginary_bits = bits_of(c.value.imag(), type),
+                .flags = c.is_real ? coefficient_argument::real_only : 0};
       case coefficient_operand::source::host_list:
         return {.offset = type.needs_fp64 ? append<double>(c, parts) : append<float>(c, parts),
                 .step = parts,
@@ -74,7 +100,8 @@ class argument_lists {
         return {.offset = c.cells.offset * stored_parts,
                 .step = c.cells.size > 1 ? c.cells.stride * stored_parts : 0,
                 .flags = coefficient_argument::in_buffer | (c.is_real ? coefficient_argument::real_only : 0) |
-                         (c.cells.conjugated ? coefficient_argument::conjugated : 0)};
+                         (c.cells.conjugated ? coefficient_argument::conjugated : 0) |
+                         (c.is_negated ? coefficient_argument::negated : 0)};
     }
   }
 

@@ -7,6 +7,7 @@ namespace gblas::detail::kernels {
 inline constexpr std::string_view basics = GBLAS_FRAGMENT("elements.hpp") R"(
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define EACH(i, count) UNROLL for (int i = 0; i < (count); ++i)
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -165,6 +166,7 @@ inline constexpr std::string_view coefficients = GBLAS_FRAGMENT("elements.hpp") 
 #define IN_BUFFER 1
 #define REAL_ONLY 2
 #define CONJUGATED 4
+#define NEGATED 8
 
 typedef struct {
   long real_bits;
@@ -178,7 +180,8 @@ INLINE scalar read_coefficient(const coefficient c, __global const real* buffer,
   if (!(c.flags & IN_BUFFER)) return make_scalar(REAL_FROM_BITS(c.real_bits), REAL_FROM_BITS(c.imaginary_bits));
   __global const real* cell = buffer + c.offset + item * c.step;
   const real imaginary = IS_COMPLEX && !(c.flags & REAL_ONLY) ? cell[1] : 0;
-  return conjugate_if(c.flags & CONJUGATED, make_scalar(cell[0], imaginary));
+  const scalar value = conjugate_if(c.flags & CONJUGATED, make_scalar(cell[0], imaginary));
+  return c.flags & NEGATED ? -value : value;
 }
 )";
 

@@ -53,13 +53,9 @@ inline gemm_call check_gemm(const call_checker& check, element_kind input, eleme
   if (c.shape.rows != a.shape.rows || c.shape.cols != b.shape.cols) {
     fail("gemm: A is ", size_text(a), " and B is ", size_text(b), " but C is ", size_text(c));
   }
-  const int64_t items = c.batch.count();
-  check.require(a.batch.count() == items || a.batch.count() == 1, "A has ", a.batch.count(),
-                " items but C has ", items);
-  check.require(b.batch.count() == items || b.batch.count() == 1, "B has ", b.batch.count(),
-                " items but C has ", items);
-  const checked_matrix result =
-      check.output("C", c, beta.is_known_to_be(0) ? access::write : access::read_write);
+  check.same_count("A", a.batch, "C", c.batch);
+  check.same_count("B", b.batch, "C", c.batch);
+  const checked_matrix result = check.output("C", c, access_for(beta));
   check.coefficient("alpha", alpha, "C", result);
   check.coefficient("beta", beta, "C", result);
   return {input, output, alpha, check.input("A", a, "C", result), check.input("B", b, "C", result),

@@ -73,6 +73,22 @@ inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
   return false;
 }
 
+/// Whether each element of one vector, or batch of vectors, is the same element of the other.
+inline bool coincide(const checked_vector& x, const checked_vector& y) {
+  if (x.place.allocation == nullptr || x.place.allocation != y.place.allocation ||
+      x.batch.count() != y.batch.count() || (x.size() > 1 && x.shape.stride != y.shape.stride)) {
+    return false;
+  }
+  const auto start = [](const checked_vector& v, int64_t item) {
+    return v.place.origin + (v.shape.offset + v.batch.shift(item)) * v.element_bytes;
+  };
+  const bool are_stepped = x.batch.list().empty() && y.batch.list().empty();
+  for (int64_t item = 0; item < std::min(x.batch.count(), are_stepped ? 2 : largest_integer); ++item) {
+    if (start(x, item) != start(y, item)) return false;
+  }
+  return true;
+}
+
 /// Two items of a batch that share memory.
 inline std::optional<std::pair<int64_t, int64_t>> overlapping_items(const checked_matrix& a) {
   const int64_t count = a.batch.count();

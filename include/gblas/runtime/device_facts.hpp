@@ -29,6 +29,7 @@ struct device_facts {
   /// Cleared by GBLAS_PORTABLE, and when the path fails.
   bool allows_mma = true;
   bool allows_wgmma = true;
+  bool allows_chaining = true;
 };
 
 inline vendor vendor_of(cl_uint pci_id) {

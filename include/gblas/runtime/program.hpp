@@ -19,6 +19,8 @@ struct kernel_source {
   std::string_view macros;
   /// It has instructions that only retarget() can enable.
   bool needs_retargeting = false;
+  /// Division and square roots of floats are correctly rounded where the device offers that.
+  bool rounds_exactly = false;
 };
 
 /// One specialisation of a kernel. Only integers reach the compiler.
@@ -53,7 +55,12 @@ inline std::string build_options(const kernel_key& key) {
 }
 
 inline void compile(const cl::Program& program, cl_device_id device, const kernel_key& key) {
-  const std::string options = build_options(key);
+  std::string options = build_options(key);
+  if (key.source->rounds_exactly &&
+      (query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG) &
+       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
   const cl_int status = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     const auto build_info = [&](cl_program built, cl_uint name, std::size_t bytes, void* value,

@@ -8,6 +8,7 @@
 #include "gblas/runtime/program_cache.hpp"
 #include "gblas/runtime/scratch.hpp"
 #include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/streaming_parameters.hpp"
 
 namespace gblas::detail {
 
@@ -23,8 +24,10 @@ struct queue_state {
         facts(query_device(device())),
         stream(commands),
         kernels(context(), device(), logs),
-        scratch_limit(default_scratch_limit(facts)) {
-    if (environment_flag("GBLAS_PORTABLE")) facts.allows_wgmma = facts.allows_mma = false;
+        scratch_limit(default_scratch_limit(facts)),
+        streaming(default_streaming(facts.is_cpu, facts.max_group_size)) {
+    if (environment_flag("GBLAS_PORTABLE"))
+      facts.allows_chaining = facts.allows_wgmma = facts.allows_mma = false;
     if (logs) {
       log_line("device ", facts.name, ", driver ", facts.driver, ", ", facts.compute_units,
                " compute units, ", facts.global_bytes >> 20, " MiB");
@@ -51,10 +54,13 @@ struct queue_state {
   command_stream stream;
   kernel_table kernels;
   int64_t scratch_limit;
+  streaming_parameters streaming;
   pooled_buffer scratch;
   list_uploader lists;
   /// Through which math::split chooses its kernels on the device.
   stamped_maxima gate;
+  /// Through which the groups of a chained solve take turns.
+  zeroed_words chain;
   /// The vendor paths that are known to work, a bit for each subject of drivers/gemm_trial.hpp.
   std::uint64_t passed_trials = 0;
   gemm_override gemm_wish;

@@ -41,17 +41,32 @@ class pooled_buffer {
   int64_t bytes_ = 0;
 };
 
+inline cl::Buffer two_zero_words(cl_context context, command_stream& stream) {
+  const cl_uint zero = 0;
+  cl::Buffer words = create_buffer(context, 2 * sizeof zero);
+  stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, words(), &zero, sizeof zero, std::size_t{0},
+                 2 * sizeof zero);
+  return words;
+}
+
+/// Two words that each kernel finds at zero, and leaves at zero.
+class zeroed_words {
+ public:
+  cl_mem get(cl_context context, command_stream& stream) {
+    if (buffer_() == nullptr) buffer_ = two_zero_words(context, stream);
+    return buffer_();
+  }
+
+ private:
+  cl::Buffer buffer_;
+};
+
 /// Two words whose low bytes kernels raise with atomic_max. Clearing them would cost several launches' time,
 /// so each use has a larger stamp in the bytes above.
 class stamped_maxima {
  public:
   void renew(cl_context context, command_stream& stream) {
-    if (stamp_ == last_stamp) {
-      const cl_uint zero = 0;
-      buffer_ = create_buffer(context, 2 * sizeof zero);
-      stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, buffer_(), &zero, sizeof zero,
-                     std::size_t{0}, 2 * sizeof zero);
-    }
+    if (stamp_ == last_stamp) buffer_ = two_zero_words(context, stream);
     stamp_ += 256;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/views/batch_view.hpp"
+#include "gblas/views/structured_view.hpp"
 
 // Views of the same storage, read another way. Nothing is copied.
 
@@ -32,6 +33,23 @@ batch_view<View> conjugated(const batch_view<View>& batch) {
 /// The conjugate transpose.
 template <in_matrices M>
 detail::view_t<M> adjoint(M&& a) {
+  return conjugated(transposed(a));
+}
+
+template <class T, detail::structure Structure, detail::packing Packing>
+structured_view<T, Structure, Packing> transposed(const structured_view<T, Structure, Packing>& a) {
+  return {a.buffer(), detail::transpose(a.shape())};
+}
+
+template <class T, detail::structure Structure, detail::packing Packing>
+structured_view<T, Structure, Packing> conjugated(const structured_view<T, Structure, Packing>& a) {
+  detail::structured_shape shape = a.shape();
+  shape.whole.conjugated = complex_element<T> && !shape.whole.conjugated;
+  return {a.buffer(), shape};
+}
+
+template <class T, detail::structure Structure, detail::packing Packing>
+structured_view<T, Structure, Packing> adjoint(const structured_view<T, Structure, Packing>& a) {
   return conjugated(transposed(a));
 }
 

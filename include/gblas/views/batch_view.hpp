@@ -88,6 +88,9 @@ concept batchable = in_matrix<Operand> || in_vector<Operand>;
 template <class T>
 using matrix_batch = batch_view<matrix_view<T>>;
 
+template <class T>
+using vector_batch = batch_view<vector_view<T>>;
+
 }  // namespace detail
 
 template <class M>
@@ -98,6 +101,15 @@ concept out_matrix_batch = in_matrix_batch<M> && detail::writable<M>;
 /// A batch, or one matrix that all items share.
 template <class M>
 concept in_matrices = in_matrix<M> || in_matrix_batch<M>;
+
+template <class V>
+concept in_vector_batch = detail::viewed_as<V, detail::vector_batch>;
+template <class V>
+concept out_vector_batch = in_vector_batch<V> && detail::writable<V>;
+
+/// A batch, or one vector that all items share.
+template <class V>
+concept in_vectors = in_vector<V> || in_vector_batch<V>;
 
 /// `shape.count` items like `first`, evenly spaced.
 template <detail::batchable Operand>

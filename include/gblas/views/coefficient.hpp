@@ -23,15 +23,23 @@ struct coefficient_operand {
   int element_bytes = 0;
   /// Where the values lie in `buffer`. A shared value has a stride of 0.
   vector_shape cells{};
-  /// The buffer holds real numbers although the routine is complex.
+  /// It was given as a real number although the routine is complex.
   bool is_real = false;
   bool is_per_item = false;
+  /// Applies to values in `buffer`.
+  bool is_negated = false;
 
   [[nodiscard]] bool is_known_to_be(double number) const { return from == source::value && value == number; }
   [[nodiscard]] int64_t count() const {
     return from == source::host_list ? std::ssize(host_list) : +cells.size;
   }
 };
+
+/// A real coefficient, for a routine whose elements may be complex.
+inline coefficient_operand as_real(coefficient_operand c) {
+  c.is_real = true;
+  return c;
+}
 
 template <class Number, class T>
 concept host_number_for = std::is_arithmetic_v<Number> || narrow_element<Number> ||
@@ -62,6 +70,23 @@ struct device_per_item {
 
 }  // namespace detail
 
+/// A device scalar that routines read with its sign changed. Made by negated().
+template <element T>
+struct negated_scalar {
+  scalar_view<const T> original;
+};
+
+/// Minus a device scalar, as an alpha or a beta. Nothing is enqueued, and the scalar keeps its value.
+template <in_scalar S>
+negated_scalar<detail::value_t<S>> negated(const S& s) {
+  return {s.view()};
+}
+
+template <class T>
+scalar_view<const T> negated(const negated_scalar<T>& s) {
+  return s.original;
+}
+
 /// An alpha or a beta of compute type T: a number, or a scalar on the device that is read when the routine
 /// runs.
 template <element T>
@@ -69,12 +94,19 @@ class coefficient {
  public:
   // Rounded to T first, so that host and kernel agree on whether it is 0 or 1.
   template <detail::host_number_for<T> Number>
-  coefficient(Number number) : erased_{.value = detail::converted_to<T>(detail::widest(number))} {}
+  coefficient(Number number)
+      : erased_{.value = detail::converted_to<T>(detail::widest(number)),
+                .is_real = complex_element<T> && !complex_element<Number>} {}
 
   template <in_scalar S>
   requires detail::device_number_for<detail::value_t<S>, T> coefficient(const S& s)
       : erased_(detail::device_coefficient<T, detail::value_t<S>>(s.view().buffer(),
                                                                   {1, 0, s.view().offset()}, false)) {}
+
+  template <detail::device_number_for<T> Stored>
+  coefficient(const negated_scalar<Stored>& s) : coefficient(s.original) {
+    erased_.is_negated = true;
+  }
 
   [[nodiscard]] const detail::coefficient_operand& erased() const { return erased_; }
 
@@ -107,6 +139,9 @@ class batch_coefficient : public coefficient<T> {
 
 template <class Output>
 using coefficient_for = coefficient<compute_t<detail::value_t<Output>>>;
+
+template <class Output>
+using real_coefficient_for = coefficient<real_t<detail::value_t<Output>>>;
 
 template <class Output>
 using batch_coefficient_for = batch_coefficient<compute_t<detail::value_t<Output>>>;

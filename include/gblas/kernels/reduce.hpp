@@ -1,0 +1,254 @@
+#pragma once
+
+#include "gblas/kernels/fragment.hpp"
+
+namespace gblas::detail::kernels {
+
+/// What each reduction keeps of the elements that it has seen, and how two such tallies join.
+inline constexpr std::string_view tallies = GBLAS_FRAGMENT("reduce.hpp") R"(
+#define DOT 0
+#define WIDE_DOT 1
+#define SUM 2
+#define ABSOLUTE_SUM 3
+#define NORM 4
+#define LARGEST_MAGNITUDE 5
+#define SMALLEST_MAGNITUDE 6
+#define LARGEST 7
+#define SMALLEST 8
+#define IS_SEARCH (OPERATION >= LARGEST_MAGNITUDE)
+
+#if IS_SEARCH
+#if IS_DOUBLE
+typedef ulong rank;
+#define BITS_OF(value) as_ulong(value)
+#else
+typedef uint rank;
+#define BITS_OF(value) as_uint(value)
+#endif
+typedef struct {
+  rank best;
+  long index;
+} tally;
+
+// Ranks are in the order of the values, with NaN above all and 0 for no element.
+INLINE rank rank_of(const scalar x) {
+  const real measure = OPERATION < LARGEST ? sum_of_parts(x) : real_part(x);
+  const real value = OPERATION == SMALLEST_MAGNITUDE || OPERATION == SMALLEST ? -measure : measure;
+  const rank sign = ~(~(rank)0 >> 1);
+  return isnan(value) ? ~(rank)0 : value < 0 ? ~BITS_OF(value) : BITS_OF(value) | sign;
+}
+
+INLINE tally empty_tally(void) { return (tally){0, -1}; }
+
+// A tally meets its elements in rising order, so the first keeps a tie.
+INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
+  const rank found = rank_of(x);
+  return (tally){max(found, t.best), found > t.best ? index : t.index};
+}
+
+INLINE tally join(const tally a, const tally b) {
+  const bool takes_b = b.best > a.best || (b.best == a.best && b.index < a.index);
+  return (tally){max(a.best, b.best), takes_b ? b.index : a.index};
+}
+
+#elif OPERATION == NORM
+// Huge and tiny values are scaled by powers of two into sums of their own. Then no square overflows or
+// underflows, and nor does a sum of 2^40 of them.
+#if IS_DOUBLE
+#define HUGE_FROM 0x1p480
+#define HUGE_SCALE 0x1p-544
+#define TINY_BELOW 0x1p-480
+#define TINY_SCALE 0x1p600
+#else
+#define HUGE_FROM 0x1p40f
+#define HUGE_SCALE 0x1p-88f
+#define TINY_BELOW 0x1p-50f
+#define TINY_SCALE 0x1p90f
+#endif
+typedef struct {
+  real huge;
+  real middle;
+  real tiny;
+} tally;
+
+INLINE tally empty_tally(void) { return (tally){0, 0, 0}; }
+
+INLINE tally absorb_part(const tally t, const real x) {
+  const bool is_huge = fabs(x) >= HUGE_FROM;
+  const bool is_tiny = fabs(x) < TINY_BELOW;
+  const real huge = is_huge ? x * HUGE_SCALE : 0;
+  const real tiny = is_tiny ? x * TINY_SCALE : 0;
+  const real middle = is_huge || is_tiny ? 0 : x;
+  return (tally){huge * huge + t.huge, middle * middle + t.middle, tiny * tiny + t.tiny};
+}
+
+INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
+  const tally first = absorb_part(t, real_part(x));
+  return IS_COMPLEX ? absorb_part(first, imaginary_part(x)) : first;
+}
+
+INLINE tally join(const tally a, const tally b) { return (tally){a.huge + b.huge, a.middle + b.middle, a.tiny + b.tiny}; }
+
+INLINE real norm_of(const tally t) {
+  if (t.huge > 0) return sqrt(t.middle * HUGE_SCALE * HUGE_SCALE + t.huge) * (1 / HUGE_SCALE);
+  if (t.middle != 0) return sqrt(t.tiny * (1 / TINY_SCALE) * (1 / TINY_SCALE) + t.middle);
+  return sqrt(t.tiny) * (1 / TINY_SCALE);
+}
+
+#else
+#if OPERATION == WIDE_DOT
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double tally;
+#elif OPERATION == ABSOLUTE_SUM
+typedef real tally;
+#else
+typedef scalar tally;
+#endif
+
+INLINE tally empty_tally(void) { return (tally)0; }
+INLINE tally join(const tally a, const tally b) { return a + b; }
+
+INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
+#if OPERATION == DOT
+  return multiply_add(x, y, t);
+#elif OPERATION == WIDE_DOT
+  return (double)x * (double)y + t;
+#elif OPERATION == SUM
+  return t + x;
+#else
+  return t + sum_of_parts(x);
+#endif
+}
+#endif
+)";
+
+inline constexpr std::string_view reduce = GBLAS_FRAGMENT("reduce.hpp") R"(
+// Chunks start at element `head`. With `partials` the launch joins that many tallies of an earlier one.
+typedef struct {
+  vector_layout x;
+  vector_layout y;
+  coefficient addend;
+  long size;
+  long head;
+  long rounds;
+  long result_offset;
+  int result_bytes;
+  int partials;
+} reduce_job;
+
+INLINE void store_result(const reduce_job job, const tally t, __global const real* addends, __global void* result) {
+  const long place = job.result_offset;
+#if IS_SEARCH
+  if (job.result_bytes == 4) {
+    ((__global uint*)result)[place] = t.index;
+  } else {
+    ((__global long*)result)[place] = t.index;
+  }
+#elif OPERATION == WIDE_DOT
+  if (job.result_bytes == 4) {
+    ((__global float*)result)[place] = t + read_coefficient(job.addend, addends, 0);
+  } else {
+    ((__global double*)result)[place] = t;
+  }
+#else
+#if OPERATION == NORM
+  typedef real answer;
+  const answer value = norm_of(t);
+#else
+  typedef tally answer;
+  const answer value = t;
+#endif
+#if INPUT_TYPE == F16 || INPUT_TYPE == BF16
+  if (job.result_bytes == 2) {
+    ((__global ushort*)result)[place] = input_narrow(value);
+    return;
+  }
+#endif
+  ((__global answer*)result)[place] = value;
+#endif
+}
+
+#define READS_Y (OPERATION <= WIDE_DOT)
+#define TALLIES (IS_SEARCH ? 1 : WIDTH)
+#define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job.vector.where.ld : (index)))
+
+INLINE tally absorb_cells(tally t, const reduce_job job, __global const input_element* x,
+                          __global const input_element* y, const long first, const long end) {
+  for (long index = first + get_local_id(0); index < end; index += GROUP_SIZE) {
+    t = absorb(t, read_element(x, job.x, index), READS_Y ? read_element(y, job.y, index) : ZERO, index);
+  }
+  return t;
+}
+
+// The work-item's share of its group's stretch: `rounds` times LOADS chunks.
+INLINE tally tally_stretch(const reduce_job job, __global const input_element* x, __global const input_element* y) {
+  tally kept[TALLIES];
+  EACH(e, TALLIES) kept[e] = empty_tally();
+  if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, 0, job.head);
+
+  const long stretch = job.rounds * (GROUP_SIZE * LOADS * WIDTH);
+  const long chunks_end = job.size - (ulong)(job.size - job.head) % WIDTH;
+  const long start = job.head + get_group_id(0) * stretch;
+  const long end = min(start + stretch, chunks_end);
+  for (long first = start + get_local_id(0) * WIDTH; first < end; first += GROUP_SIZE * LOADS * WIDTH) {
+    const int cells_left = min(end - first, (long)(GROUP_SIZE * LOADS * WIDTH));
+    chunk from_x[LOADS], from_y[LOADS];
+    EACH(load, LOADS) {
+      const int place = load * GROUP_SIZE * WIDTH;
+      from_x[load] = load_chunk(AT(x, first + place), place < cells_left);
+      from_y[load] = load_chunk(AT(y, first + place), READS_Y && place < cells_left);
+    }
+    EACH(load, LOADS) {
+      const int place = load * GROUP_SIZE * WIDTH;
+      if (IS_SEARCH && place >= cells_left) break;  // Zeros change no sum.
+      EACH(e, WIDTH) {
+        kept[e % TALLIES] = absorb(kept[e % TALLIES], value_of(from_x[load].cells[e], job.x.is_conjugated),
+                                   value_of(from_y[load].cells[e], job.y.is_conjugated), first + place + e);
+      }
+    }
+  }
+
+  if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, chunks_end, job.size);
+  UNROLL for (int half_count = TALLIES / 2; half_count > 0; half_count /= 2) {
+    EACH(e, TALLIES / 2) if (e < half_count) kept[e] = join(kept[e], kept[e + half_count]);
+  }
+  return kept[0];
+}
+
+// A launch of one group stores the result. A wider one leaves a tally for each group. The order is fixed.
+KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* restrict x,
+                          __global const input_element* restrict y, __global const real* addends,
+                          __global tally* partials, __global void* result) {
+  const int id = get_local_id(0);
+  tally mine = empty_tally();
+  if (job.partials > 0) {
+    _Pragma("unroll 4") for (int partial = id; partial < job.partials; partial += GROUP_SIZE) {
+      mine = join(mine, partials[partial]);
+    }
+  } else {
+    mine = tally_stretch(job, x + job.x.where.offset, y + job.y.where.offset);
+  }
+
+#if GROUP_SIZE > 1
+  // Fewer barriers than halving would take, for short vectors' sake.
+  __local tally shared[GROUP_SIZE];
+  shared[id] = mine;
+  barrier(CLK_LOCAL_MEM_FENCE);
+#define TEAMS MIN(GROUP_SIZE, 16)
+  if (id < TEAMS) {
+    EACH(other, GROUP_SIZE / TEAMS - 1) mine = join(mine, shared[id + (other + 1) * TEAMS]);
+    shared[id] = mine;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id > 0) return;
+  EACH(other, TEAMS - 1) mine = join(mine, shared[other + 1]);
+#endif
+  if (get_num_groups(0) == 1) {
+    store_result(job, mine, addends, result);
+  } else {
+    partials[get_group_id(0)] = mine;
+  }
+}
+)";
+
+}  // namespace gblas::detail::kernels

@@ -1,0 +1,184 @@
+#include <cmath>
+#include <limits>
+
+#include "support/check_output.hpp"
+#include "support/device.hpp"
+#include "support/streaming_cases.hpp"
+#include "support/types.hpp"
+
+using namespace gblas;
+using test::contents;
+using test::element_kind;
+using test::filled;
+
+namespace {
+
+void check_level2(queue& q, element_kind kind, int turns, std::int64_t largest) {
+  check_each(q, kind, test::check_matvec, test::matvec_routines, turns, largest);
+  check_each(q, kind, test::check_triangular, test::triangular_routines, 2 * turns, largest);
+  check_each(q, kind, test::check_update, test::update_routines, turns, largest);
+}
+
+/// Small integers make every order of summation exact.
+void check_exact_gemv(queue& q, element_kind kind, std::int64_t rows, std::int64_t cols, layout order) {
+  std::mt19937 engine{5};
+  const test::test_matrix a{q, kind, rows, cols, 1, {order}, test::values::small_integers, engine};
+  const test::test_vector x{q, kind, cols, 1, {}, test::values::small_integers, engine};
+  test::test_vector y{q, kind, rows, 1, {}, test::values::small_integers, engine};
+  detail::with_type(kind, [&]<class T>(T) { gemv(q, 2, a.view<T>(), x.view<T>(), -1, y.view<T>()); });
+  check_output(q, kind, y, test::expect_product(kind, 2, a.item(), x.item(), -1, y.item()), true);
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("level 2 matches the reference", "[level2]", ELEMENT_TYPES) {
+  queue q = test::make_queue();
+  check_level2(q, TestType::input, test::turns_for(q, 3, 10), 600);
+}
+
+TEMPLATE_TEST_CASE("level 2 matches the reference in a GPU's shapes", "[level2]", c32, f16) {
+  queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
+  detail::state_of(q).facts.allows_chaining = false;
+  check_level2(q, TestType::input, test::turns_for(q, 2, 10), 500);
+}
+
+TEMPLATE_TEST_CASE("small cases of level 2", "[.oclgrind]", f32, c64, f16) {
+  for (const test::shapes wanted : {test::shapes::gpu, test::shapes::cpu}) {
+    queue q = test::make_queue();
+    test::use_shapes(q, wanted);
+    detail::state_of(q).streaming.solve_panel = 64;
+    check_level2(q, TestType::input, 1, wanted == test::shapes::gpu ? 150 : 70);
+  }
+}
+
+TEMPLATE_TEST_CASE("long sums are exact on small integers", "[level2]", f32, f16) {
+  for (const test::shapes wanted : {test::shapes::own, test::shapes::gpu}) {
+    queue q = test::make_queue();
+    test::use_shapes(q, wanted);
+    for (const layout order : {layout::col_major, layout::row_major}) {
+      check_exact_gemv(q, TestType::input, 8, 200000, order);
+      check_exact_gemv(q, TestType::input, 20000, 8, order);
+    }
+  }
+}
+
+TEST_CASE("products keep to the scratch limit, also in place", "[level2]") {
+  queue q = test::make_queue();
+  q.set_scratch_limit(1 << 20);
+  constexpr int n = 700001;
+  matrix<float> diagonals{q, 2, n};
+  fill(q, 1, diagonals.row(0));
+  fill(q, 1, diagonals.row(1));
+  std::vector<float> rising(n);
+  for (std::size_t i = 0; i < rising.size(); ++i) rising[i] = static_cast<float>(i);
+  for (const uplo triangle : {uplo::lower, uplo::upper}) {
+    vector<float> x = filled(q, rising);
+    vector<float> y{q, n};
+    sbmv(q, 1, banded_symmetric(diagonals, 1, triangle), x, 0, y);
+    tbmv(q, banded_triangular(diagonals, 1, triangle), x);
+    std::vector<float> two_terms = rising;
+    std::vector<float> three_terms = rising;
+    for (std::size_t i = 1; i < rising.size(); ++i) {
+      triangle == uplo::lower ? two_terms[i] += rising[i - 1] : two_terms[i - 1] += rising[i];
+      three_terms[i] += rising[i - 1];
+      three_terms[i - 1] += rising[i];
+    }
+    CHECK((contents(q, x) == two_terms));
+    CHECK((contents(q, y) == three_terms));
+    tbsv(q, banded_triangular(diagonals, 1, triangle), x);
+    CHECK((contents(q, x) == rising));
+  }
+  CHECK(detail::state_of(q).scratch.bytes() <= 1 << 20);
+}
+
+TEST_CASE("an infinity in x reaches only the rows that the structure gives it", "[level2]") {
+  constexpr std::size_t n = 200;
+  for (const test::shapes wanted : {test::shapes::own, test::shapes::gpu}) {
+    queue q = test::make_queue();
+    test::use_shapes(q, wanted);
+    const matrix<float> ones = filled(q, n, n, std::vector<float>(n * n, 1));
+    std::vector<float> spike(n, 0);
+    spike[101] = std::numeric_limits<float>::infinity();
+    const auto check_reach = [&](const auto& apply, std::size_t first, std::size_t last) {
+      vector<float> x = filled(q, spike);
+      apply(x);
+      const std::vector<float> found = contents(q, x);
+      for (std::size_t i = 0; i < n; ++i)
+        CHECK((i >= first && i <= last ? std::isinf(found[i]) : found[i] == 0));
+    };
+    const auto lower = triangular(ones, uplo::lower);
+    check_reach([&](auto& x) { trmv(q, lower, x); }, 101, n);
+    check_reach([&](auto& x) { trmv(q, transposed(lower), x); }, 0, 101);
+    check_reach([&](auto& x) { tbsv(q, banded_triangular(ones, 0, uplo::lower), x); }, 101, 101);
+    check_reach([&](auto& x) { tbsv(q, banded_triangular(ones, 1, uplo::lower), x); }, 101, n);
+    check_reach([&](auto& x) { gbmv(q, 1, banded(ones, {.lower = 1, .upper = 2}), filled(q, spike), 0, x); },
+                99, 102);
+  }
+}
+
+TEST_CASE("solves divide by diagonals whose inverses would overflow or vanish", "[level2]") {
+  queue q = test::make_queue();
+  const matrix<float> diagonal = filled<float>(q, 1, 3, {3, 0x3p126F, 0});
+  vector<float> x = filled<float>(q, {21, 0x3p125F, 1});
+  tbsv(q, banded_triangular(diagonal, 0, uplo::upper), x);
+  CHECK(contents(q, x) == std::vector<float>{7, 0.5, std::numeric_limits<float>::infinity()});
+}
+
+TEST_CASE("gemv accepts a buffer that ends with x's last element", "[level2]") {
+  queue q = test::make_queue();
+  const vector<float> cells = filled<float>(q, {0, 1, 0, 2, 0, 3});
+  vector<float> y{q, 1};
+  gemv(q, 1, filled<float>(q, 1, 3, {1, 10, 100}),
+       vector_view<const float>{cells.buffer(), {.size = 3, .stride = 2, .offset = 1}}, 0, y);
+  CHECK(contents(q, y)[0] == 321);
+}
+
+TEST_CASE("gbmv with beta 0 does not read y", "[level2]") {
+  queue q = test::make_queue();
+  std::mt19937 engine{1};
+  const test::test_matrix a{q,
+                            element_kind::f32,
+                            33,
+                            32,
+                            1,
+                            {},
+                            test::values::uniform,
+                            engine,
+                            {.packing = test::packing::banded, .lower = 1, .upper = 2}};
+  const test::test_vector x{q, element_kind::f32, 32, 1, {}, test::values::uniform, engine};
+  test::test_vector y{q, element_kind::f32, 33, 1, {}, test::values::not_a_number, engine};
+  gbmv(q, 2, banded(a.view<float>(), {.rows = 33, .lower = 1, .upper = 2}), x.view<float>(), 0,
+       y.view<float>());
+  check_output(q, element_kind::f32, y,
+               test::expect_product(element_kind::f32, 2, a.item(), x.item(), 0, y.item()));
+}
+
+TEST_CASE("structured views transpose and conjugate", "[level2]") {
+  using z = std::complex<float>;
+  queue q = test::make_queue();
+  const vector<z> cells = filled<z>(q, {1, z{2, 1}, 3});
+  const auto second_column = [&](const auto& a) {
+    vector<z> x = filled<z>(q, {0, 1});
+    if constexpr (in_packed_triangular<decltype(a)>) {
+      tpmv(q, a, x);
+    } else {
+      hpmv(q, 1, a, filled<z>(q, {0, 1}), 0, x);
+    }
+    return contents(q, x);
+  };
+  CHECK(second_column(adjoint(packed_triangular(cells, 2, uplo::lower))) == std::vector<z>{z{2, -1}, 3});
+  CHECK(second_column(adjoint(packed_hermitian(cells, 2, uplo::upper))) == std::vector<z>{z{2, 1}, 3});
+  CHECK(second_column(transposed(packed_hermitian(cells, 2, uplo::upper))) == std::vector<z>{z{2, -1}, 3});
+}
+
+TEST_CASE("levels 1 and 2 order their launches on an out-of-order queue", "[level2]") {
+  const queue first = test::make_queue();
+  cl_int status = CL_SUCCESS;
+  const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                   &status};
+  if (status != CL_SUCCESS) SKIP("the device has no out-of-order queues");
+  queue q{unordered};
+  check_each(q, element_kind::f32, test::check_reduction, 5, 2, 200000);
+  check_each(q, element_kind::f32, test::check_triangular, test::triangular_routines, 2, 600);
+}

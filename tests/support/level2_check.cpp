@@ -1,0 +1,151 @@
+#include <array>
+#include <utility>
+
+#include "check_output.hpp"
+#include "streaming_cases.hpp"
+
+namespace test {
+namespace {
+
+using gblas::detail::with_type;
+
+constexpr structure general = structure::general;
+constexpr structure symmetric = structure::symmetric;
+constexpr structure hermitian = structure::hermitian;
+constexpr structure triangular = structure::triangular;
+
+constexpr packing full = packing::full;
+constexpr packing band = packing::banded;
+constexpr packing packed = packing::packed;
+
+test_matrix random_matrix(const random_call& call, int64_t rows, int64_t cols, structure kind, packing cells,
+                          values fill, int64_t count = 1) {
+  storage how = random_storage(call.engine);
+  // Columns that start on 16 bytes, with a ragged end.
+  if (how.gap == 0) how.gap = -(how.layout == gblas::layout::col_major ? rows : cols) & 7;
+  const form part = random_form(kind, cells, call.largest, call.engine);
+  UNSCOPED_INFO(rows << "x" << cols << ", layout " << static_cast<int>(how.layout) << ", band " << part.lower
+                     << "+" << part.upper);
+  return {call.q, call.kind, rows, cols, count, how, fill, call.engine, part};
+}
+
+void check_batched_gemv(const random_call& call) {
+  const int64_t rows = call.size() / 4;
+  const int64_t cols = call.size() / 2 + 1;
+  const auto count = static_cast<int64_t>(call.engine() % 7);
+  const bool shares_a = call.engine() % 3 == 0;
+  const test_matrix a = random_matrix(call, rows, cols, general, full, values::uniform, shares_a ? 1 : count);
+  const test_vector x = call.vector(cols, values::uniform, count);
+  test_vector y = call.vector(rows, values::uniform, count);
+  std::vector<double> alphas;
+  std::vector<expectation> expected;
+  for (int64_t item = 0; item < count; ++item) {
+    alphas.push_back(static_cast<double>(item) - 2);
+    expected.push_back(expect_product(call.kind, alphas.back(), a.item(shares_a ? 0 : item), x.item(item),
+                                      0.5, y.item(item)));
+  }
+  with_type(call.kind, [&]<class T>(T) {
+    gemv(call.q, gblas::per_item(alphas), a.batch<T>(), x.batch<T>(), 0.5, y.batch<T>());
+  });
+  CHECK(y.fetch(call.q));
+  for (std::size_t item = 0; item < expected.size(); ++item)
+    CHECK(first_mismatch(expected[item], y.item(static_cast<int64_t>(item)), call.kind, false) ==
+          std::string{});
+}
+
+}  // namespace
+
+void check_matvec(const random_call& call, int routine) {
+  if (routine == 8) return check_batched_gemv(call);
+  const structure kind = routine < 2 ? general : routine < 5 ? symmetric : hermitian;
+  const auto cells = static_cast<packing>(routine < 2 ? routine : (routine - 2) % 3);
+  const int64_t rows = call.size();
+  const int64_t cols = kind == general ? call.size() : rows;
+  const test_coefficient alpha{call.q, call.kind, call.engine};
+  const test_coefficient beta{call.q, call.kind, call.engine};
+  const test_matrix a = random_matrix(call, rows, cols, kind, cells, random_call::behind(alpha));
+  const test_vector x = call.vector(cols, random_call::behind(alpha));
+  test_vector y = call.vector(rows, random_call::behind(beta));
+  gblas::queue& q = call.q;
+  with_type(call.kind, [&]<class T>(T) {
+    const auto [first, second, u, v] =
+        std::tuple{alpha.as<T>(), beta.as<T>(), x.view<const T>(), y.view<T>()};
+    if (routine == 0) gemv(q, first, a.view<const T>(), u, second, v);
+    if (routine == 1) gbmv(q, first, a.structured<T, general, band>(), u, second, v);
+    if (routine == 2) symv(q, first, a.structured<T, symmetric>(), u, second, v);
+    if (routine == 3) sbmv(q, first, a.structured<T, symmetric, band>(), u, second, v);
+    if (routine == 4) spmv(q, first, a.structured<T, symmetric, packed>(), u, second, v);
+    if (routine == 5) hemv(q, first, a.structured<T, hermitian>(), u, second, v);
+    if (routine == 6) hbmv(q, first, a.structured<T, hermitian, band>(), u, second, v);
+    if (routine == 7) hpmv(q, first, a.structured<T, hermitian, packed>(), u, second, v);
+  });
+  if (cols == 0 || (alpha.value() == 0.0 && beta.value() == 1.0)) return check_untouched(q, y);
+  check_output(q, call.kind, y,
+               expect_product(call.kind, alpha.value(), a.item(), x.item(), beta.value(), y.item()));
+}
+
+void check_triangular(const random_call& call, int routine) {
+  const int64_t n = call.size();
+  const bool solves = routine >= 3;
+  const test_matrix a = random_matrix(call, n, n, triangular, static_cast<packing>(routine % 3),
+                                      solves ? values::dominant_diagonal : values::uniform);
+  test_vector x = call.vector(n);
+  const host_matrix before = x.item();
+  gblas::queue& q = call.q;
+  with_type(call.kind, [&]<class T>(T) {
+    if (routine == 0) trmv(q, a.structured<T, triangular>(), x.view<T>());
+    if (routine == 1) tbmv(q, a.structured<T, triangular, band>(), x.view<T>());
+    if (routine == 2) tpmv(q, a.structured<T, triangular, packed>(), x.view<T>());
+    if (routine == 3) trsv(q, a.structured<T, triangular>(), x.view<T>());
+    if (routine == 4) tbsv(q, a.structured<T, triangular, band>(), x.view<T>());
+    if (routine == 5) tpsv(q, a.structured<T, triangular, packed>(), x.view<T>());
+  });
+  if (!solves)
+    return check_output(q, call.kind, x, expect_product(call.kind, 1, a.item(), before, 0, before));
+  CHECK(x.fetch(q));
+  CHECK(first_large_residual(call.kind, a.item(), x.item(), 1, before) == std::string{});
+}
+
+void check_update(const random_call& call, int routine) {
+  const structure kind = routine < 2 ? general : routine < 6 ? symmetric : hermitian;
+  const bool is_rank_two = kind != general && routine % 2 == 1;
+  const int64_t rows = call.size();
+  const int64_t cols = kind == general ? call.size() : rows;
+  const test_coefficient alpha{call.q, call.kind, call.engine, kind == hermitian && !is_rank_two};
+  const test_vector x = call.vector(rows, random_call::behind(alpha));
+  const test_vector y = call.vector(cols, random_call::behind(alpha));
+  test_matrix a =
+      random_matrix(call, rows, cols, kind, routine >= 2 && routine % 4 < 2 ? packed : full, values::uniform);
+  gblas::queue& q = call.q;
+  with_type(call.kind, [&]<class T>(T) {
+    const auto [u, v] = std::pair{x.view<const T>(), y.view<T>()};
+    if (routine == 0) geru(q, alpha.as<T>(), u, v, a.view<T>());
+    if (routine == 1) gerc(q, alpha.as<T>(), u, v, a.view<T>());
+    if (routine == 2) syr(q, alpha.as<T>(), u, a.structured<T, symmetric>());
+    if (routine == 3) syr2(q, alpha.as<T>(), u, v, a.structured<T, symmetric>());
+    if (routine == 4) spr(q, alpha.as<T>(), u, a.structured<T, symmetric, packed>());
+    if (routine == 5) spr2(q, alpha.as<T>(), u, v, a.structured<T, symmetric, packed>());
+    if (routine == 6) her(q, alpha.as<gblas::real_t<T>>(), u, a.structured<T, hermitian>());
+    if (routine == 7) her2(q, alpha.as<T>(), u, v, a.structured<T, hermitian>());
+    if (routine == 8) hpr(q, alpha.as<gblas::real_t<T>>(), u, a.structured<T, hermitian, packed>());
+    if (routine == 9) hpr2(q, alpha.as<T>(), u, v, a.structured<T, hermitian, packed>());
+  });
+  if (alpha.value() == 0.0) return check_untouched(q, a);
+
+  host_matrix left(rows, 2);
+  host_matrix right(cols, 2);
+  left.col(0) = alpha.value() * x.item();
+  right.col(0) = kind == general || is_rank_two ? y.item() : x.item();
+  if (is_rank_two) {
+    left.col(1) = (kind == hermitian ? std::conj(alpha.value()) : alpha.value()) * y.item();
+    right.col(1) = x.item();
+  }
+  if (kind == hermitian || routine == 1) right = right.conjugate().eval();
+  const int rank = is_rank_two ? 2 : 1;
+  check_output(
+      q, call.kind, a,
+      expect_product(call.kind, 1, left.leftCols(rank), right.leftCols(rank).transpose(), 1, a.item()));
+  if (kind == hermitian) CHECK(a.item().diagonal().imag().isZero(0));
+}
+
+}  // namespace test

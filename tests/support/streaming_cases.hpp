@@ -1,0 +1,76 @@
+#pragma once
+
+#include <random>
+
+#include "test_matrix.hpp"
+
+// Seeded random calls of the routines of levels 1 and 2, each checked against the reference.
+
+namespace test {
+
+/// The device's own kernel shapes, or those of a GPU or a CPU whatever the device is.
+enum class shapes { own, gpu, cpu };
+
+void use_shapes(gblas::queue& q, shapes wanted);
+
+/// Each kernel takes a CPU's compiler a second, so only a GPU runs the many cases.
+int turns_for(const gblas::queue& q, int on_cpu, int on_gpu);
+
+/// A coefficient as a number, as a device scalar, or as the negation of one. Sometimes it is 0 or 1.
+class test_coefficient {
+ public:
+  test_coefficient(gblas::queue& q, element_kind kind, std::mt19937& engine, bool is_real = false);
+
+  [[nodiscard]] number value() const { return value_; }
+
+  template <class T>
+  [[nodiscard]] gblas::coefficient<gblas::compute_t<T>> as() const {
+    using scalar = gblas::compute_t<T>;
+    if (way_ == 0) return gblas::detail::converted_to<scalar>(value_);
+    const gblas::scalar_view<scalar> cell{cells_.buffer(), way_};
+    if (way_ == 1) return cell;
+    return negated(cell);
+  }
+
+ private:
+  number value_;
+  int way_;
+  gblas::vector<std::byte> cells_;
+};
+
+struct random_call {
+  gblas::queue& q;
+  element_kind kind;
+  /// The longest vector.
+  int64_t largest;
+  std::mt19937& engine;
+
+  /// Often 0, 1 or next to a power of two.
+  [[nodiscard]] int64_t size() const;
+  [[nodiscard]] test_vector vector(int64_t size, values fill = values::uniform, int64_t count = 1) const;
+  /// What a coefficient of 0 hides is NaN.
+  [[nodiscard]] static values behind(const test_coefficient& factor) {
+    return factor.value() == 0.0 ? values::not_a_number : values::uniform;
+  }
+};
+
+inline constexpr int elementwise_routines = 10;
+inline constexpr int reduction_routines = 9;
+inline constexpr int matvec_routines = 9;
+inline constexpr int triangular_routines = 6;
+inline constexpr int update_routines = 10;
+
+// `routine` is less than the count above.
+void check_elementwise(const random_call& call, int routine);
+void check_reduction(const random_call& call, int routine);
+void check_matvec(const random_call& call, int routine);
+void check_triangular(const random_call& call, int routine);
+void check_update(const random_call& call, int routine);
+
+using case_checker = void (*)(const random_call&, int);
+
+/// Runs each routine `turns` times.
+void check_each(gblas::queue& q, element_kind kind, case_checker check, int routines, int turns,
+                int64_t largest);
+
+}  // namespace test

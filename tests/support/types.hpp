@@ -1,0 +1,24 @@
+#pragma once
+
+#include "gblas/core/element.hpp"
+
+namespace test {
+
+/// A pair of element types, for TEMPLATE_TEST_CASE.
+template <class Input, class Output = Input>
+struct types {
+  using type = Input;
+  static constexpr gblas::detail::element_kind input = gblas::detail::kind_of<Input>();
+  static constexpr gblas::detail::element_kind output = gblas::detail::kind_of<Output>();
+};
+
+}  // namespace test
+
+using f32 = test::types<float>;
+using f64 = test::types<double>;
+using c32 = test::types<std::complex<float>>;
+using c64 = test::types<std::complex<double>>;
+using f16 = test::types<gblas::half>;
+using bf16 = test::types<gblas::bfloat16>;
+
+#define ELEMENT_TYPES f32, f64, c32, c64, f16, bf16
