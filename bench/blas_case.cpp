@@ -7,12 +7,16 @@ namespace bench {
 using gblas::detail::structured_shape;
 using gblas::detail::text;
 
-gblas::matrix_shape blas_case::vector(int64_t size) const {
-  return {size, 1, stride, offset, gblas::layout::row_major};
+gblas::matrix_shape blas_case::operand(int64_t rows) const {
+  if (routine.level < 3) return {rows, 1, stride, offset, gblas::layout::row_major};
+  gblas::matrix_shape shape{rows, is("omatcopy") ? +a_as_read().whole.cols : n, 0, offset, layout};
+  if (is_right_side) shape.layout = gblas::detail::transpose(shape).layout;
+  shape.ld = std::max(gblas::detail::line_length(shape), least_ld);
+  return shape;
 }
 
 structured_shape blas_case::a() const {
-  if (routine.level == 1) return {.whole = vector(is("had") ? m : 0), .lower = m};
+  if (routine.level == 1) return {.whole = operand(is("had") ? m : 0), .lower = m};
   structured_shape shape{.whole = {m, has_square_a() ? m : n, 0, offset, layout},
                          .structure = routine.structure,
                          .packing = routine.packing,
@@ -29,23 +33,24 @@ structured_shape blas_case::a() const {
 }
 
 structured_shape blas_case::a_as_read() const {
-  structured_shape read = operation == 'N' ? a() : transpose(a());
+  structured_shape read = (operation == 'N') != is_right_side ? a() : transpose(a());
   read.whole.conjugated = operation == 'C' && facts_of(type).is_complex;
   return read;
 }
 
 gblas::matrix_shape blas_case::x() const {
-  return vector(routine.level == 1 || updates_a() ? m : +a_as_read().whole.cols);
+  return operand(routine.level == 1 || updates_a() ? m : +a_as_read().whole.cols);
 }
 
 gblas::matrix_shape blas_case::y() const {
-  return vector(routine.level == 1 ? m : updates_a() ? +a().whole.cols : +a_as_read().whole.rows);
+  return operand(routine.level == 1 ? m : updates_a() ? +a().whole.cols : +a_as_read().whole.rows);
 }
 
 std::string blas_case::name() const {
   std::string words = text(routine.name, "/", facts_of(type).name, "/");
   if (routine.level > 1) words += std::string{operation, '/'};
-  words += routine.level == 1 || has_square_a() ? text(m) : text(m, "x", n);
+  words += routine.level == 1 || (routine.level == 2 && has_square_a()) ? text(m) : text(m, "x", n);
+  if (is_right_side) words += "/right";
   if (routine.packing == packing::banded) words += text("/band:", band);
   if (has_square_a() && triangle == gblas::uplo::upper) words += "/upper";
   if (batch > 1) words += text("/batch:", batch);
@@ -67,10 +72,14 @@ double blas_case::flops() const {
                                        : has_square_a() && routine.structure != structure::triangular;
   const double products =
       routine.level == 1 ? static_cast<double>(m) : stored_elements() * (is_mirrored ? 2 : 1);
-  return (facts_of(type).is_complex ? 8 : 2) * products * static_cast<double>(batch);
+  const double columns = routine.level < 3 || is("omatcopy") ? 1
+                         : is("trtri")                       ? static_cast<double>(m) / 3
+                                                             : static_cast<double>(n);
+  return (facts_of(type).is_complex ? 8 : 2) * columns * products * static_cast<double>(batch);
 }
 
 double blas_case::bytes() const {
+  if (is("omatcopy")) return 2 * stored_elements() * facts_of(type).bytes;
   const auto passes = [&] {
     if (routine.family == family::reduction)
       return routine.name.find("dot") != std::string_view::npos ? 2 : 1;

@@ -10,7 +10,7 @@
 namespace bench {
 
 /// One call of a routine in the table. A, X and Y are arrays 0, 1 and 2, and scalar results go to array 3.
-/// alpha is -1. beta is 0, but for axpby and had, where it is 1/2.
+/// alpha is -1. beta is 0, but 1 in rank updates and 1/2 for axpby and had.
 struct blas_case {
   static constexpr double alpha = -1;
   static constexpr double blend = 0.5;
@@ -19,7 +19,8 @@ struct blas_case {
 
   bench::routine routine;
   element_kind type;
-  /// A general A is stored as m x n, and any other as m x m. Vectors of level 1 have m elements.
+  /// A general A is stored as m x n, and any other as m x m. X and Y have n columns in level 3, and m
+  /// elements in level 1.
   int64_t m;
   int64_t n = m;
   /// How A is read: 'N', 'T' or 'C'.
@@ -32,9 +33,11 @@ struct blas_case {
   gblas::layout layout = gblas::layout::col_major;
   int64_t stride = 1;
   int64_t least_ld = 0;
+  /// The call is trmm or trsm from the right, on the transposes of A and Y as they are read.
+  bool is_right_side = false;
 
   [[nodiscard]] bool is(std::string_view routine_name) const { return routine.name == routine_name; }
-  [[nodiscard]] bool updates_a() const { return routine.family >= family::square_update; }
+  [[nodiscard]] bool updates_a() const { return routine.family >= family::inverse; }
   [[nodiscard]] bool has_square_a() const { return routine.structure != structure::general; }
 
   /// As it is stored. A packed triangle has a unit diagonal.
@@ -51,7 +54,7 @@ struct blas_case {
   [[nodiscard]] bool is_right(backend& where, const arrays& data, bool is_ours) const;
 
  private:
-  [[nodiscard]] gblas::matrix_shape vector(int64_t size) const;
+  [[nodiscard]] gblas::matrix_shape operand(int64_t rows) const;
   [[nodiscard]] double stored_elements() const;
 };
 

@@ -17,8 +17,10 @@ double sum_of_parts(number z) { return std::abs(z.real()) + std::abs(z.imag()); 
 
 /// A sum, and the sum of its terms' magnitudes.
 struct tally {
-  number exact = 0;
+  std::complex<long double> exact = 0;
   double magnitude = 0;
+
+  [[nodiscard]] number value() const { return static_cast<number>(exact); }
 
   tally& add(number term) {
     exact += term;
@@ -98,8 +100,8 @@ class checker {
                                                           : sum_epsilon;
     // A peer may add long runs of terms one by one.
     const double slack = is_ours_ ? 32 : 4096;
-    return std::abs(found - expected.exact) <=
-           epsilon * (std::abs(expected.exact) + 0x1p-14) + slack * sum_epsilon * expected.magnitude;
+    return std::abs(found - expected.value()) <=
+           epsilon * (std::abs(expected.value()) + 0x1p-14) + slack * sum_epsilon * expected.magnitude;
   }
 
   [[nodiscard]] tally mapped(int64_t index) const {
@@ -116,6 +118,7 @@ class checker {
   bool y_is_right(int64_t row, int64_t col) {
     const number found = where_.element(data_[2], job_.type, y_position(row, col));
     const family kind = job_.routine.family;
+    if (kind == family::copy) return is_close(found, tally{}.add(blas_case::alpha * a(row, col)), job_.type);
     if (kind == family::map) return is_close(found, mapped(row), job_.type);
     // This near the identity, inverse(A) is 2 - A but for terms far below those of A.
     tally sum;
@@ -129,7 +132,7 @@ class checker {
       if (step != row) off_diagonal += std::norm(term);
     }
     return is_close(found, sum, job_.type) ||
-           (kind == family::solve && std::norm(found - sum.exact) < off_diagonal / 400);
+           (kind == family::solve && std::norm(found - sum.value()) < off_diagonal / 400);
   }
 
   bool update_is_right(int64_t row, int64_t col) {
@@ -138,12 +141,14 @@ class checker {
       return blas_case::alpha * left * (conjugates ? std::conj(right) : right);
     };
     const family kind = job_.routine.family;
+    const number found = where_.element(data_[0], job_.type, a_position(row, col));
+    if (kind == family::inverse) return std::abs(found - (row == col ? 1 : -a(row, col))) < 0x1p-21;
     tally sum = tally{}.add(a(row, col));
     for (int64_t step = 0; step < x_.cols; ++step) {
       sum.add(product(x(row, step), kind == family::square_update ? x(col, step) : y(col, step)));
       if (kind == family::mirrored_update) sum.add(product(y(row, step), x(col, step)));
     }
-    return is_close(where_.element(data_[0], job_.type, a_position(row, col)), sum, job_.type);
+    return is_close(found, sum, job_.type);
   }
 
   bool search_is_right() {
@@ -174,7 +179,7 @@ class checker {
                                         : (conjugates ? std::conj(value) : value) * y(index);
       sum.add(term * static_cast<double>(gblas::detail::ceil_div(job_.m - index, pattern::usual_period)));
     }
-    if (is_norm) sum = tally{}.add(std::sqrt(sum.exact));
+    if (is_norm) sum = tally{}.add(std::sqrt(sum.value()));
     const bool is_wide = facts_of(job_.type).needs_fp64 || job_.is("dsdot");
     const element_kind real = is_wide ? element_kind::f64 : element_kind::f32;
     const element_kind result = facts_of(job_.type).is_complex && !is_norm && !is_absolute ? job_.type : real;

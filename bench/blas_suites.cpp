@@ -30,6 +30,7 @@ std::vector<blas_case> headline(const routine& chosen, element_kind type) {
   };
   if (facts_of(type).is_complex) {
     if (among({"hemv", "her2"})) add(side, side);
+    if (among({"hemm", "herk", "her2k"})) add(4096, 4096);
     return cases;
   }
   if (among({"axpy", "scal", "copy", "swap", "dot", "nrm2", "asum", "iamax"})) {
@@ -44,6 +45,14 @@ std::vector<blas_case> headline(const routine& chosen, element_kind type) {
   if (among({"symv", "trmv", "spmv", "ger", "syr2", "trsv"})) add(side, side);
   if (among({"trsv"})) add(4096, 4096);
   if (among({"gbmv"})) add(million, million);
+  if (among({"symm", "syrk", "syr2k", "trmm", "trsm"})) add(4096, 4096);
+  if (among({"omatcopy"})) add(side, side, "T");
+  if (among({"trsm"})) {
+    cases.emplace_back(cases.back()).is_right_side = true;
+    add(4096, 64);
+    add(32, 32);
+    cases.back().batch = 16384;
+  }
   return cases;
 }
 
@@ -53,7 +62,8 @@ std::vector<blas_case> cases_of(const routine& chosen, element_kind type, const 
   if (wanted.wants_quick_suite()) sizes.push_back({chosen.level == 1 ? 1 << 22 : 1024});
   for (const std::vector<int64_t>& sides : sizes) {
     blas_case job{chosen, type, chosen.family == family::scalars ? 1 : sides[0], sides[sides.size() / 2]};
-    if (job.is("axpy") || job.is("gemv")) job.batch = wanted.batch;
+    if (job.is("axpy") || job.is("gemv") || job.is("trsm") || job.is("trtri")) job.batch = wanted.batch;
+    job.is_right_side = wanted.is_right_side && (job.is("trmm") || job.is("trsm"));
     job.offset = wanted.offset;
     std::string operations = can_transpose(job) && !wanted.transposes.empty() ? "" : "N";
     for (const std::string& letters : wanted.transposes) {

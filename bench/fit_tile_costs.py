@@ -77,7 +77,8 @@ def estimate(sample: Sample, cost: Sequence[float], units: int) -> float:
     parts = sample.split_tiles * sample.splits
     compute = unit_cycles(cost, sample.resident, math.ceil(whole / units), math.ceil(k / tile_k))
     compute += unit_cycles(cost, sample.resident, math.ceil(parts / units), sample.split_depth // tile_k)
-    memory = (m * k + k * n + m * n) * batch * size / (MEMORY_BYTES_PER_CYCLE * units)
+    stored_rows = 0 if sample.transposes == "windows" else m
+    memory = ((stored_rows + n) * k + m * n) * batch * size / (MEMORY_BYTES_PER_CYCLE * units)
     reduce = REDUCE_CYCLES + parts * tile_m * tile_n * max(size, 4) / (PARTIAL_BYTES_PER_CYCLE * units)
     device = LAUNCH_CYCLES + overlapped(compute, memory) + (reduce if parts else 0)
     return overlapped(device, HOST_CYCLES_PER_LAUNCH * (2 if parts else 1))

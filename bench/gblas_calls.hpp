@@ -8,6 +8,7 @@ namespace bench {
 
 call level1_on_gblas(gblas::queue& q, const blas_case& job);
 call level2_on_gblas(gblas::queue& q, const blas_case& job);
+call level3_on_gblas(gblas::queue& q, const blas_case& job);
 
 /// Makes a case's views in each call, as a user would.
 template <class T>
@@ -28,6 +29,8 @@ class typed_operands {
     return {buffer_of(data[2]), {y_.rows, y_.ld, y_.offset}};
   }
 
+  [[nodiscard]] gblas::matrix_view<T> x_matrix(const arrays& data) const { return {buffer_of(data[1]), x_}; }
+  [[nodiscard]] gblas::matrix_view<T> y_matrix(const arrays& data) const { return {buffer_of(data[2]), y_}; }
   [[nodiscard]] gblas::batch_shape a_items() const { return {count_, step_of(a_.whole)}; }
   [[nodiscard]] gblas::batch_shape x_items() const { return {count_, step_of(x_)}; }
   [[nodiscard]] gblas::batch_shape y_items() const { return {count_, step_of(y_)}; }

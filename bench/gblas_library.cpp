@@ -18,8 +18,11 @@ class gblas_library final : public library {
   call prepare(const gemm_case& product) override { return product.on_gblas(device_.queue()); }
 
   call prepare(const blas_case& job) override {
-    return with_shapes((job.routine.level == 1 ? level1_on_gblas : level2_on_gblas)(device_.queue(), job));
+    constexpr std::array levels{level1_on_gblas, level2_on_gblas, level3_on_gblas};
+    return with_shapes(levels.at(static_cast<std::size_t>(job.routine.level - 1))(device_.queue(), job));
   }
+
+  call prepare(const conv_case& job) override { return job.on_gblas(device_.queue()); }
 
  private:
   call with_shapes(call run) {

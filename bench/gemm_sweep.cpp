@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "conv_case.hpp"
 #include "gblas/drivers/gemm_plan.hpp"
-#include "gemm_case.hpp"
 #include "opencl_backend.hpp"
 
 namespace {
@@ -46,15 +46,13 @@ double microseconds_per_call(bench::backend& device, const bench::call& run, con
   return std::min(burst(calls), burst(calls));
 }
 
-void sweep_case(bench::opencl_backend& device, const sweep& job, bench::gemm_case product) {
-  // The kernels depend on the sizes only through their alignment.
-  if (job.only_compiles) {
-    for (int64_t* side : {&product.m, &product.n, &product.k}) *side = *side % 16 + 512;
-    product.batch = std::min<int64_t>(product.batch, 2);
-  }
+/// `timed` is the product itself, or a convolution that comes to it.
+template <class Case>
+void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& timed,
+                const bench::gemm_case& product) {
   detail::queue_state& q = detail::state_of(device.queue());
-  const bench::arrays data = device.make(product.specs());
-  const bench::call run = product.on_gblas(device.queue());
+  const bench::arrays data = device.make(timed.specs());
+  const bench::call run = timed.on_gblas(device.queue());
   const detail::gemm_problem problem{product.type, product.type, product.m,
                                      product.n,    product.k,    product.batch};
   double best = std::numeric_limits<double>::infinity();
@@ -74,8 +72,8 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, bench::gemm_cas
       const double time = microseconds_per_call(device, run, data);
       best = std::min(best, time);
       is_hopeless = time > 1.5 * best && tiles * product.batch / choice.cost.resident > q.facts.compute_units;
-      if (!is_split && !product.is_right(device, data))
-        std::cerr << product.name() << " is wrong with tile " << &choice - job.tiles.data() + 1 << '\n';
+      if (!is_split && !timed.is_right(device, data))
+        std::cerr << timed.name() << " is wrong with tile " << &choice - job.tiles.data() + 1 << '\n';
       std::cout << bench::facts_of(product.type).name << ',' << product.transposes << ',' << product.m << ','
                 << product.n << ',' << product.k << ',' << product.batch << ',' << tile.m << ' ' << tile.n
                 << ' ' << tile.k << ' ' << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' '
@@ -124,7 +122,22 @@ int main(int argc, char** argv) try {
     std::cerr << device.queue().device_name() << '\n';
     std::cout << "type,transposes,m,n,k,batch,tile,resident,split_tiles,splits,split_depth,microseconds\n";
   }
-  for (const bench::gemm_case& product : bench::gemm_cases(job.wanted)) sweep_case(device, job, product);
+  if (!job.wanted.routines.empty()) {
+    for (const bench::conv_case& layer : bench::conv_cases(job.wanted)) {
+      bench::gemm_case product = layer.as_gemm();
+      product.transposes = "windows";
+      sweep_case(device, job, layer, product);
+    }
+    return 0;
+  }
+  for (bench::gemm_case product : bench::gemm_cases(job.wanted)) {
+    // The kernels depend on the sizes only through their alignment.
+    if (job.only_compiles) {
+      for (int64_t* side : {&product.m, &product.n, &product.k}) *side = *side % 16 + 512;
+      product.batch = std::min<int64_t>(product.batch, 2);
+    }
+    sweep_case(device, job, product, product);
+  }
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 2;

@@ -20,11 +20,13 @@ class harness {
   void add_library(const std::string& name, std::unique_ptr<library> added);
 
   /// Registers `<case>/<library>` for each library that can run the case.
+  /// With an `alias` only gblas runs it, under that name.
   template <class Case>
-  void add(const Case& job) {
+  void add(const Case& job, const std::string& alias = "") {
     for (const auto& [name, runner] : libraries_) {
+      if (!alias.empty() && name != "gblas") continue;
       if (call run = runner->prepare(job)) {
-        add(job.name() + "/" + name,
+        add(alias.empty() ? job.name() + "/" + name : alias,
             {&runner->memory(), std::move(run), [job] { return job.specs(); }, job.flops(), job.bytes(),
              [job](backend& where, const arrays& data, bool is_ours) {
                return job.is_right(where, data, is_ours);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "blas_case.hpp"
+#include "conv_case.hpp"
 #include "gemm_case.hpp"
 #include "opencl_backend.hpp"
 
@@ -23,6 +24,7 @@ class library {
 
   virtual call prepare(const gemm_case& product) = 0;
   virtual call prepare(const blas_case& job) = 0;
+  virtual call prepare(const conv_case& /*job*/) { return {}; }
 };
 
 std::unique_ptr<library> make_gblas(opencl_backend& device,

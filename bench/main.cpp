@@ -62,6 +62,10 @@ int main(int argc, char** argv) try {
     for (const bench::gemm_case& product : bench::gemm_cases(wanted)) all.add(product);
   }
   for (const bench::blas_case& job : bench::blas_cases(wanted)) all.add(job);
+  for (const bench::conv_case& job : bench::conv_cases(wanted)) {
+    all.add(job);
+    if (job.routine == "convgemm") all.add(job.as_gemm(), job.name() + "/own_gemm");
+  }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return all.has_failed() ? 1 : 0;

@@ -59,11 +59,12 @@ const char* const options::usage =
     "Lists are separated by commas.\n"
     "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3 (default: all)\n"
     "  --suite=LIST     quick (default), headline, deepbench\n"
-    "  --size=LIST      N, MxN or MxNxK, instead of a suite\n"
+    "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
     "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
     "  --layout=WORD    col or row\n"
     "  --uplo=WORD      lower or upper\n"
+    "  --side=WORD      left or right, for trmm and trsm\n"
     "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
     "  --offset=N       elements before each operand\n"
     "  --stride=N       of vectors\n"
@@ -79,13 +80,15 @@ bool options::take(std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));
   const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
   if (flag == "--routine") {
-    std::string names = "level1 level2 level3 gemm";
+    std::string names = "level1 level2 level3 gemm convgemm im2col col2im";
     for (const routine& known : bench::routines) names.append(" ").append(known.name);
     routines = words_among(flag, value, names);
   } else if (flag == "--set") {
     variants = split(value, ',');
   } else if (flag == "--uplo") {
     triangle = static_cast<gblas::uplo>(position_among(flag, value, "upper lower"));
+  } else if (flag == "--side") {
+    is_right_side = position_among(flag, value, "left right") == 1;
   } else if (flag == "--band") {
     band = whole_number(flag, value, 0);
   } else if (flag == "--suite") {

@@ -30,6 +30,7 @@ struct options {
   std::optional<gblas::detail::gemm_path> path{};
   int64_t band = 64;
   gblas::uplo triangle = gblas::uplo::lower;
+  bool is_right_side = false;
   std::vector<std::string> variants{};
 
   [[nodiscard]] std::vector<element_kind> types_or_float() const {

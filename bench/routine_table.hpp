@@ -24,6 +24,10 @@ enum class family {
   product_in_place,
   /// Y = inverse(A) * Y.
   solve,
+  /// Y = alpha * A.
+  copy,
+  /// A = inverse(A).
+  inverse,
   /// A gets X * X^T, X * Y^T, or that and its mirror image.
   square_update,
   outer_update,
@@ -41,7 +45,7 @@ struct routine {
   bench::packing packing = packing::full;
 };
 
-/// All but gemm, which has cases of its own.
+/// All but gemm, the convolutions and the sparse routines, which have cases of their own.
 inline constexpr auto routines = [] {
   using enum family;
   constexpr elements any = elements::any, real = elements::real, complex = elements::complex;
@@ -97,6 +101,17 @@ inline constexpr auto routines = [] {
       {"hpr", 2, square_update, complex, hermitian, packed},
       {"her2", 2, mirrored_update, complex, hermitian},
       {"hpr2", 2, mirrored_update, complex, hermitian, packed},
+      {"symm", 3, product, any, symmetric},
+      {"hemm", 3, product, complex, hermitian},
+      {"syrk", 3, square_update, any, symmetric},
+      {"herk", 3, square_update, complex, hermitian},
+      {"syr2k", 3, mirrored_update, any, symmetric},
+      {"her2k", 3, mirrored_update, complex, hermitian},
+      {"gemmt", 3, outer_update, any, symmetric},
+      {"trmm", 3, product_in_place, any, triangular},
+      {"trsm", 3, solve, any, triangular},
+      {"trtri", 3, inverse, any, triangular},
+      {"omatcopy", 3, copy},
   });
 }();
 

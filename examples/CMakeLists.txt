@@ -1,4 +1,4 @@
-foreach(example IN ITEMS conjugate_gradients first_product multiply)
+foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_product multiply)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE gblas_strict)
 endforeach()

@@ -4,7 +4,8 @@ include(Catch)
 
 add_executable(gblas_tests
   support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
-  support/streaming_cases.cpp support/level1_check.cpp support/level2_check.cpp
+  support/streaming_cases.cpp support/level1_check.cpp support/level2_check.cpp support/level3_check.cpp
+  support/window_check.cpp level3.cpp convolution.cpp
   level1.cpp level1_scalars.cpp level2.cpp levels_errors.cpp levels_large.cpp
   gemm_epilogue.cpp gemm_math.cpp gemm_tensor_cores.cpp
   eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
@@ -12,6 +13,9 @@ add_executable(gblas_tests
 target_link_libraries(gblas_tests PRIVATE gblas_strict Catch2::Catch2 Eigen3::Eigen)
 target_include_directories(gblas_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_definitions(gblas_tests PRIVATE GBLAS_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+# These take longer to parse than most of the tests' own files.
+target_precompile_headers(gblas_tests PRIVATE <complex> <random> <Eigen/Core> support/catch.hpp)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(NOT MSVC)
   # The time goes into compiling, not running.
   target_compile_options(gblas_tests PRIVATE -O1)
@@ -94,7 +98,7 @@ if(GBLAS_BUILD_EXAMPLES)
     gblas_add_example_run(example_with_no_platform OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors
                           "no OpenCL platform is installed")
   endif()
-  foreach(example IN ITEMS conjugate_gradients first_product)
+  foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_product)
     add_test(NAME example_${example} COMMAND ${example})
   endforeach()
 endif()

@@ -173,12 +173,7 @@ TEST_CASE("structured views transpose and conjugate", "[level2]") {
 }
 
 TEST_CASE("levels 1 and 2 order their launches on an out-of-order queue", "[level2]") {
-  const queue first = test::make_queue();
-  cl_int status = CL_SUCCESS;
-  const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-                                   &status};
-  if (status != CL_SUCCESS) SKIP("the device has no out-of-order queues");
-  queue q{unordered};
+  queue q = test::make_unordered_queue();
   check_each(q, element_kind::f32, test::check_reduction, 5, 2, 200000);
   check_each(q, element_kind::f32, test::check_triangular, test::triangular_routines, 2, 600);
 }

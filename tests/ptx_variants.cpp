@@ -30,19 +30,23 @@ class variant_writer {
 
   /// Every tile. Transpositions, outputs and epilogues each choose their own instructions, so they take
   /// turns.
-  void write_tiles(gemm_plan plan, element_kind input, int capability) {
-    const auto choices = choices_for(plan, input);
+  void write_tiles(gemm_plan plan, element_kind input, int capability, bool gathers = false) {
+    const auto choices = choices_for(plan, input, gathers ? output_form::images : output_form::whole);
     for (std::size_t turn = 0; turn < std::max<std::size_t>(choices.size(), 4); ++turn) {
       plan.tile = choices[turn % choices.size()].tile;
       const bool is_tf32 = plan.math == math::tf32;
-      const gemm_problem problem{
-          .input = input, .a = {is_tf32 || turn % 2 == 1}, .b = {is_tf32 || turn / 2 % 2 == 0}};
+      const gemm_problem problem{.input = input,
+                                 .a = {is_tf32 || gathers || turn % 2 == 1},
+                                 .b = {is_tf32 || gathers || turn / 2 % 2 == 0, turn % 2 == 0 ? 16 : 2}};
       const gemm_output_key out{
           .input = input,
           .output = facts_of(input).bytes == 2 && turn == 2 ? element_kind::f32 : input,
           .alignment = turn == 3 ? 0 : 16,
           .bias = static_cast<bias_axis>(turn % 3),
-          .activation = static_cast<activation>(facts_of(input).is_complex ? 0 : turn % 4)};
+          .activation = static_cast<activation>(facts_of(input).is_complex ? 0 : turn % 4),
+          .form = gathers     ? output_form::images
+                  : turn == 3 ? output_form::lower
+                              : output_form::whole};
       write(main_loop_key(out, problem, plan, {.compute_capability = capability}), capability);
     }
   }
@@ -64,6 +68,7 @@ int main(int argc, char** argv) {
     variants.write_tiles({.path = gemm_path::wgmma}, input, 90);
     variants.write_tiles({.path = gemm_path::mma}, input, input == element_kind::f16 ? 80 : 90);
   }
+  variants.write_tiles({.path = gemm_path::mma}, element_kind::f16, 90, true);
   for (const element_kind input : {element_kind::f32, element_kind::c64})
     variants.write(solve_vector_key(input, outline::clipped, solve_block(input, 256, 49152), {}, true), 80);
   for (const math mode : {math::split, math::tf32})

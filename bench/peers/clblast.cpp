@@ -67,6 +67,10 @@ call routine_call(const blas_case& job, cl_command_queue commands) {
   ON_CLBLAST("gemv",
              Gemv(order, op, m, n, alpha, of[0], at, lda, of[1], at, ldx, T{}, of[2], at, ldy, &queue));
   ON_CLBLAST("trsv", Trsv<T>(order, triangle, op, diagonal, m, of[0], at, lda, of[2], at, ldy, &queue));
+  ON_CLBLAST("syrk", Syrk(order, triangle, op, m, n, alpha, of[1], at, ldx, T{1}, of[0], at, lda, &queue));
+  if (!job.is_right_side)
+    ON_CLBLAST("trsm", Trsm(order, clblast::Side::kLeft, triangle, op, diagonal, m, n, T{1}, of[0], at, lda,
+                            of[2], at, ldy, &queue));
   if constexpr (gblas::real_element<T>) {
     ON_CLBLAST("dot", Dot<T>(m, of[3], 0, of[1], at, ldx, of[2], at, ldy, &queue));
     ON_CLBLAST("nrm2", Nrm2<T>(m, of[3], 0, of[1], at, ldx, &queue));
@@ -108,6 +112,17 @@ class clblast_library final : public library {
         return job.batch > 1 ? call{} : routine_call<T>(job, queue_);
       }
     });
+  }
+
+  call prepare(const conv_case& job) override {
+    if (job.routine != "convgemm" || job.type != element_kind::f32) return {};
+    return [this, g = job.geometry](const arrays& data) {
+      check(clblast::Convgemm<float>(
+          clblast::KernelMode::kCrossCorrelation, size(g.channels), size(g.height), size(g.width),
+          size(g.filter_height), size(g.filter_width), size(g.pad_height), size(g.pad_width),
+          size(g.stride_height), size(g.stride_width), 1, 1, size(g.filters), size(g.batch),
+          buffer_of(data[0]), 0, buffer_of(data[1]), 0, buffer_of(data[2]), 0, &queue_));
+    };
   }
 
  private:

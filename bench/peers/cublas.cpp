@@ -18,7 +18,6 @@ class cuda_backend final : public backend {
  public:
   void wait() override { check(cudaDeviceSynchronize()); }
 
- private:
   array allocate(std::size_t bytes) override {
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes));
@@ -115,6 +114,13 @@ class cublas_library final : public library {
 };
 
 }  // namespace
+
+array cuda::on_device(std::span<const std::byte> bytes) {
+  cuda_backend device;
+  array copy = device.allocate(bytes.size());
+  device.write(copy.get(), bytes);
+  return copy;
+}
 
 std::unique_ptr<library> make_cublas() {
   int count = 0;

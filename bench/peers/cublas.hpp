@@ -33,6 +33,9 @@ auto* native(T* pointer) {
   }
 }
 
+/// A copy in device memory.
+array on_device(std::span<const std::byte> bytes);
+
 /// `on_device` takes its scalars from device memory, so that a reduction does not wait.
 call prepare(cublasHandle_t on_host, cublasHandle_t on_device, const blas_case& job);
 

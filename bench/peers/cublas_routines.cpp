@@ -33,8 +33,11 @@ struct arguments {
   [[nodiscard]] auto* zero() const { return native(&scalars[1]); }
   [[nodiscard]] auto* sine() const { return native(&scalars[2]); }
 
+  [[nodiscard]] auto* one() const { return native(&scalars[3]); }
+
   using real = gblas::real_t<T>;
-  alignas(16) std::array<T, 3> scalars{real{blas_case::alpha}, 0, static_cast<real>(blas_case::sine)};
+  alignas(16) std::array<T, 4> scalars{real{blas_case::alpha}, 0, static_cast<real>(blas_case::sine), 1};
+  real real_one = 1;
   real real_alpha = blas_case::alpha;
   real cosine = static_cast<real>(blas_case::cosine);
   int64_t offset;
@@ -45,7 +48,7 @@ struct arguments {
 };
 
 #define ON_CUBLAS(name, ...) \
-  if (job.is(name)) return [h, of](const arrays& d) { check(__VA_ARGS__); }
+  if (job.is(name)) return [=](const arrays& d) { check(__VA_ARGS__); }
 
 template <class T>
 call reduction(cublasHandle_t h, const blas_case& job) {
@@ -119,14 +122,70 @@ call levels_1_and_2(cublasHandle_t h, const blas_case& job) {
   return {};
 }
 
+/// cuBLAS takes a batch of triangles as lists of pointers, which the first call on new arrays writes.
+template <class T>
+call batched_solve(cublasHandle_t h, const blas_case& job, cublasSideMode_t side, int rows, int cols) {
+  using pointer = decltype(native(static_cast<T*>(nullptr)));
+  return
+      [=, of = arguments<T>{job}, listed = std::weak_ptr<void>{}, lists = array{}](const arrays& d) mutable {
+        if (listed.lock() != d[0]) {
+          std::vector<pointer> items;
+          items.reserve(2 * static_cast<std::size_t>(job.batch));
+          for (int64_t item = 0; item < job.batch; ++item)
+            items.push_back(of.a(d) + item * step_of(job.a().whole));
+          for (int64_t item = 0; item < job.batch; ++item) items.push_back(of.y(d) + item * step_of(job.y()));
+          lists = on_device(std::as_bytes(std::span{items}));
+          listed = d[0];
+        }
+        auto* const first = static_cast<pointer*>(lists.get());
+        check(ANY(trsmBatched)(h, side, of.fill, of.op, of.diag, rows, cols, of.one(), first, of.lda,
+                               first + job.batch, of.ldy, narrow(job.batch)));
+      };
+}
+
+template <class T>
+call level_3(cublasHandle_t h, const blas_case& job) {
+  const arguments<T> of{job};
+  const cublasSideMode_t side = job.is_right_side ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+  const bool turns = job.is_right_side || (job.is("omatcopy") && job.operation != 'N');
+  const int rows = turns ? of.n : of.m;
+  const int cols = turns ? of.m : of.n;
+  if (job.batch > 1) return batched_solve<T>(h, job, side, rows, cols);
+  ON_CUBLAS("symm", ANY(symm)(h, side, of.fill, rows, cols, of.alpha(), of.a(d), of.lda, of.x(d), of.ldx,
+                              of.zero(), of.y(d), of.ldy));
+  ON_CUBLAS("syrk",
+            ANY(syrk)(h, of.fill, of.op, of.m, of.n, of.alpha(), of.x(d), of.ldx, of.one(), of.a(d), of.lda));
+  ON_CUBLAS("syr2k", ANY(syr2k)(h, of.fill, of.op, of.m, of.n, of.alpha(), of.x(d), of.ldx, of.y(d), of.ldy,
+                                of.one(), of.a(d), of.lda));
+  ON_CUBLAS("gemmt", ANY(syrkx)(h, of.fill, of.op, of.m, of.n, of.alpha(), of.x(d), of.ldx, of.y(d), of.ldy,
+                                of.one(), of.a(d), of.lda));
+  ON_CUBLAS("trmm", ANY(trmm)(h, side, of.fill, of.op, of.diag, rows, cols, of.one(), of.a(d), of.lda,
+                              of.y(d), of.ldy, of.y(d), of.ldy));
+  ON_CUBLAS("trsm", ANY(trsm)(h, side, of.fill, of.op, of.diag, rows, cols, of.one(), of.a(d), of.lda,
+                              of.y(d), of.ldy));
+  ON_CUBLAS("omatcopy", ANY(geam)(h, of.op, CUBLAS_OP_N, rows, cols, of.alpha(), of.a(d), of.lda, of.zero(),
+                                  of.y(d), of.ldy, of.y(d), of.ldy));
+  if constexpr (gblas::complex_element<T>) {
+    ON_CUBLAS("hemm", COMPLEX(hemm)(h, side, of.fill, rows, cols, of.alpha(), of.a(d), of.lda, of.x(d),
+                                    of.ldx, of.zero(), of.y(d), of.ldy));
+    ON_CUBLAS("herk", COMPLEX(herk)(h, of.fill, of.op, of.m, of.n, &of.real_alpha, of.x(d), of.ldx,
+                                    &of.real_one, of.a(d), of.lda));
+    ON_CUBLAS("her2k", COMPLEX(her2k)(h, of.fill, of.op, of.m, of.n, of.alpha(), of.x(d), of.ldx, of.y(d),
+                                      of.ldy, &of.real_one, of.a(d), of.lda));
+  }
+  return {};
+}
+
 }  // namespace
 
 call prepare(cublasHandle_t on_host, cublasHandle_t on_device, const blas_case& job) {
-  if (job.batch > 1 || (job.routine.level > 1 && job.layout == gblas::layout::row_major)) return {};
+  if ((job.batch > 1 && !job.is("trsm")) || (job.routine.level > 1 && job.layout == gblas::layout::row_major))
+    return {};
   return with_type(job.type, [&]<class T>(T) -> call {
     if constexpr (gblas::narrow_element<T>) {
       return {};
     } else {
+      if (job.routine.level == 3) return level_3<T>(on_host, job);
       return job.routine.family == family::reduction ? reduction<T>(on_device, job)
                                                      : levels_1_and_2<T>(on_host, job);
     }

@@ -61,7 +61,7 @@ auto storage_of(Host& host) {
 }  // namespace detail
 
 /// Copies any dense Eigen expression of the operand's shape, whatever the two layouts.
-template <detail::batchable Operand, detail::eigen_object_for<Operand> Host>
+template <detail::dense Operand, detail::eigen_object_for<Operand> Host>
 requires detail::writable<Operand>
 void upload(queue& q, const Host& host, Operand&& to) {
   const matrix_shape shape = detail::host_shape(to.view(), host);
@@ -78,7 +78,7 @@ void upload(queue& q, const Host& host, Operand&& to) {
 
 /// Copies to an Eigen matrix, array, map or block of the operand's shape. An empty matrix or array is
 /// resized.
-template <detail::batchable Operand, detail::eigen_object_for<Operand> Host>
+template <detail::dense Operand, detail::eigen_object_for<Operand> Host>
 void download(queue& q, const Operand& from, Host&& host) {
   using object = std::remove_cvref_t<Host>;
   const matrix_shape shape = detail::host_shape(from.view(), host);

@@ -3,5 +3,9 @@
 // Matrix-matrix routines, with the queue, owners and views that they need.
 
 #include "gblas/routines/gemm.hpp"
+#include "gblas/routines/rank_updates.hpp"
+#include "gblas/routines/symmetric_product.hpp"
+#include "gblas/routines/triangular_matrix.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/views/adaptors.hpp"
+#include "gblas/views/structures.hpp"

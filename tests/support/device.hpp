@@ -22,6 +22,17 @@ inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   return q;
 }
 
+/// An out-of-order queue, where the device has them.
+inline gblas::queue make_unordered_queue() {
+  gblas::queue first = make_queue();
+  cl_int status = CL_SUCCESS;
+  const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                   &status};
+  if (status == CL_SUCCESS) return gblas::queue{unordered};
+  std::cout << "SKIPPED: the device has no out-of-order queues" << std::endl;
+  return first;
+}
+
 inline bool supports(const gblas::queue& q, gblas::detail::element_kind kind) {
   return !facts_of(kind).needs_fp64 || gblas::detail::state_of(q).facts.has_fp64;
 }

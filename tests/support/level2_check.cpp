@@ -18,23 +18,12 @@ constexpr packing full = packing::full;
 constexpr packing band = packing::banded;
 constexpr packing packed = packing::packed;
 
-test_matrix random_matrix(const random_call& call, int64_t rows, int64_t cols, structure kind, packing cells,
-                          values fill, int64_t count = 1) {
-  storage how = random_storage(call.engine);
-  // Columns that start on 16 bytes, with a ragged end.
-  if (how.gap == 0) how.gap = -(how.layout == gblas::layout::col_major ? rows : cols) & 7;
-  const form part = random_form(kind, cells, call.largest, call.engine);
-  UNSCOPED_INFO(rows << "x" << cols << ", layout " << static_cast<int>(how.layout) << ", band " << part.lower
-                     << "+" << part.upper);
-  return {call.q, call.kind, rows, cols, count, how, fill, call.engine, part};
-}
-
 void check_batched_gemv(const random_call& call) {
   const int64_t rows = call.size() / 4;
   const int64_t cols = call.size() / 2 + 1;
   const auto count = static_cast<int64_t>(call.engine() % 7);
   const bool shares_a = call.engine() % 3 == 0;
-  const test_matrix a = random_matrix(call, rows, cols, general, full, values::uniform, shares_a ? 1 : count);
+  const test_matrix a = call.matrix(rows, cols, values::uniform, general, shares_a ? 1 : count);
   const test_vector x = call.vector(cols, values::uniform, count);
   test_vector y = call.vector(rows, values::uniform, count);
   std::vector<double> alphas;
@@ -63,7 +52,7 @@ void check_matvec(const random_call& call, int routine) {
   const int64_t cols = kind == general ? call.size() : rows;
   const test_coefficient alpha{call.q, call.kind, call.engine};
   const test_coefficient beta{call.q, call.kind, call.engine};
-  const test_matrix a = random_matrix(call, rows, cols, kind, cells, random_call::behind(alpha));
+  const test_matrix a = call.matrix(rows, cols, random_call::behind(alpha), kind, 1, cells);
   const test_vector x = call.vector(cols, random_call::behind(alpha));
   test_vector y = call.vector(rows, random_call::behind(beta));
   gblas::queue& q = call.q;
@@ -87,8 +76,8 @@ void check_matvec(const random_call& call, int routine) {
 void check_triangular(const random_call& call, int routine) {
   const int64_t n = call.size();
   const bool solves = routine >= 3;
-  const test_matrix a = random_matrix(call, n, n, triangular, static_cast<packing>(routine % 3),
-                                      solves ? values::dominant_diagonal : values::uniform);
+  const test_matrix a = call.matrix(n, n, solves ? values::dominant_diagonal : values::uniform, triangular, 1,
+                                    static_cast<packing>(routine % 3));
   test_vector x = call.vector(n);
   const host_matrix before = x.item();
   gblas::queue& q = call.q;
@@ -115,7 +104,7 @@ void check_update(const random_call& call, int routine) {
   const test_vector x = call.vector(rows, random_call::behind(alpha));
   const test_vector y = call.vector(cols, random_call::behind(alpha));
   test_matrix a =
-      random_matrix(call, rows, cols, kind, routine >= 2 && routine % 4 < 2 ? packed : full, values::uniform);
+      call.matrix(rows, cols, values::uniform, kind, 1, routine >= 2 && routine % 4 < 2 ? packed : full);
   gblas::queue& q = call.q;
   with_type(call.kind, [&]<class T>(T) {
     const auto [u, v] = std::pair{x.view<const T>(), y.view<T>()};

@@ -12,6 +12,8 @@ void use_shapes(gblas::queue& q, shapes wanted) {
   if (wanted == shapes::own) return;
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
   state.streaming = gblas::detail::default_streaming(wanted == shapes::cpu, state.facts.max_group_size);
+  state.force(
+      {.path = wanted == shapes::cpu ? gblas::detail::gemm_path::cpu : gblas::detail::gemm_path::tiled});
 }
 
 int turns_for(const gblas::queue& q, int on_cpu, int on_gpu) {
@@ -35,6 +37,7 @@ test_coefficient::test_coefficient(gblas::queue& q, element_kind kind, std::mt19
 }
 
 int64_t random_call::size() const {
+  if (only_size > 0) return only_size;
   const int64_t any = std::uniform_int_distribution<int64_t>{2, largest}(engine);
   const auto pick = engine() % 16;
   if (pick < 2) return static_cast<int64_t>(pick);
@@ -47,6 +50,17 @@ test_vector random_call::vector(int64_t size, values fill, int64_t count) const 
   storage how = random_storage(engine);
   if (engine() % 2 == 0) how.layout = gblas::layout::col_major;
   return {q, kind, size, count, how, fill, engine};
+}
+
+test_matrix random_call::matrix(int64_t rows, int64_t cols, values fill, structure shape, int64_t count,
+                                packing cells) const {
+  storage how = random_storage(engine);
+  // Columns that start on 16 bytes, with a ragged end.
+  if (how.gap == 0) how.gap = -(how.layout == gblas::layout::col_major ? rows : cols) & 7;
+  const form part = random_form(shape, cells, largest, engine);
+  UNSCOPED_INFO(rows << "x" << cols << ", layout " << static_cast<int>(how.layout) << ", band " << part.lower
+                     << "+" << part.upper);
+  return {q, kind, rows, cols, count, how, fill, engine, part};
 }
 
 void check_each(gblas::queue& q, element_kind kind, case_checker check, int routines, int turns,

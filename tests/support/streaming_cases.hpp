@@ -4,7 +4,7 @@
 
 #include "test_matrix.hpp"
 
-// Seeded random calls of the routines of levels 1 and 2, each checked against the reference.
+// Seeded random calls of the routines, each checked against the reference.
 
 namespace test {
 
@@ -44,10 +44,15 @@ struct random_call {
   /// The longest vector.
   int64_t largest;
   std::mt19937& engine;
+  /// If not 0, every size is this.
+  int64_t only_size = 0;
 
   /// Often 0, 1 or next to a power of two.
   [[nodiscard]] int64_t size() const;
   [[nodiscard]] test_vector vector(int64_t size, values fill = values::uniform, int64_t count = 1) const;
+  [[nodiscard]] test_matrix matrix(int64_t rows, int64_t cols, values fill,
+                                   structure shape = structure::general, int64_t count = 1,
+                                   packing cells = packing::full) const;
   /// What a coefficient of 0 hides is NaN.
   [[nodiscard]] static values behind(const test_coefficient& factor) {
     return factor.value() == 0.0 ? values::not_a_number : values::uniform;

@@ -106,8 +106,9 @@ class test_matrix {
 
   [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
 
- private:
   [[nodiscard]] bool stores(int64_t row, int64_t col) const;
+
+ private:
   [[nodiscard]] std::size_t position(int64_t index, int64_t row, int64_t col) const;
 
   template <class Visit>

@@ -49,6 +49,18 @@ struct vector_argument {
   cl_long is_conjugated = 0;
 };
 
+/// Divides numbers below 2^31 by a product and a shift.
+struct divisor_argument {
+  explicit divisor_argument(int64_t divisor = 1)
+      : value(static_cast<cl_uint>(divisor)),
+        shift(static_cast<cl_uint>(std::bit_width(value - 1))),
+        magic(static_cast<cl_uint>(ceil_div(int64_t{1} << (31 + shift), divisor))) {}
+
+  cl_uint value;
+  cl_uint shift;
+  cl_uint magic;
+};
+
 struct coefficient_argument {
   static constexpr cl_long in_buffer = 1;
   static constexpr cl_long real_only = 2;

@@ -21,8 +21,8 @@ inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
 }
 
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
-  const gemm_problem problem = problem_of(call);
-  const auto planner = [&] { return plan_gemm(problem, q.facts, q.scratch_limit, q.gemm_wish); };
+  const gemm_problem problem = problem_of(call, q.is_staging);
+  const auto planner = [&] { return plan_gemm(problem, q.facts, q.scratch_room(), q.gemm_wish); };
   gemm_plan plan = q.gemm_plans.get(problem, planner);
   while (plan.halves == halving::none) {
     if (try_plan(q, call, problem, plan)) return;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gblas/drivers/arguments.hpp"
+#include "gblas/drivers/window_geometry.hpp"
 #include "gblas/tuning/gemm_parameters.hpp"
 #include "gblas/views/bias.hpp"
 
@@ -20,12 +21,18 @@ struct gemm_call {
   bias_operand bias{};
   gblas::activation activation = gblas::activation::none;
   gblas::math math = gblas::math::standard;
+  output_form form = output_form::whole;
+  bool has_real_diagonal = false;
+  /// For output_form::images. C's ld is then the pixels of one image.
+  const convolution* window = nullptr;
 };
 
 /// Kernels write column-major C only: a row-major one is the transposed product.
 inline void make_column_major(gemm_call& call) {
   if (call.c.shape.layout == layout::col_major) return;
   std::swap(call.a, call.b);
+  if (is_triangle(call.form))
+    call.form = call.form == output_form::lower ? output_form::upper : output_form::lower;
   if (call.bias.along != bias_axis::none)
     call.bias.along = call.bias.along == bias_axis::rows ? bias_axis::columns : bias_axis::rows;
   for (checked_matrix* factor : {&call.a, &call.b, &call.c}) factor->shape = transpose(factor->shape);
@@ -50,16 +57,19 @@ inline factor_layout layout_of(const checked_matrix& factor, layout k_major) {
   return {factor.shape.layout == k_major, line_alignment(factor), is_shared, is_shared || items.step() > 0};
 }
 
-inline gemm_problem problem_of(const gemm_call& call) {
-  return {.input = call.input,
-          .output = call.output,
-          .m = call.c.shape.rows,
-          .n = call.c.shape.cols,
-          .k = call.alpha.is_known_to_be(0) ? 0 : +call.a.shape.cols,
-          .batch = call.c.batch.count(),
-          .a = layout_of(call.a, layout::row_major),
-          .b = layout_of(call.b, layout::col_major),
-          .math = call.input == element_kind::f32 ? call.math : math::standard};
+inline gemm_problem problem_of(const gemm_call& call, bool is_nested = false) {
+  return {
+      .input = call.input,
+      .output = call.output,
+      .m = call.c.shape.rows,
+      .n = call.c.shape.cols,
+      .k = call.alpha.is_known_to_be(0) ? 0 : +call.a.shape.cols,
+      .batch = call.c.batch.count(),
+      .a = call.window != nullptr ? factor_layout{.is_k_major = true} : layout_of(call.a, layout::row_major),
+      .b = layout_of(call.b, layout::col_major),
+      .math = call.input == element_kind::f32 ? call.math : math::standard,
+      .form = call.form,
+      .is_nested = is_nested};
 }
 
 /// Mirrors gemm_problem in kernels/gemm_work.hpp.
@@ -86,6 +96,7 @@ struct gemm_argument {
   cl_uint splits = 0;
   cl_uint conjugations = 0;
   cl_uint band = 0;
+  divisor_argument image_rows{};
 };
 
 /// GEMM_PARAMETERS of kernels/gemm_work.hpp.
@@ -118,7 +129,7 @@ inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, cons
   const element_facts& type = facts_of(call.input);
   const auto narrow = [](int64_t count) { return static_cast<cl_uint>(count); };
   argument_lists lists;
-  const gemm_argument argument{
+  gemm_argument argument{
       .m = problem.m,
       .n = problem.n,
       .k = problem.k,
@@ -138,8 +149,14 @@ inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, cons
       .split_tiles = narrow(plan.split_tiles),
       .splits = narrow(plan.splits),
       .conjugations = (call.a.shape.conjugated ? 1U : 0U) | (call.b.shape.conjugated ? 2U : 0U) |
-                      (call.c.shape.conjugated ? 4U : 0U) | (call.bias.cells.conjugated ? 8U : 0U),
+                      (call.c.shape.conjugated ? 4U : 0U) | (call.bias.cells.conjugated ? 8U : 0U) |
+                      (call.has_real_diagonal ? 16U : 0U),
       .band = narrow(plan.path == gemm_path::wgmma ? 2048 / plan.tile.m : 16)};
+  if (const convolution* g = call.window) {
+    argument.a.step = g->channels * g->height * g->width;
+    argument.c.step = argument.c.ld * argument.n;
+    argument.image_rows = divisor_argument{argument.c.ld};
+  }
   cl_mem sent = lists.send(q);
   // An empty factor's buffer was not checked, and may be anything.
   return {argument,

@@ -46,7 +46,8 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const double compute = unit_cycles(cost, ceil_div(whole_tiles, units), ceil_div(problem.k, plan.tile.k)) +
                          unit_cycles(cost, ceil_div(parts, units), plan.split_depth / plan.tile.k);
   const double elements =
-      (real(problem.m + problem.n) * real(problem.k) + real(problem.m) * real(problem.n)) *
+      (real((problem.form == output_form::images ? 0 : problem.m) + problem.n) * real(problem.k) +
+       real(problem.m) * real(problem.n)) *
       real(problem.batch);
   const double memory = elements * facts_of(problem.input).bytes / (memory_bytes_per_cycle * real(units));
   const double reduce =

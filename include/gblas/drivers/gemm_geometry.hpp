@@ -16,7 +16,11 @@ inline constexpr int64_t most_tiles_per_launch = int64_t{1} << 22;
 inline constexpr int64_t scratch_alignment = 256;
 
 inline int64_t tiles_per_item(const gemm_problem& problem, const gemm_tile& tile) {
-  return ceil_div(problem.m, tile.m) * ceil_div(problem.n, tile.n);
+  if (!is_triangle(problem.form)) return ceil_div(problem.m, tile.m) * ceil_div(problem.n, tile.n);
+  // A triangle is cut into squares, and each of those into tiles.
+  const auto [narrow, side] = std::minmax(tile.m, tile.n);
+  const int64_t squares = ceil_div(problem.m, side);
+  return squares * (squares + 1) / 2 * (side / narrow);
 }
 
 inline int group_size_of(gemm_path path, const gemm_tile& tile) {

@@ -13,13 +13,15 @@ inline gemm_output_key output_key(const gemm_call& call, gating gate) {
   const element_facts& stored = facts_of(call.output);
   const int ends = 1 << std::countr_zero(static_cast<unsigned>(call.c.shape.rows % 16 * stored.bytes) | 16U);
   const int alignment = std::min(line_alignment(call.c), ends);
+  const bool has_whole_runs = alignment >= stored.run() * stored.bytes && !is_triangle(call.form);
   return {call.input,
           call.output,
-          alignment >= stored.run() * stored.bytes ? alignment : 0,
+          has_whole_runs ? alignment : 0,
           call.bias.along,
           call.bias.along == bias_axis::none ? call.output : call.bias.kind,
           call.activation,
-          gate};
+          gate,
+          call.form};
 }
 
 /// One plan's commands. Making it builds the kernels that write C, so that a failed build cannot leave C half
@@ -64,7 +66,7 @@ class gemm_launch {
     if (plan_.path == gemm_path::cpu) {
       const int64_t workspace = cpu_workspace_bytes(plan_.tile, facts_of(problem_.input));
       // A few groups a core let the runtime even out cores that are busy with something else.
-      const int64_t groups = std::clamp<int64_t>((q_.scratch_limit - free_scratch) / workspace, 1,
+      const int64_t groups = std::clamp<int64_t>((q_.scratch_room() - free_scratch) / workspace, 1,
                                                  std::min(parameters.units(), 4 * compute_units));
       parameters.scratch = q_.reserve_scratch(free_scratch + groups * workspace);
       return parameters.launch(q_, main_loop_, groups, 1, free_scratch, workspace);
@@ -77,6 +79,9 @@ class gemm_launch {
                                                    : ceil_div(parameters.units(), rounds);
       return parameters.launch(q_, main_loop_, groups, group_size, free_scratch);
     }
+    if (call_.window != nullptr)
+      return parameters.launch(q_, main_loop_, parameters.units(), group_size,
+                               window_argument{*call_.window});
     parameters.launch(q_, main_loop_, parameters.units(), group_size);
   }
 

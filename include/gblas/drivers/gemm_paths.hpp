@@ -15,6 +15,7 @@ namespace gblas::detail {
 /// Packs a factor that would be loaded by elements, if it is read often enough to repay the copy.
 inline gemm_plan plan_tiled(const gemm_problem& problem, int64_t scratch_limit, const gemm_override& wish) {
   const element_facts& type = facts_of(problem.input);
+  if (problem.form == output_form::images) return {};
   int64_t room = scratch_limit;
   const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
     const bool pays =
@@ -37,6 +38,8 @@ inline std::optional<gemm_plan> plan_mma(const gemm_problem& problem, const devi
       !(type.bytes == 2 || (type.needs_fp64 && has_fast_fp64))) {
     return std::nullopt;
   }
+  if (problem.form == output_form::images)
+    return type.bytes == 2 ? std::optional{gemm_plan{.path = gemm_path::mma}} : std::nullopt;
   return gemm_plan{
       .path = gemm_path::mma, .packs_a = problem.a.alignment < 16, .packs_b = problem.b.alignment < 16};
 }
@@ -48,7 +51,7 @@ inline std::optional<gemm_plan> plan_wgmma(const gemm_problem& problem, const de
   // Short sums of floats have less error than the tensor cores' truncation adds.
   const bool takes_floats = problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256);
   if (!device.allows_wgmma || device.compute_capability != 90 || !is_addressable ||
-      !(facts_of(problem.input).bytes == 2 || takes_floats)) {
+      problem.form == output_form::images || !(facts_of(problem.input).bytes == 2 || takes_floats)) {
     return std::nullopt;
   }
   const auto packs = [&](const factor_layout& factor) {
@@ -71,7 +74,10 @@ inline std::optional<gemm_plan> plan_path(gemm_path path, const gemm_problem& pr
   return path == gemm_path::mma ? plan_mma(problem, device) : plan_wgmma(problem, device);
 }
 
-inline std::span<const tile_choice> choices_for(const gemm_plan& plan, element_kind input) {
+inline std::span<const tile_choice> choices_for(const gemm_plan& plan, element_kind input,
+                                                output_form form = output_form::whole) {
+  if (form == output_form::images && plan.path == gemm_path::mma) return mma_window_tiles;
+  if (form == output_form::images && facts_of(input).compute_bytes == 4) return f32_window_tiles;
   if (plan.path == gemm_path::tiled) return tile_choices(input);
   return plan.path == gemm_path::mma ? mma_tile_choices(input) : wgmma_tile_choices(plan.math);
 }
@@ -84,6 +90,9 @@ inline bool fits(const gemm_tile& tile, const element_facts& type, const device_
 inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
                   const device_facts& device) {
   const element_facts& type = facts_of(problem.input);
+  const auto [narrow, wide] = std::minmax(tile.m, tile.n);
+  if (is_triangle(problem.form) && wide != narrow && wide != 2 * narrow) return false;
+  if (problem.form == output_form::images && tile.m < 16) return false;
   // Hopper is known to take static arrays of far more local memory than it reports.
   if (is_vendor_path(plan.path)) {
     return device.compute_capability == 90 ||
@@ -91,7 +100,8 @@ inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_probl
   }
   // Only NVIDIA's register files are known to hold more than 64 sums for each work-item, and then not beside
   // the many pointers that loading by elements takes.
-  const bool has_few_pointers = (plan.packs_a || loads_runs(problem.a, problem.m, type)) &&
+  const bool has_few_pointers = problem.form != output_form::images &&
+                                (plan.packs_a || loads_runs(problem.a, problem.m, type)) &&
                                 (plan.packs_b || loads_runs(problem.b, problem.n, type));
   const int most_sum_bytes = device.vendor == vendor::nvidia && has_few_pointers ? 512 : 256;
   return fits(tile, type, device) && tile.item_m * tile.item_n * type.compute_bytes <= most_sum_bytes;

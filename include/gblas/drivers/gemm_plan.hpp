@@ -41,7 +41,7 @@ class plan_contest {
     const std::optional<gemm_plan> start = plan_path(path, problem_, device_, scratch_limit_, wish_);
     if (!start) return;
     if (wish_.tile && path == wish_.path) return offer(*start, {*wish_.tile, {}});
-    for (const tile_choice& choice : choices_for(*start, problem_.input)) {
+    for (const tile_choice& choice : choices_for(*start, problem_.input, problem_.form)) {
       if (suits(choice.tile, *start, problem_, device_)) offer(*start, choice);
     }
   }
@@ -89,7 +89,8 @@ inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& 
 inline halving choose_halving(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
                               const gemm_override& wish) {
   const gemm_plan ideal = plan_gemm_gpu(problem, device, largest_integer, wish);
-  if (!is_vendor_path(ideal.path) || !(ideal.packs_a || ideal.packs_b)) return halving::none;
+  if (problem.form != output_form::whole || !is_vendor_path(ideal.path) || !(ideal.packs_a || ideal.packs_b))
+    return halving::none;
   constexpr int64_t least_side = 512;
   gemm_problem piece = problem;
   piece.m = std::min(problem.m, least_side);
@@ -101,12 +102,14 @@ inline halving choose_halving(const gemm_problem& problem, const device_facts& d
   return a_bytes > b_bytes ? halving::rows : halving::columns;
 }
 
+inline bool is_cpu_path(const device_facts& device, const gemm_override& wish) {
+  return wish.path ? wish.path == gemm_path::cpu : device.is_cpu;
+}
+
 /// A pure function of its arguments, so that the same call always gives the same bits.
 inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
                            const gemm_override& wish = {}) {
-  if (wish.path.value_or(device.is_cpu ? gemm_path::cpu : gemm_path::tiled) == gemm_path::cpu) {
-    return plan_gemm_cpu(problem, device, scratch_limit, wish);
-  }
+  if (is_cpu_path(device, wish)) return plan_gemm_cpu(problem, device, scratch_limit, wish);
   gemm_plan plan = plan_gemm_gpu(problem, device, scratch_limit, wish);
   if (!is_vendor_path(plan.path) && device.compute_capability > 0)
     plan.halves = choose_halving(problem, device, scratch_limit, wish);
@@ -123,6 +126,7 @@ inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) 
   std::string words = text("gemm ", facts_of(problem.input).name, " ", problem.a.is_k_major ? "T" : "N",
                            problem.b.is_k_major ? "N " : "T ", problem.m, "x", problem.n, "x", problem.k);
   if (problem.batch > 1) words += text(" batch ", problem.batch);
+  if (problem.form != output_form::whole) words += is_triangle(problem.form) ? " triangle" : " of windows";
   if (plan.halves != halving::none) return words + ": in two halves, to keep to the scratch limit";
   words += text(": ", name_of(plan.path), " ", tile.m, "x", tile.n, "x", tile.k, ", item ", tile.item_m, "x",
                 tile.item_n);

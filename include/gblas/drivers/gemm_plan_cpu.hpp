@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "gblas/drivers/gemm_geometry.hpp"
 
@@ -34,10 +35,13 @@ inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& 
   for (;;) {
     tile.m = static_cast<int>(round_up(ceil_div(problem.m, down), tile.item_m));
     tile.n = static_cast<int>(round_up(ceil_div(problem.n, across), tile.item_n));
+    if (is_triangle(problem.form))
+      tile.m = tile.n = static_cast<int>(round_up(tile.m, std::lcm(tile.item_m, tile.item_n)));
     const bool is_balanced = 10 * tiles() >= 9 * round_up(tiles(), cores);
     const bool fits = cpu_workspace_bytes(tile, type) * cores <= scratch_limit;
-    if ((is_balanced && fits) || std::max(tile.m, tile.n) < 2 * least_side) break;
-    ++(tile.m > tile.n ? down : across);
+    if ((is_balanced && fits) || std::max(tile.m, tile.n) < (fits ? 2 : 1) * least_side || down > problem.m)
+      break;
+    ++(tile.m >= tile.n ? down : across);
   }
 
   const int64_t worthwhile_splits = std::min(cores / tiles(), problem.k / (4 * int64_t{tile.k}));

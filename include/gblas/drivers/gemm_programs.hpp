@@ -8,12 +8,15 @@
 #include "gblas/kernels/gemm_epilogue.hpp"
 #include "gblas/kernels/gemm_loader.hpp"
 #include "gblas/kernels/gemm_mma.hpp"
+#include "gblas/kernels/gemm_mma_loader.hpp"
 #include "gblas/kernels/gemm_reduce.hpp"
 #include "gblas/kernels/gemm_tiled.hpp"
 #include "gblas/kernels/gemm_warp.hpp"
 #include "gblas/kernels/gemm_wgmma.hpp"
+#include "gblas/kernels/gemm_window.hpp"
 #include "gblas/kernels/gemm_work.hpp"
 #include "gblas/kernels/hopper.hpp"
+#include "gblas/kernels/window.hpp"
 #include "gblas/runtime/program.hpp"
 #include "gblas/views/bias.hpp"
 
@@ -51,15 +54,16 @@ struct gemm_output_key {
   element_kind bias_kind = output;
   gblas::activation activation = gblas::activation::none;
   gating gate = gating::none;
+  output_form form = output_form::whole;
 };
 
-#define GBLAS_GEMM_MACROS "INPUT_TYPE OUTPUT_TYPE C_ALIGNED BIAS BIAS_TYPE ACTIVATION GATE "
+#define GBLAS_GEMM_MACROS "INPUT_TYPE OUTPUT_TYPE C_ALIGNED BIAS BIAS_TYPE ACTIVATION GATE FORM "
 
 template <class... Values>
 kernel_key gemm_key(const kernel_source& source, const gemm_output_key& out, Values... values) {
   const auto key = [&](auto... all) { return kernel_key{&source, {static_cast<int>(all)...}}; };
   return key(out.input, out.output, out.alignment, out.bias, out.bias_kind, out.activation, out.gate,
-             values...);
+             out.form, values...);
 }
 
 inline constexpr auto gemm_tiled_fragments =
@@ -69,14 +73,20 @@ inline constexpr kernel_source gemm_tiled_source{
     "gemm_tiled", gemm_tiled_fragments,
     GBLAS_GEMM_MACROS "TILE_M TILE_N TILE_K ITEM_M ITEM_N SLICES A_K_MAJOR B_K_MAJOR A_ALIGNED B_ALIGNED"};
 
+inline constexpr auto gemm_tiled_window_fragments =
+    gemm_fragments(kernels::in_runs, kernels::gemm_tiled_shape, kernels::window_axes, kernels::gemm_window,
+                   kernels::gemm_tiled_window, kernels::for_b, kernels::gemm_loader, kernels::gemm_tiled);
+inline constexpr kernel_source gemm_tiled_window_source{"gemm_tiled", gemm_tiled_window_fragments,
+                                                        gemm_tiled_source.macros};
+
 inline kernel_key gemm_tiled_key(const gemm_output_key& out, const gemm_problem& problem,
                                  const gemm_plan& plan, const device_facts& device) {
   const gemm_tile& tile = plan.tile;
   const element_facts& type = facts_of(problem.input);
   kernel_key key =
-      gemm_key(gemm_tiled_source, out, tile.m, tile.n, tile.k, tile.item_m, tile.item_n, tile.slices,
-               packed_a(problem, plan).is_k_major, packed_b(problem, plan).is_k_major,
-               plan.packs_a || loads_runs(problem.a, problem.m, type),
+      gemm_key(out.form == output_form::images ? gemm_tiled_window_source : gemm_tiled_source, out, tile.m,
+               tile.n, tile.k, tile.item_m, tile.item_n, tile.slices, packed_a(problem, plan).is_k_major,
+               packed_b(problem, plan).is_k_major, plan.packs_a || loads_runs(problem.a, problem.m, type),
                plan.packs_b || loads_runs(problem.b, problem.n, type));
   if (device.compute_capability > 0) key.register_limit = tile.registers;
   return key;
@@ -95,16 +105,27 @@ inline kernel_key gemm_cpu_key(const gemm_output_key& out, const gemm_problem& p
 
 inline constexpr auto gemm_mma_fragments = gemm_fragments(
     kernels::in_pairs, kernels::gemm_warp, kernels::gemm_mma_shape, kernels::gemm_mma_instructions,
-    kernels::for_a, kernels::gemm_mma_loader, kernels::for_b, kernels::gemm_mma_loader, kernels::gemm_mma);
+    kernels::for_a, kernels::gemm_mma_panel, kernels::gemm_mma_copier, kernels::for_b,
+    kernels::gemm_mma_panel, kernels::gemm_mma_copier, kernels::gemm_mma);
 inline constexpr kernel_source gemm_mma_source{
     "gemm_mma", gemm_mma_fragments,
-    GBLAS_GEMM_MACROS "TILE_M TILE_N TILE_K ITEM_M ITEM_N STAGES A_K_MAJOR B_K_MAJOR CAPABILITY"};
+    GBLAS_GEMM_MACROS
+    "TILE_M TILE_N TILE_K ITEM_M ITEM_N STAGES A_K_MAJOR B_K_MAJOR A_ALIGNED B_ALIGNED CAPABILITY"};
+
+inline constexpr auto gemm_mma_window_fragments =
+    gemm_fragments(kernels::in_pairs, kernels::gemm_warp, kernels::gemm_mma_shape,
+                   kernels::gemm_mma_instructions, kernels::window_axes, kernels::gemm_window, kernels::for_a,
+                   kernels::gemm_mma_panel, kernels::gemm_mma_window, kernels::for_b, kernels::gemm_mma_panel,
+                   kernels::gemm_mma_copier, kernels::gemm_mma);
+inline constexpr kernel_source gemm_mma_window_source{"gemm_mma", gemm_mma_window_fragments,
+                                                      gemm_mma_source.macros};
 
 inline kernel_key gemm_mma_key(const gemm_output_key& out, const gemm_problem& problem, const gemm_tile& tile,
                                const device_facts& device) {
-  kernel_key key =
-      gemm_key(gemm_mma_source, out, tile.m, tile.n, tile.k, tile.item_m, tile.item_n, tile.stages,
-               problem.a.is_k_major, problem.b.is_k_major, device.compute_capability);
+  const bool gathers = out.form == output_form::images;
+  kernel_key key = gemm_key(gathers ? gemm_mma_window_source : gemm_mma_source, out, tile.m, tile.n, tile.k,
+                            tile.item_m, tile.item_n, tile.stages, problem.a.is_k_major, problem.b.is_k_major,
+                            true, !gathers || problem.b.alignment == 16, device.compute_capability);
   key.register_limit = tile.registers;
   return key;
 }

@@ -39,8 +39,8 @@ inline kernel_key solve_vector_key(element_kind kind, outline shape, int block,
                                    const streaming_parameters& tuned, bool is_chained) {
   return {&solve_vector_source,
           {as_int(kind), static_cast<int>(shape == outline::packed ? shape : outline::clipped), 1, 0,
-           std::min(tuned.group_size, block * block), block, std::min(tuned.solve_step, block),
-           as_int(is_chained)}};
+           std::min(tuned.solve_group_size, block * block), block,
+           std::min(facts_of(kind).is_complex ? 4 : tuned.solve_step, block), as_int(is_chained)}};
 }
 
 /// Null unless the device's groups may wait for each other. PTX defines the memory order that this needs from
@@ -103,8 +103,8 @@ inline void solve_vector(queue_state& q, element_kind kind, const checked_struct
                 as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
-  const int block = solve_block(kind, q.streaming.group_size, q.facts.local_bytes);
-  const int group_size = std::min(q.streaming.group_size, block * block);
+  const int block = solve_block(kind, q.streaming.solve_group_size, q.facts.local_bytes);
+  const int group_size = std::min(q.streaming.solve_group_size, block * block);
   const auto key = [&](bool is_chained) {
     return solve_vector_key(kind, a.outline, block, q.streaming, is_chained);
   };

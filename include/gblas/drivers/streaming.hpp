@@ -9,7 +9,7 @@
 #include "gblas/kernels/elements.hpp"
 #include "gblas/kernels/streaming.hpp"
 
-// What the drivers of levels 1 and 2 share.
+// What the drivers other than gemm's share.
 
 namespace gblas::detail {
 

@@ -22,6 +22,15 @@ typedef struct {
   long list;
 } placement;
 
+typedef struct {
+  uint value;
+  uint shift;
+  uint magic;
+} divisor;
+
+// For numbers below 2^31.
+INLINE uint divided(const uint number, const divisor by) { return mul_hi(2 * number, by.magic) >> by.shift; }
+
 INLINE long item_offset(const placement where, __global const long* lists, const long item) {
   return where.offset + (where.list < 0 ? item * where.step : lists[where.list + item]);
 }

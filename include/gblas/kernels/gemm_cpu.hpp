@@ -156,6 +156,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
              problem.conjugations & CONJUGATES_B);
       for (int col = 0; col < out.cols; col += ITEM_N) {
         for (int row = 0; row < out.rows; row += ITEM_M) {
+          if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) continue;
           multiply_block((__global const lanes*)(packed_a + row * PARTS * PACKED_K), packed_b + col * B_COLUMN,
                          steps * PARTS, (__global lanes*)(sums + col * problem.tile_m + row),
                          problem.tile_m * PARTS / LANES, done == 0);

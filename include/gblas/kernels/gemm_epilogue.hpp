@@ -30,6 +30,11 @@ typedef struct {
   __global const bias_element* bias;
   long bias_stride;
   uint conjugations;
+  // The value of row - col on the diagonal.
+  int diagonal;
+  uint first_row;
+  divisor image_rows;
+  long image_gap;
 } epilogue;
 
 #define OPEN_EPILOGUE(work) open_epilogue(problem, work, c, alpha_buffer, beta_buffer, bias, lists)
@@ -47,12 +52,32 @@ INLINE epilogue open_epilogue(const gemm_problem problem, const work_unit work, 
   out.bias = bias + problem.bias_offset + (BIAS == PER_ROW ? work.row : work.col) * problem.bias_stride;
   out.bias_stride = problem.bias_stride;
   out.conjugations = problem.conjugations;
+  out.diagonal = clamp(work.col - work.row, -(1L << 30), 1L << 30);
+  out.first_row = work.row;
+  out.image_rows = problem.image_rows;
+  out.image_gap = problem.c.step - problem.c.ld;
+  if (work.is_idle) out.cols = 0;
   // The quick return: even a NaN's bits stay as they are.
   if (!BIAS && !ACTIVATION && equals(out.alpha, 0) && equals(out.beta, 1)) out.cols = 0;
   return out;
 }
 
 INLINE bool is_inside(const epilogue out, const int row, const int col) { return row < out.rows && col < out.cols; }
+INLINE bool is_stored(const epilogue out, const int row, const int col) {
+  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out.diagonal) && (FORM != UPPER || row - col <= out.diagonal);
+}
+
+INLINE __global output_element* cell_at(const epilogue out, const int row, const int col) {
+  return out.corner + col * out.ld + row + (FORM == IMAGES ? divided(out.first_row + row, out.image_rows) * out.image_gap : 0);
+}
+
+INLINE scalar real_on_diagonal(const epilogue out, const int row, const int col, const scalar value) {
+#if IS_COMPLEX && IS_TRIANGLE
+  if (out.conjugations & HAS_REAL_DIAGONAL && row - col == out.diagonal) return (scalar)(value.x, 0);
+#endif
+  return value;
+}
+
 INLINE bool reads_c(const epilogue out) { return !equals(out.beta, 0); }
 
 #if SPAN == RUN
@@ -83,13 +108,13 @@ INLINE scalar plus_old(const epilogue out, const scalar stored, const scalar val
 
 // Apart from storing, so that a work-item can have all its reads of C in flight before its first write.
 INLINE void add_old_span(const epilogue out, const int row, const int col, scalar* values) {
-  __global const output_element* cell = out.corner + col * out.ld + row;
   scalar old[SPAN];
 #if C_ALIGNED
-  widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell : (output_span)0, old);
+  widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell_at(out, row, col) : (output_span)0, old);
 #else
   UNROLL for (int i = 0; i < SPAN; ++i) {
-    old[i] = output_widen(is_inside(out, row + i, col) ? cell[i] : (output_element)0);
+    const output_element stored = is_stored(out, row + i, col) ? *cell_at(out, row + i, col) : (output_element)0;
+    old[i] = real_on_diagonal(out, row + i, col, output_widen(stored));
   }
 #endif
   UNROLL for (int i = 0; i < SPAN; ++i) values[i] = plus_old(out, old[i], values[i]);
@@ -120,7 +145,7 @@ INLINE scalar activate(const scalar x) {
 }
 
 INLINE void store_span(const epilogue out, const int row, const int col, scalar* values) {
-  __global output_element* cell = out.corner + col * out.ld + row;
+  __global output_element* cell = cell_at(out, row, col);
   UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out.conjugations & CONJUGATES_C, activate(values[i]));
 #if C_ALIGNED && SPAN == RUN
   if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
@@ -128,7 +153,7 @@ INLINE void store_span(const epilogue out, const int row, const int col, scalar*
   if (is_inside(out, row, col)) *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
 #else
   UNROLL for (int i = 0; i < SPAN; ++i) {
-    if (is_inside(out, row + i, col)) cell[i] = output_narrow(values[i]);
+    if (is_stored(out, row + i, col)) *cell_at(out, row + i, col) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
   }
 #endif
 }

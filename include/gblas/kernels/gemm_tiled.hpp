@@ -68,7 +68,7 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 
-KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
+KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
   RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
@@ -81,8 +81,12 @@ KERNEL(GROUP_SIZE) gemm_tiled(GEMM_PARAMETERS) {
 
   loader_a next_a;
   loader_b next_b;
+#if FORM == IMAGES
+  open_window_loader(&next_a, stages, problem, window, a + problem.a.offset, work, whole_panels, ragged_depth);
+#else
   open_loader_a(&next_a, stages, a + item_offset(problem.a, lists, work.item), problem.a.ld, work.row, problem.m,
                 work.first_k, whole_panels, ragged_depth);
+#endif
   open_loader_b(&next_b, stages + A_PANEL, b + item_offset(problem.b, lists, work.item), problem.b.ld, work.col, problem.n,
                 work.first_k, whole_panels, ragged_depth);
   stash_a(&next_a, conjugates_a);

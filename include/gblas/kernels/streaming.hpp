@@ -2,13 +2,16 @@
 
 #include "gblas/kernels/fragment.hpp"
 
-// What the kernels of levels 1 and 2 share.
+// What the kernels other than gemm's share.
 
 namespace gblas::detail::kernels {
 
 inline constexpr std::string_view scalar_math = GBLAS_FRAGMENT("streaming.hpp") R"(
 #define ZERO make_scalar(0, 0)
 #define ONE make_scalar(1, 0)
+
+// A distance as an int. One too large for that stays outside every range that a work-item walks.
+INLINE int near(const long distance) { return clamp(distance, -(1L << 30), 1L << 30); }
 
 #if IS_COMPLEX
 INLINE real real_part(const scalar z) { return z.x; }
@@ -136,8 +139,6 @@ INLINE long column_start(const band a, const long column) {
   return column * a.where.ld + (OUTLINE == PACKED ? a.growth * (column * (column + 1) >> 1) : 0);
 }
 
-// A distance as an int. One too large for that stays outside every range that a work-item walks.
-INLINE int near(const long distance) { return clamp(distance, -(1L << 30), 1L << 30); }
 )";
 
 }  // namespace gblas::detail::kernels

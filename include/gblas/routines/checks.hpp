@@ -71,6 +71,12 @@ class call_checker {
             other.size());
   }
 
+  void multiplies(const matrix_operand& a, const matrix_operand& b, const matrix_operand& c) const {
+    if (a.shape.cols != b.shape.rows) fail(routine_, ": A is ", size_text(a), " but B is ", size_text(b));
+    if (c.shape.rows != a.shape.rows || c.shape.cols != b.shape.cols)
+      fail(routine_, ": A is ", size_text(a), " and B is ", size_text(b), " but C is ", size_text(c));
+  }
+
   /// A vector is as long as one side of the matrix A.
   void fits(const structured_operand& a, std::string_view name, const vector_operand& x, int64_t side) const {
     require(x.size() == side, "A is ", a.rows(), "x", a.cols(), " but ", name, " has ", x.size(),

@@ -28,13 +28,17 @@ using gemm_options_for = gemm_options<detail::value_t<C>>;
 
 namespace detail {
 
+inline void check_activation(const call_checker& check, activation function, element_kind output) {
+  check.require(function >= activation::none && function <= activation::silu,
+                "there is no activation number ", static_cast<int>(function));
+  check.require(function == activation::none || !facts_of(output).is_complex,
+                "an activation needs real elements");
+}
+
 inline void check_options(const call_checker& check, const gemm_call& call) {
-  check.require(call.activation >= activation::none && call.activation <= activation::silu,
-                "there is no activation number ", static_cast<int>(call.activation));
+  check_activation(check, call.activation, call.output);
   check.require(call.math >= math::standard && call.math <= math::tf32, "there is no math number ",
                 static_cast<int>(call.math));
-  check.require(call.activation == activation::none || !facts_of(call.output).is_complex,
-                "an activation needs real elements");
   const bias_operand& bias = call.bias;
   if (bias.along == bias_axis::none) return;
   const bool is_per_row = bias.along == bias_axis::rows;
@@ -49,10 +53,7 @@ inline gemm_call check_gemm(const call_checker& check, element_kind input, eleme
                             const coefficient_operand& alpha, const matrix_operand& a,
                             const matrix_operand& b, const coefficient_operand& beta,
                             const matrix_operand& c) {
-  if (a.shape.cols != b.shape.rows) fail("gemm: A is ", size_text(a), " but B is ", size_text(b));
-  if (c.shape.rows != a.shape.rows || c.shape.cols != b.shape.cols) {
-    fail("gemm: A is ", size_text(a), " and B is ", size_text(b), " but C is ", size_text(c));
-  }
+  check.multiplies(a, b, c);
   check.same_count("A", a.batch, "C", c.batch);
   check.same_count("B", b.batch, "C", c.batch);
   const checked_matrix result = check.output("C", c, access_for(beta));

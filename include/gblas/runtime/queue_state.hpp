@@ -34,7 +34,19 @@ struct queue_state {
     }
   }
 
-  cl_mem reserve_scratch(int64_t bytes) { return scratch.reserve(context(), bytes, scratch_limit); }
+  /// What each of scratch and staging may take now.
+  [[nodiscard]] int64_t scratch_room() const { return is_staging ? scratch_limit / 2 : scratch_limit; }
+
+  cl_mem reserve_scratch(int64_t bytes) {
+    if (!is_staging && bytes + staging.bytes() > scratch_limit) staging.release();
+    return scratch.reserve(context(), bytes, std::min(scratch_room(), scratch_limit - staging.bytes()));
+  }
+
+  cl_mem reserve_staging(int64_t bytes) {
+    cl_mem buffer = staging.reserve(context(), bytes, scratch_room());
+    if (scratch.bytes() + staging.bytes() > scratch_limit) scratch.release();
+    return buffer;
+  }
 
   /// Narrows the plans that gemm may choose, from its next call on.
   void force(const gemm_override& wish) {
@@ -56,6 +68,9 @@ struct queue_state {
   int64_t scratch_limit;
   streaming_parameters streaming;
   pooled_buffer scratch;
+  /// For the matrices that a routine passes to gemm. See drivers/blocks.hpp.
+  pooled_buffer staging;
+  bool is_staging = false;
   list_uploader lists;
   /// Through which math::split chooses its kernels on the device.
   stamped_maxima gate;

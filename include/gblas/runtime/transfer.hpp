@@ -121,7 +121,7 @@ vector_view<T> as_vector(const scalar_view<T>& s) {
 
 /// Copies a contiguous range to a vector or a matrix, and returns when the range is free to use again.
 /// The range holds a matrix without gaps, in the matrix's layout.
-template <detail::batchable Operand, detail::host_range_for<Operand> Host>
+template <detail::dense Operand, detail::host_range_for<Operand> Host>
 requires detail::writable<Operand>
 void upload(queue& q, Host&& host, Operand&& to) {
   detail::upload_values<detail::value_t<Operand>>(detail::state_of(q),
@@ -130,7 +130,7 @@ void upload(queue& q, Host&& host, Operand&& to) {
 }
 
 /// Waits for earlier calls, and copies a vector or a matrix to a contiguous range of the same size.
-template <detail::batchable Operand, detail::host_range_for<Operand> Host>
+template <detail::dense Operand, detail::host_range_for<Operand> Host>
 requires std::ranges::output_range<Host, detail::value_t<Operand>>
 void download(queue& q, const Operand& from, Host&& host) {
   detail::download_values<detail::value_t<Operand>>(detail::state_of(q), detail::transfer_of(from.view()),

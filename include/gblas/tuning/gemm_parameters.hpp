@@ -23,6 +23,19 @@ struct factor_layout {
   bool operator==(const factor_layout&) const = default;
 };
 
+/// Which cells C has. kernels/gemm_work.hpp uses the same numbers.
+enum class output_form {
+  whole,
+  lower,
+  upper,
+  /// The rows are the pixels of several images, and A is gathered from windows on others.
+  images
+};
+
+constexpr bool is_triangle(output_form form) {
+  return form == output_form::lower || form == output_form::upper;
+}
+
 /// All that a plan depends on besides the device. C is column-major.
 struct gemm_problem {
   element_kind input = element_kind::f32;
@@ -34,11 +47,15 @@ struct gemm_problem {
   factor_layout a{};
   factor_layout b{};
   gblas::math math = gblas::math::standard;
+  output_form form = output_form::whole;
+  /// It has only half of the scratch limit.
+  bool is_nested = false;
 
   bool operator==(const gemm_problem&) const = default;
 
   [[nodiscard]] std::size_t hash() const {
-    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) + (b.is_k_major ? 1 : 0);
+    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) +
+                        (b.is_k_major ? 1 : 0) + static_cast<std::size_t>(form) * 24;
     for (const int64_t size : {m, n, k, batch}) mixed = mixed * 1000003 + static_cast<std::size_t>(size);
     return mixed;
   }

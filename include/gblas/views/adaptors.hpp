@@ -13,7 +13,7 @@ detail::view_t<M> transposed(M&& a) {
 }
 
 /// For real elements, the operand as it is.
-template <detail::batchable Operand>
+template <detail::dense Operand>
 detail::view_t<Operand> conjugated(Operand&& operand) {
   auto shape = operand.view().shape();
   shape.conjugated = !shape.conjugated;
@@ -50,6 +50,11 @@ structured_view<T, Structure, Packing> conjugated(const structured_view<T, Struc
 
 template <class T, detail::structure Structure, detail::packing Packing>
 structured_view<T, Structure, Packing> adjoint(const structured_view<T, Structure, Packing>& a) {
+  return conjugated(transposed(a));
+}
+
+template <class T>
+detail::triangular_batch<T> adjoint(const detail::triangular_batch<T>& a) {
   return conjugated(transposed(a));
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gblas/views/concepts.hpp"
+#include "gblas/views/structured_view.hpp"
 
 namespace gblas {
 
@@ -83,7 +84,13 @@ class batch_view {
 namespace detail {
 
 template <class Operand>
-concept batchable = in_matrix<Operand> || in_vector<Operand>;
+concept dense = in_matrix<Operand> || in_vector<Operand>;
+
+template <class Operand>
+concept batchable = dense<Operand> || in_triangular<Operand>;
+
+template <class T>
+using triangular_batch = batch_view<triangular_view<T>>;
 
 template <class T>
 using matrix_batch = batch_view<matrix_view<T>>;
@@ -110,6 +117,12 @@ concept out_vector_batch = in_vector_batch<V> && detail::writable<V>;
 /// A batch, or one vector that all items share.
 template <class V>
 concept in_vectors = in_vector<V> || in_vector_batch<V>;
+
+/// A triangle, or a batch of them.
+template <class M>
+concept in_triangulars = in_triangular<M> || detail::viewed_as<M, detail::triangular_batch>;
+template <class M>
+concept out_triangulars = in_triangulars<M> && detail::writable<M>;
 
 /// `shape.count` items like `first`, evenly spaced.
 template <detail::batchable Operand>

@@ -41,6 +41,12 @@ inline coefficient_operand as_real(coefficient_operand c) {
   return c;
 }
 
+inline coefficient_operand conjugate_of(coefficient_operand c) {
+  c.value = std::conj(c.value);
+  c.cells.conjugated = !c.cells.conjugated;
+  return c;
+}
+
 template <class Number, class T>
 concept host_number_for = std::is_arithmetic_v<Number> || narrow_element<Number> ||
     (complex_element<Number>&& complex_element<T>);

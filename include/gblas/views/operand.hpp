@@ -88,6 +88,11 @@ structured_operand operand(const structured_view<T, Structure, Packing>& a) {
   return {a.buffer(), sizeof(T), a.shape()};
 }
 
+template <class T>
+structured_operand operand(const triangular_batch<T>& a) {
+  return {a.base().buffer(), sizeof(T), a.base().shape(), a.items()};
+}
+
 inline structured_operand as_structured(const structured_operand& a) { return a; }
 inline structured_operand as_structured(const matrix_operand& a) {
   return {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gblas/drivers/streaming.hpp"
+#include "gblas/drivers/window_geometry.hpp"
+#include "gblas/kernels/window.hpp"
+
+namespace gblas::detail {
+
+inline constexpr auto window_fragments = streaming_program(kernels::window_axes, kernels::window);
+inline constexpr kernel_source window_source{"window", window_fragments, "INPUT_TYPE IS_ADJOINT GROUP_SIZE"};
+
+struct window_job {
+  axis_argument down;
+  axis_argument across;
+  cl_long images_offset;
+  cl_long columns_offset;
+  cl_long ld;
+  cl_long first_pixel;
+  cl_long pixels;
+  cl_long work_items;
+  cl_long conjugates;
+};
+
+/// `columns` is row-major, with a row for each tap of each channel, and the outputs from `first_pixel` on.
+/// The adjoint is col2im, and takes them all.
+inline void move_windows(queue_state& q, element_kind kind, const convolution& g, bool is_adjoint,
+                         const checked_vector& images, const checked_matrix& columns,
+                         int64_t first_pixel = 0) {
+  const int64_t pixels = is_adjoint ? g.height * g.width : +columns.shape.cols;
+  const int64_t work_items = columns.shape.rows / (g.filter_height * g.filter_width) * pixels;
+  if (work_items == 0) return;
+  const window_job job{{axis_down(g), g.mode},
+                       {axis_across(g), g.mode},
+                       images.shape.offset,
+                       columns.shape.offset,
+                       columns.shape.ld,
+                       first_pixel,
+                       pixels,
+                       work_items,
+                       as_int(images.shape.conjugated != columns.shape.conjugated)};
+  const int group_size = q.streaming.group_size;
+  q.stream.launch(q.kernels.get({&window_source, {as_int(kind), as_int(is_adjoint), group_size}}),
+                  ceil_div(work_items, group_size), group_size, job, images.empty() ? nullptr : images.buffer,
+                  columns.buffer);
+}
+
+/// A contiguous vector as a matrix.
+inline checked_matrix reshaped(const checked_vector& x, int64_t rows, int64_t cols, layout order) {
+  return {{x.buffer,
+           x.element_bytes,
+           {rows, cols, order == layout::col_major ? rows : cols, x.shape.offset, order, x.shape.conjugated}},
+          x.place};
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,8 @@
+#pragma once
+
+// Matrix copies and convolutions, with the queue, owners and views that they need.
+
+#include "gblas/routines/convolution.hpp"
+#include "gblas/routines/omatcopy.hpp"
+#include "gblas/runtime/owners.hpp"
+#include "gblas/views/adaptors.hpp"
