@@ -4,12 +4,15 @@ add_library(gblas_bench_support STATIC conv_case.cpp data.cpp gemm_case.cpp open
 target_link_libraries(gblas_bench_support PUBLIC gblas_strict)
 
 add_executable(gblas_bench main.cpp harness.cpp blas_case.cpp blas_check.cpp blas_suites.cpp
-  gblas_library.cpp gblas_level1.cpp gblas_level2.cpp gblas_level3.cpp)
+  gblas_library.cpp gblas_level1.cpp gblas_level2.cpp gblas_level3.cpp sparse_case.cpp sparse_patterns.cpp)
 target_compile_definitions(gblas_bench PRIVATE GBLAS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gblas_bench PRIVATE gblas_bench_support benchmark::benchmark)
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
   target_compile_definitions(gblas_bench PRIVATE GBLAS_BENCH_TIME_HAS_UNIT)
 endif()
+
+add_executable(gblas_first_call first_call.cpp)
+target_link_libraries(gblas_first_call PRIVATE gblas_strict)
 
 add_executable(gblas_gemm_sweep gemm_sweep.cpp)
 target_link_libraries(gblas_gemm_sweep PRIVATE gblas_bench_support)
@@ -25,8 +28,8 @@ endfunction()
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
-  gblas_add_peer(cublas CUDA::cublas CUDA::cudart_static)
-  target_sources(gblas_bench PRIVATE peers/cublas_routines.cpp)
+  gblas_add_peer(cublas CUDA::cublas CUDA::cusparse CUDA::cudart_static)
+  target_sources(gblas_bench PRIVATE peers/cublas_routines.cpp peers/cusparse.cpp)
 endif()
 
 find_package(CLBlast QUIET)

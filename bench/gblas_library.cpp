@@ -24,8 +24,11 @@ class gblas_library final : public library {
 
   call prepare(const conv_case& job) override { return job.on_gblas(device_.queue()); }
 
+  call prepare(const sparse_case& job) override { return with_shapes(job.on_gblas(device_.queue())); }
+
  private:
   call with_shapes(call run) {
+    if (!run) return {};
     return
         [this, &state = gblas::detail::state_of(device_.queue()), run = std::move(run)](const arrays& data) {
           state.streaming = shapes_;

@@ -43,8 +43,9 @@ void harness::measure(benchmark::State& state, const measurement& job) {
     job.where->wait();
   }
   constexpr auto per_second = benchmark::Counter::kIsIterationInvariantRate;
-  state.counters["GFLOP"] = {job.flops / 1e9, per_second};
-  state.counters["GB"] = {job.bytes / 1e9, per_second};
+  const auto [flops, bytes] = job.flops_and_bytes();
+  state.counters["GFLOP"] = {flops / 1e9, per_second};
+  state.counters["GB"] = {bytes / 1e9, per_second};
 }
 
 }  // namespace bench

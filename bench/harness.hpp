@@ -27,7 +27,10 @@ class harness {
       if (!alias.empty() && name != "gblas") continue;
       if (call run = runner->prepare(job)) {
         add(alias.empty() ? job.name() + "/" + name : alias,
-            {&runner->memory(), std::move(run), [job] { return job.specs(); }, job.flops(), job.bytes(),
+            {&runner->memory(), std::move(run), [job] { return job.specs(); },
+             [job] {
+               return std::pair{job.flops(), job.bytes()};
+             },
              [job](backend& where, const arrays& data, bool is_ours) {
                return job.is_right(where, data, is_ours);
              },
@@ -44,8 +47,7 @@ class harness {
     backend* where;
     call run;
     std::function<std::vector<array_spec>()> specs;
-    double flops;
-    double bytes;
+    std::function<std::pair<double, double>()> flops_and_bytes;
     std::function<bool(backend&, const arrays&, bool)> is_right;
     bool is_ours;
   };

@@ -7,6 +7,7 @@
 #include "conv_case.hpp"
 #include "gemm_case.hpp"
 #include "opencl_backend.hpp"
+#include "sparse_case.hpp"
 
 namespace bench {
 
@@ -25,6 +26,7 @@ class library {
   virtual call prepare(const gemm_case& product) = 0;
   virtual call prepare(const blas_case& job) = 0;
   virtual call prepare(const conv_case& /*job*/) { return {}; }
+  virtual call prepare(const sparse_case& /*job*/) { return {}; }
 };
 
 std::unique_ptr<library> make_gblas(opencl_backend& device,

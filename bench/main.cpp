@@ -66,6 +66,7 @@ int main(int argc, char** argv) try {
     all.add(job);
     if (job.routine == "convgemm") all.add(job.as_gemm(), job.name() + "/own_gemm");
   }
+  for (const bench::sparse_case& job : bench::sparse_cases(wanted)) all.add(job);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return all.has_failed() ? 1 : 0;

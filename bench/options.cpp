@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "gblas/core/error.hpp"
+#include "gblas/runtime/tuning_file.hpp"
 #include "routine_table.hpp"
 
 namespace bench {
@@ -57,7 +57,7 @@ std::vector<int64_t> sides_of(std::string_view size) {
 
 const char* const options::usage =
     "Lists are separated by commas.\n"
-    "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3 (default: all)\n"
+    "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3, sparse (default: all)\n"
     "  --suite=LIST     quick (default), headline, deepbench\n"
     "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
@@ -66,6 +66,8 @@ const char* const options::usage =
     "  --uplo=WORD      lower or upper\n"
     "  --side=WORD      left or right, for trmm and trsm\n"
     "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
+    "  --format=LIST    of sparse matrices, whose size is their entries: csr, unsorted, csc, coo, ell, bsr\n"
+    "  --rows=LIST      of sparse matrices: stencil, uniform, power_law, huge_row\n"
     "  --offset=N       elements before each operand\n"
     "  --stride=N       of vectors\n"
     "  --ld=N           the least leading dimension\n"
@@ -73,18 +75,23 @@ const char* const options::usage =
     "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
     "  --epilogue=LIST  none, bias_relu (gblas only)\n"
     "  --path=WORD      force gblas's main loop: tiled, cpu, mma or wgmma\n"
-    "  --set=LIST       also run gblas with other kernel shapes, such as map_loads:4+group_size:128\n"
-    "  --library=LIST   gblas, cublas, clblast, openblas (default: all that were found)\n";
+    "  --set=LIST       also run gblas with other kernel shapes, such as map.loads:4+map.group_size:128\n"
+    "  --library=LIST   gblas, cublas (with cuSPARSE), clblast, openblas (default: all that were found)\n";
 
 bool options::take(std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));
   const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
   if (flag == "--routine") {
-    std::string names = "level1 level2 level3 gemm convgemm im2col col2im";
+    std::string names =
+        "level1 level2 level3 gemm convgemm im2col col2im sparse sparse_check sparse_mv sparse_mm";
     for (const routine& known : bench::routines) names.append(" ").append(known.name);
     routines = words_among(flag, value, names);
   } else if (flag == "--set") {
     variants = split(value, ',');
+  } else if (flag == "--format") {
+    formats = words_among(flag, value, "csr unsorted csc coo ell bsr");
+  } else if (flag == "--rows") {
+    row_kinds = words_among(flag, value, "stencil uniform power_law huge_row");
   } else if (flag == "--uplo") {
     triangle = static_cast<gblas::uplo>(position_among(flag, value, "upper lower"));
   } else if (flag == "--side") {
@@ -131,15 +138,14 @@ gblas::detail::gemm_path path_named(std::string_view name) {
 
 gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
                                             std::string_view changes) {
-  const auto& fields = gblas::detail::streaming_fields;
-  std::string names;
-  for (const auto& field : fields) names.append(names.empty() ? "" : " ").append(field.first);
+  gblas::detail::tuning_entry entry{.values = {shapes}};
   for (const std::string& change : split(changes, '+')) {
-    const std::vector<std::string> parts = split(change, ':');
-    shapes.*fields.at(position_among("--set", parts.front(), names)).second =
-        static_cast<int>(whole_number("--set", parts.back(), 0));
+    std::string_view rest = change;
+    entry.family = gblas::detail::family_named(gblas::detail::take_until(rest, "."));
+    const std::string_view name = gblas::detail::take_until(rest, ":");
+    set_parameter(entry, name, whole_number("--set", rest, 0));
   }
-  return shapes;
+  return entry.values;
 }
 
 bool options::wants_suite(std::string_view name) const { return !suites.empty() && allows(suites, name); }

@@ -32,6 +32,8 @@ struct options {
   gblas::uplo triangle = gblas::uplo::lower;
   bool is_right_side = false;
   std::vector<std::string> variants{};
+  std::vector<std::string> formats{};
+  std::vector<std::string> row_kinds{};
 
   [[nodiscard]] std::vector<element_kind> types_or_float() const {
     return types.empty() ? std::vector{element_kind::f32} : types;
@@ -49,7 +51,7 @@ struct options {
 
 gblas::detail::gemm_path path_named(std::string_view name);
 
-/// `changes` is like name:value+name:value.
+/// `changes` is like family.name:value+family.name:value.
 gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
                                             std::string_view changes);
 

@@ -2,3 +2,9 @@ foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_pr
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE gblas_strict)
 endforeach()
+
+find_library(GBLAS_SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
+if(GBLAS_BUILD_DROP_INS AND GBLAS_SCALAPACK_LIBRARY)
+  add_executable(scalapack_product scalapack_product.cpp)
+  target_link_libraries(scalapack_product PRIVATE gblas_strict ${GBLAS_SCALAPACK_LIBRARY})
+endif()

@@ -1,5 +1,5 @@
-// Solves a banded, positive definite system by conjugate gradients. Vectors and scalars stay on the device,
-// and the host waits only to look at the residual now and then.
+// Solves a sparse Poisson problem by conjugate gradients. Vectors and scalars stay on the device, and the
+// host waits only to look at the residual now and then.
 
 #include <cmath>
 #include <exception>
@@ -8,21 +8,38 @@
 #include <utility>
 #include <vector>
 
-int main() try {
-  constexpr int n = 100000;
-  gblas::queue q;
+namespace {
 
-  // Row 0 of the storage is the diagonal, and row 1 the one below it.
-  gblas::matrix<float> diagonals{q, 2, n};
-  fill(q, 2.05, diagonals.row(0));
-  fill(q, -1, diagonals.row(1));
-  const auto a = banded_symmetric(diagonals, 1, gblas::uplo::lower);
+namespace sparse = gblas::sparse;
 
-  std::vector<float> right_side(n);
-  for (std::size_t i = 0; i < right_side.size(); ++i)
-    right_side[i] = std::sin(static_cast<float>(i * i % 1009));
-  gblas::vector<float> b{q, n}, x{q, n}, residual{q, n}, direction{q, n}, image{q, n};
-  upload(q, right_side, b);
+/// The five-point Laplacian on a square grid.
+sparse::csr_matrix<float> laplacian(gblas::queue& q, int side) {
+  std::vector<int> offsets{0}, columns;
+  std::vector<float> values;
+  for (int row = 0; row < side * side; ++row) {
+    const auto add = [&](bool exists, int column, float value) {
+      if (!exists) return;
+      columns.push_back(column);
+      values.push_back(value);
+    };
+    add(row >= side, row - side, -1);
+    add(row % side > 0, row - 1, -1);
+    add(true, row, 4);
+    add(row % side < side - 1, row + 1, -1);
+    add(row / side < side - 1, row + side, -1);
+    offsets.push_back(static_cast<int>(columns.size()));
+  }
+  sparse::csr_matrix<float> a{q, {.rows = side * side, .cols = side * side, .nnz = values.size()}};
+  upload(q, offsets, a.offsets());
+  upload(q, columns, a.indices());
+  upload(q, values, a.values());
+  return a;
+}
+
+/// Returns the number of iterations.
+int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vector<float>& b,
+          gblas::vector<float>& x) {
+  gblas::vector<float> residual{q, b.size()}, direction{q, b.size()}, image{q, b.size()};
   fill(q, 0, x);
   copy(q, b, residual);
   copy(q, b, direction);
@@ -32,7 +49,7 @@ int main() try {
   const float tolerance = 1e-5F * nrm2(q, b);
   int iterations = 0;
   while (iterations < 1000 && (iterations % 10 != 0 || std::sqrt(download(q, square)) > tolerance)) {
-    sbmv(q, 1, a, direction, 0, image);
+    sparse::multiply(q, 1, a, direction, 0, image);
     dot(q, direction, image, step);
     divide(q, square, step, step);
     axpy(q, step, direction, x);
@@ -43,12 +60,31 @@ int main() try {
     std::swap(square, next_square);
     ++iterations;
   }
+  return iterations;
+}
 
-  copy(q, b, residual);
-  sbmv(q, -1, a, x, 1, residual);
-  const float error = nrm2(q, residual) / nrm2(q, b);
+}  // namespace
+
+int main() try {
+  gblas::queue q;
+  const sparse::csr_matrix<float> a = laplacian(q, 128);
+  // multiply() trusts the indices, so they are checked once.
+  if (const sparse::report found = sparse::check(q, a); !found.ok()) {
+    std::cerr << found.message() << '\n';
+    return 1;
+  }
+
+  std::vector<float> sources(static_cast<std::size_t>(a.rows()));
+  for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = std::sin(static_cast<float>(i * i % 1009));
+  gblas::vector<float> b{q, a.rows()}, x{q, a.rows()};
+  upload(q, sources, b);
+  const int iterations = solve(q, a, b, x);
+
+  const float size = nrm2(q, b);
+  sparse::multiply(q, -1, a, x, 1, b);
+  const float error = nrm2(q, b) / size;
   std::cout << q.device_name() << ": " << iterations << " iterations, relative residual " << error << '\n';
-  return error < 1e-4F ? 0 : 1;
+  return error < 1e-3F ? 0 : 1;
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

@@ -2,31 +2,37 @@ find_package(Catch2 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 include(Catch)
 
+add_library(gblas_test_main STATIC support/main.cpp)
+target_link_libraries(gblas_test_main PUBLIC gblas_strict Catch2::Catch2)
+target_compile_definitions(gblas_test_main PUBLIC GBLAS_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+if(NOT MSVC)
+  # The time goes into compiling, not running.
+  target_compile_options(gblas_test_main PUBLIC -O1)
+endif()
+
 add_executable(gblas_tests
-  support/main.cpp support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
+  support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
   support/streaming_cases.cpp support/level1_check.cpp support/level2_check.cpp support/level3_check.cpp
-  support/window_check.cpp level3.cpp convolution.cpp
+  support/window_check.cpp support/sparse_arrays.cpp support/sparse_check.cpp sparse.cpp
+  parameters.cpp tuning_file.cpp disk_cache.cpp level3.cpp convolution.cpp
   level1.cpp level1_scalars.cpp level2.cpp levels_errors.cpp levels_large.cpp
   gemm_epilogue.cpp gemm_math.cpp gemm_tensor_cores.cpp
   eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
   half.cpp overlap.cpp queue.cpp transfer.cpp views.cpp)
-target_link_libraries(gblas_tests PRIVATE gblas_strict Catch2::Catch2 Eigen3::Eigen)
+target_link_libraries(gblas_tests PRIVATE gblas_test_main Eigen3::Eigen)
 target_include_directories(gblas_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-target_compile_definitions(gblas_tests PRIVATE GBLAS_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_compile_definitions(gblas_tests PRIVATE GBLAS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 # These take longer to parse than most of the tests' own files.
 target_precompile_headers(gblas_tests PRIVATE <complex> <random> <Eigen/Core> support/catch.hpp)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-if(NOT MSVC)
-  # The time goes into compiling, not running.
-  target_compile_options(gblas_tests PRIVATE -O1)
-endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(gblas_tests PRIVATE support/faults.cpp gemm_fallback.cpp)
+  target_sources(gblas_tests PRIVATE support/faults.cpp gemm_fallback.cpp tuner.cpp)
   target_link_libraries(gblas_tests PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
+# Tests never touch the user's own caches or tuning file. support/main.cpp sees to that outside ctest.
 set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
+set(private_folders ${kernel_cache} GBLAS_CACHE_DIR=off GBLAS_TUNING=off)
 catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT ${kernel_cache})
 
 add_executable(ptx_variants EXCLUDE_FROM_ALL ptx_variants.cpp)
@@ -34,6 +40,7 @@ target_link_libraries(ptx_variants PRIVATE gblas_strict)
 
 # Each header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(FILTER headers EXCLUDE REGEX gblas/compat/)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
   list(APPEND header_sources ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
@@ -104,4 +111,14 @@ if(GBLAS_BUILD_EXAMPLES)
 endif()
 
 get_property(added_tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${added_tests} PROPERTIES ENVIRONMENT ${kernel_cache})
+set_tests_properties(${added_tests} PROPERTIES ENVIRONMENT "${private_folders}")
+
+# `ctest -C long -L long` runs what the default run leaves out.
+add_test(NAME large COMMAND gblas_tests [large] CONFIGURATIONS long)
+set_tests_properties(large PROPERTIES LABELS long)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+endif()
+if(GBLAS_BUILD_DROP_INS)
+  add_subdirectory(drop_ins)
+endif()

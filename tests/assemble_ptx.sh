@@ -10,9 +10,10 @@ mapfile -t macros < <(head -n 1 "$source" | grep -o -- '-D[^ ]*')
 clang-19 -x cl -cl-std=CL1.2 -O3 -w -target nvptx64-nvidia-nvcl -march="$architecture" "${macros[@]}" \
   -Xclang -target-feature -Xclang +ptx84 -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/nvptx64--nvidiacl.bc \
   -S "$source" -o "$ptx"
+# Only this target takes the large local arrays that the driver allows on Hopper.
+architecture=${architecture/sm_90/sm_90a}
 limits=()
 if grep -q '//@ ' "$ptx"; then
-  architecture=sm_90a
   sed -i 's#//@ ##; s/^\.target sm_90/&a/' "$ptx"
   # Unlike the driver, clang leaves the group's size out of the PTX.
   limits=(--maxrregcount=168)

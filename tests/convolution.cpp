@@ -85,7 +85,7 @@ TEST_CASE("im2col takes an image larger than any work-group", "[convolution]") {
                       .filter_width = 3,
                       .pad_height = 1,
                       .pad_width = 1};
-  CHECK(g.columns_size() == 288 * 12544);
+  CHECK(g.columns_size() == std::int64_t{288} * 12544);
   std::mt19937 engine{1};
   test::check_convolution({q, element_kind::f32, 0, engine}, 0, g);
 }

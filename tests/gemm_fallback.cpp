@@ -1,14 +1,14 @@
 // A vendor path that fails gives way to the next one down.
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include "support/catch.hpp"
 #include "support/device.hpp"
+#include "support/every_routine.hpp"
 #include "support/faults.hpp"
+#include "support/sandbox.hpp"
 
 using namespace gblas;
 using detail::gemm_path;
@@ -23,18 +23,7 @@ std::string accumulate_halves(queue& q) {
   detail::state_of(q).logs = true;
   detail::state_of(q).force({.path = gemm_path::wgmma, .splits = 1});
 
-  std::FILE* const log = std::tmpfile();
-  const int terminal = dup(STDERR_FILENO);
-  dup2(fileno(log), STDERR_FILENO);
-  const std::string failure = test::thrown<error>([&] { gemm(q, 1, a, a, 1, c); });
-  dup2(terminal, STDERR_FILENO);
-  close(terminal);
-  std::string lines(static_cast<std::size_t>(lseek(fileno(log), 0, SEEK_END)), ' ');
-  std::rewind(log);
-  lines.resize(std::fread(lines.data(), 1, lines.size(), log));
-  std::fclose(log);
-
-  CHECK(failure == "nothing was thrown");
+  std::string lines = test::logged_by([&] { gemm(q, 1, a, a, 1, c); });
   CHECK(test::contents(q, c) == std::vector<half>(4096, 257));
   return lines;
 }
@@ -81,6 +70,23 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
     CHECK(test::injected_fault::launched().back() == run.survivor);
     CHECK_FALSE(test::contains(accumulate_halves(q), "giving up"));
   }
+}
+
+TEST_CASE("every routine falls back to work-groups that the driver takes", "[fallback]") {
+  queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
+  const test::injected_fault injected{fault::large_group_refused, ""};
+  test::check_every_routine(q, detail::element_kind::f32, 70);
+  CHECK(detail::state_of(q).group_limit(kernel_family::gemm, detail::element_kind::f32) <= 32);
+}
+
+TEST_CASE("a kernel that fails at every size throws, and the queue keeps its groups", "[fallback]") {
+  queue q;
+  auto x = test::filled<float>(q, {1});
+  const test::injected_fault injected{fault::failed_build, "map"};
+  CHECK(test::contains(test::thrown<build_error>([&] { scal(q, 2, x); }), "the kernel map failed to build"));
+  CHECK(detail::state_of(q).group_limit(kernel_family::map, detail::element_kind::f32) ==
+        detail::state_of(q).facts.max_group_size);
 }
 
 TEST_CASE("GBLAS_PORTABLE turns the vendor paths off", "[fallback]") {

@@ -88,6 +88,15 @@ TEMPLATE_TEST_CASE("nrm2 neither overflows nor underflows", "[level1]", f32, f64
     CHECK(std::isnan(nrm2(q, filled<T>(q, {other, limits::quiet_NaN()}))));
 }
 
+TEST_CASE("a long strided sum of one sign stays accurate", "[level1]") {
+  queue q = test::make_queue();
+  const auto cell = filled<float>(q, {0.1F});
+  for (const int n : {2000, 60000, 3000000}) {
+    const float found = asum(q, vector_view<float>{cell.buffer(), {.size = n, .stride = 0}});
+    CHECK(std::abs(found / (n * double{0.1F}) - 1) <= 8 * 0x1p-23);
+  }
+}
+
 TEST_CASE("dsdot and sdsdot sum in double", "[level1]") {
   queue q = test::make_queue();
   if (!test::supports(q, test::element_kind::f64)) SKIP("the device has no double precision");

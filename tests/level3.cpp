@@ -86,7 +86,7 @@ TEMPLATE_TEST_CASE("trsm is backward stable at a condition number near 1/eps", "
     const Eigen::MatrixX<TestType> found = Eigen::MatrixX<TestType>::Map(contents(q, x).data(), n, 9);
     CHECK(test::first_large_residual(kind, a.template cast<test::number>(),
                                      found.template cast<test::number>(), 1,
-                                     b.template cast<test::number>()) == std::string{});
+                                     b.template cast<test::number>()) == test::no_mismatch);
   }
 }
 

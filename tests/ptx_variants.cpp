@@ -8,6 +8,7 @@
 #include "gblas/drivers/gemm_paths.hpp"
 #include "gblas/drivers/gemm_programs.hpp"
 #include "gblas/drivers/solve_vector.hpp"
+#include "gblas/drivers/sparse_product.hpp"
 
 using namespace gblas;
 using namespace gblas::detail;
@@ -71,6 +72,8 @@ int main(int argc, char** argv) {
   variants.write_tiles({.path = gemm_path::mma}, element_kind::f16, 90, true);
   for (const element_kind input : {element_kind::f32, element_kind::c64})
     variants.write(solve_vector_key(input, outline::clipped, solve_block(input, 256, 49152), {}, true), 80);
+  for (const int kind : {0, 1, 2, 3})
+    variants.write({&sparse_matvec_source, {kind, 0, 8, 4 << kind % 2, 256, 4, 1, 1}}, 80);
   for (const math mode : {math::split, math::tf32})
     variants.write_tiles({.path = gemm_path::wgmma, .math = mode}, element_kind::f32, 90);
   for (const element_kind input : {element_kind::f64, element_kind::c64}) {

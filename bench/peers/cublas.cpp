@@ -106,6 +106,7 @@ class cublas_library final : public library {
   }
 
   call prepare(const blas_case& job) override { return cuda::prepare(handle_, on_device_, job); }
+  call prepare(const sparse_case& job) override { return cuda::prepare(job); }
 
  private:
   cuda_backend memory_;

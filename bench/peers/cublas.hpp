@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "../blas_case.hpp"
+#include "../sparse_case.hpp"
 
 namespace bench::cuda {
 
@@ -38,5 +39,8 @@ array on_device(std::span<const std::byte> bytes);
 
 /// `on_device` takes its scalars from device memory, so that a reduction does not wait.
 call prepare(cublasHandle_t on_host, cublasHandle_t on_device, const blas_case& job);
+
+/// By cuSPARSE.
+call prepare(const sparse_case& job);
 
 }  // namespace bench::cuda

@@ -1,8 +1,12 @@
 #pragma once
 
-// All of gblas but the Eigen transfers, which are in <gblas/eigen.hpp>.
+// All of gblas but the transfers of dense Eigen objects in <gblas/eigen.hpp>, and tune() in
+// <gblas/tuner.hpp>.
 
 #include "gblas/extensions.hpp"
 #include "gblas/level1.hpp"
 #include "gblas/level2.hpp"
 #include "gblas/level3.hpp"
+#include "gblas/sparse.hpp"
+#include "gblas/tuner/compile_ahead.hpp"
+#include "gblas/tuner/overrides.hpp"

@@ -10,7 +10,7 @@ template <class Output>
 void check_output(gblas::queue& q, element_kind kind, Output& output, const expectation& expected,
                   bool is_exact = false) {
   CHECK(output.fetch(q));
-  CHECK(first_mismatch(expected, output.item(), kind, is_exact) == std::string{});
+  CHECK(first_mismatch(expected, output.item(), kind, is_exact) == no_mismatch);
 }
 
 template <class Output>

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "gblas/cl/checked.hpp"
@@ -49,6 +50,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     const std::string name = gblas::detail::query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     if (name.find(active->part) != std::string::npos && active->spared-- <= 0) {
       if (active->kind == test::fault::failed_launch) return CL_OUT_OF_RESOURCES;
+      if (active->kind == test::fault::large_group_refused && *local > 16) return CL_INVALID_WORK_GROUP_SIZE;
+      if (active->kind == test::fault::lone_item_is_slow && *local == 1)
+        std::this_thread::sleep_for(std::chrono::milliseconds{20});
       if (active->kind == test::fault::wrong_answer)
         return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
     }

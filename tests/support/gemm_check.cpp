@@ -144,6 +144,7 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
     if (product.bias == bias_axis::rows) expected.add(bias.transpose().replicate(1, product.n));
     if (product.bias == bias_axis::columns) expected.add(bias.replicate(product.m, 1));
     expected.activate(product.activation);
+    expected.has_special_inputs = product.fill == values::not_all_finite;
     // Each factor of a term is rounded, by at most 2^-11.
     if (product.math == gblas::math::tf32) expected.factor_error = 0x1p-10;
     const std::string mismatch =

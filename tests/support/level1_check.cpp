@@ -48,7 +48,7 @@ void check_batched_axpy(const random_call& call) {
   CHECK(y.fetch(call.q));
   for (std::size_t item = 0; item < expected.size(); ++item)
     CHECK(first_mismatch(expected[item], y.item(static_cast<int64_t>(item)), call.kind, false) ==
-          std::string{});
+          no_mismatch);
 }
 
 void check_exchange(const random_call& call, int routine) {
@@ -182,7 +182,7 @@ void check_reduction(const random_call& call, int routine) {
     expected.magnitude(0) = std::sqrt(expected.magnitude(0));
   }
   const element_kind sums = facts_of(call.kind).bytes == 2 ? element_kind::f32 : call.kind;
-  CHECK(first_mismatch(expected, host_matrix::Constant(1, 1, found), sums, is_exact) == std::string{});
+  CHECK(first_mismatch(expected, host_matrix::Constant(1, 1, found), sums, is_exact) == no_mismatch);
 }
 
 }  // namespace test

@@ -39,7 +39,7 @@ void check_batched_gemv(const random_call& call) {
   CHECK(y.fetch(call.q));
   for (std::size_t item = 0; item < expected.size(); ++item)
     CHECK(first_mismatch(expected[item], y.item(static_cast<int64_t>(item)), call.kind, false) ==
-          std::string{});
+          no_mismatch);
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ void check_triangular(const random_call& call, int routine) {
   if (!solves)
     return check_output(q, call.kind, x, expect_product(call.kind, 1, a.item(), before, 0, before));
   CHECK(x.fetch(q));
-  CHECK(first_large_residual(call.kind, a.item(), x.item(), 1, before) == std::string{});
+  CHECK(first_large_residual(call.kind, a.item(), x.item(), 1, before) == no_mismatch);
 }
 
 void check_update(const random_call& call, int routine) {

@@ -38,7 +38,7 @@ void check_inverse(const random_call& call, int64_t n, int64_t count) {
   for (int64_t item = 0; item < count; ++item) {
     // The library solves for the columns of the identity.
     CHECK(first_large_residual(call.kind, before[static_cast<std::size_t>(item)], a.item(item), 1,
-                               host_matrix::Identity(n, n)) == std::string{});
+                               host_matrix::Identity(n, n)) == no_mismatch);
   }
 }
 
@@ -61,7 +61,7 @@ void check_batched_solve(const random_call& call, bool is_right) {
   const auto as_left = [&](const host_matrix& x) -> host_matrix { return is_right ? x.transpose() : x; };
   for (int64_t item = 0; item < count; ++item) {
     CHECK(first_large_residual(call.kind, as_left(a.item(shares_a ? 0 : item)), as_left(b.item(item)),
-                               static_cast<double>(item - 1), as_left(before.item(item))) == std::string{});
+                               static_cast<double>(item - 1), as_left(before.item(item))) == no_mismatch);
   }
 }
 
@@ -165,7 +165,7 @@ void check_triangular_matrix(const random_call& call, int routine) {
   CHECK(b.fetch(q));
   const auto as_left = [&](const host_matrix& x) -> host_matrix { return is_right ? x.transpose() : x; };
   CHECK(first_large_residual(call.kind, as_left(a.item()), as_left(b.item()), alpha.value(),
-                             as_left(before)) == std::string{});
+                             as_left(before)) == no_mismatch);
 }
 
 void check_omatcopy(const random_call& call, int /*routine*/) {

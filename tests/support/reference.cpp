@@ -79,7 +79,13 @@ std::string first_mismatch(const expectation& expected, const host_matrix& found
                                    (8 * sum_epsilon + expected.factor_error) * expected.magnitude(row, col) +
                                    stored.subnormal_step;
       const long double allowed = !is_exact ? rounding : is_narrow ? last_place / 2 : 0;
-      if (std::abs(wide{found(row, col)} - exact) <= allowed) continue;
+      // Special inputs are real, so only the real part counts.
+      const bool is_same = found(row, col).real() == exact.real() ||
+                           (std::isnan(exact.real()) && std::isnan(found(row, col).real()));
+      if (expected.has_special_inputs && !std::isfinite(exact.real())
+              ? is_same
+              : std::abs(wide{found(row, col)} - exact) <= allowed)
+        continue;
       std::ostringstream words;
       words.precision(17);
       words << "(" << row << ", " << col << ") is " << found(row, col) << " but should be " << exact

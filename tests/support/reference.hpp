@@ -21,6 +21,8 @@ struct expectation {
   Eigen::MatrixXd magnitude;
   /// The relative error of each term, where the caller asked for reduced precision.
   double factor_error = 0;
+  /// Only then may an element be an infinity or a NaN, and it must be the same one.
+  bool has_special_inputs = false;
 
   void add(const host_matrix& terms);
   void activate(gblas::activation function);
@@ -34,6 +36,9 @@ expectation expect_product(element_kind kind, number alpha, const host_matrix& a
 /// would make it. Empty if there is none.
 std::string first_large_residual(element_kind kind, const host_matrix& a, const host_matrix& x, number alpha,
                                  const host_matrix& b);
+
+/// To compare with, so that a failed check prints the description.
+inline const std::string no_mismatch;
 
 /// Describes the first element with |error| > eps_out * |exact| + 8 * eps_sum * magnitude + one subnormal
 /// step. Empty if there is none. With `is_exact` the only error allowed is the rounding to `output`.

@@ -11,7 +11,9 @@ namespace test {
 void use_shapes(gblas::queue& q, shapes wanted) {
   if (wanted == shapes::own) return;
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
-  state.streaming = gblas::detail::default_streaming(wanted == shapes::cpu, state.facts.max_group_size);
+  gblas::detail::device_facts pretended = state.facts;
+  pretended.is_cpu = wanted == shapes::cpu;
+  state.streaming = default_streaming(pretended);
   state.force(
       {.path = wanted == shapes::cpu ? gblas::detail::gemm_path::cpu : gblas::detail::gemm_path::tiled});
 }
@@ -49,7 +51,7 @@ int64_t random_call::size() const {
 test_vector random_call::vector(int64_t size, values fill, int64_t count) const {
   storage how = random_storage(engine);
   if (engine() % 2 == 0) how.layout = gblas::layout::col_major;
-  return {q, kind, size, count, how, fill, engine};
+  return {q, kind, size, count, how, spiced(fill), engine};
 }
 
 test_matrix random_call::matrix(int64_t rows, int64_t cols, values fill, structure shape, int64_t count,
@@ -60,7 +62,7 @@ test_matrix random_call::matrix(int64_t rows, int64_t cols, values fill, structu
   const form part = random_form(shape, cells, largest, engine);
   UNSCOPED_INFO(rows << "x" << cols << ", layout " << static_cast<int>(how.layout) << ", band " << part.lower
                      << "+" << part.upper);
-  return {q, kind, rows, cols, count, how, fill, engine, part};
+  return {q, kind, rows, cols, count, how, spiced(fill), engine, part};
 }
 
 void check_each(gblas::queue& q, element_kind kind, case_checker check, int routines, int turns,

@@ -46,6 +46,8 @@ struct random_call {
   std::mt19937& engine;
   /// If not 0, every size is this.
   int64_t only_size = 0;
+  /// In the place of uniform ones.
+  bool has_special_values = false;
 
   /// Often 0, 1 or next to a power of two.
   [[nodiscard]] int64_t size() const;
@@ -53,6 +55,9 @@ struct random_call {
   [[nodiscard]] test_matrix matrix(int64_t rows, int64_t cols, values fill,
                                    structure shape = structure::general, int64_t count = 1,
                                    packing cells = packing::full) const;
+  [[nodiscard]] values spiced(values fill) const {
+    return has_special_values && fill == values::uniform ? values::special : fill;
+  }
   /// What a coefficient of 0 hides is NaN.
   [[nodiscard]] static values behind(const test_coefficient& factor) {
     return factor.value() == 0.0 ? values::not_a_number : values::uniform;

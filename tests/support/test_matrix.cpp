@@ -17,6 +17,10 @@ constexpr std::byte guard{0xFF};
 number draw(values fill, std::mt19937& engine) {
   const auto part = [&] {
     if (fill == values::small_integers) return static_cast<double>(engine() % 5) - 2;
+    constexpr std::array<double, 6> special{0.0, -0.0, 1, -1, 0x1p-14, -8};
+    if (fill == values::special && engine() % 2 == 0) return special[engine() % special.size()];
+    if (fill == values::not_all_finite && engine() % 100 == 0)
+      return std::array<double, 3>{HUGE_VAL, -HUGE_VAL, NAN}[engine() % 3];
     return std::uniform_real_distribution<double>{-1, 1}(engine);
   };
   return {part(), part()};

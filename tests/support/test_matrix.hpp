@@ -15,8 +15,9 @@ using std::int64_t;
 using gblas::detail::packing;
 using gblas::detail::structure;
 
-/// A dominant diagonal makes a triangle well conditioned.
-enum class values { uniform, small_integers, not_a_number, dominant_diagonal };
+/// A dominant diagonal makes a triangle well conditioned. Special values are zeros of both signs, ones, and
+/// magnitudes far from 1.
+enum class values { uniform, small_integers, not_a_number, dominant_diagonal, special, not_all_finite };
 enum class spacing { step, backward_step, list, shared };
 
 /// How an operand lies in its buffer.

@@ -62,7 +62,7 @@ void check_convgemm(const random_call& call, const gblas::convolution& g) {
     CHECK(first_mismatch(
               sum,
               found.middleRows(image * pixels * g.filters, pixels * g.filters).reshaped(pixels, +g.filters),
-              call.kind, false) == std::string{});
+              call.kind, false) == no_mismatch);
   }
 }
 

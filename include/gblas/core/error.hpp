@@ -48,24 +48,49 @@ class build_error : public error {
 
 namespace detail {
 
-inline void append(std::string& out, std::string_view piece) { out += piece; }
+/// A string or an integer.
+class text_piece {
+ public:
+  text_piece(const char* words) : words_(words) {}
+  text_piece(std::string_view words) : words_(words) {}
+  text_piece(const std::string& words) : words_(words) {}
+  template <std::integral I>
+  text_piece(I number)
+      : is_number_(true), is_signed_(std::is_signed_v<I>), number_(static_cast<unsigned long long>(number)) {}
 
-template <std::integral I>
-void append(std::string& out, I number) {
-  out += std::to_string(number);
+  void append_to(std::string& out) const {
+    out += words_;
+    if (is_number_)
+      out += is_signed_ ? std::to_string(static_cast<long long>(number_)) : std::to_string(number_);
+  }
+
+ private:
+  std::string_view words_;
+  bool is_number_ = false;
+  bool is_signed_ = false;
+  unsigned long long number_ = 0;
+};
+
+// Out of line, or every message would be compiled into its caller.
+[[gnu::noinline]] inline std::string join(std::initializer_list<text_piece> pieces) {
+  std::string out;
+  for (const text_piece& piece : pieces) piece.append_to(out);
+  return out;
 }
 
-/// Joins strings and integers.
+template <class Error>
+[[noreturn, gnu::noinline]] void raise_error(std::initializer_list<text_piece> pieces) {
+  throw Error(join(pieces));
+}
+
 template <class... Pieces>
 std::string text(const Pieces&... pieces) {
-  std::string out;
-  (append(out, pieces), ...);
-  return out;
+  return join({pieces...});
 }
 
 template <class Error = invalid_argument, class... Pieces>
 [[noreturn]] void fail(const Pieces&... pieces) {
-  throw Error(text(pieces...));
+  raise_error<Error>({pieces...});
 }
 
 }  // namespace detail

@@ -13,11 +13,6 @@ inline constexpr auto copy2d_fragments =
 inline constexpr kernel_source copy2d_source{
     "copy2d", copy2d_fragments, "INPUT_TYPE OUTPUT_TYPE MODE IS_MASKED TRANSPOSES SIDE GROUP_SIZE"};
 
-/// The usual work-group of a kernel that streams memory.
-inline int streaming_group_size(const device_facts& device) {
-  return as_int(power_below(std::min(256, device.max_group_size)));
-}
-
 /// kernels/copy2d.hpp uses the same numbers.
 enum class copy_mode { bits, scaled, blended, identity };
 
@@ -52,11 +47,19 @@ struct copy2d_launch {
   cl_mem betas = nullptr;
 
   void enqueue(queue_state& q) {
-    const int group_size = streaming_group_size(q.facts);
-    int side = std::min(64, group_size);
+    // Packing a factor writes no result.
+    const std::uint64_t writes = q.writes;
+    with_fallback(q, kernel_family::copy, input, [&] { launch(q); });
+    q.writes = writes;
+  }
+
+  void launch(queue_state& q) {
+    const streaming_parameters tuned = q.shapes(kernel_family::copy, input, job.length, job.lines);
+    int side = std::min(tuned.copy_side, tuned.copy_group_size);
     while (int64_t{side} * (side + 2) * facts_of(input).bytes >
            std::min<int64_t>(q.facts.local_bytes, 20 << 10))
       side /= 2;
+    const int group_size = std::min(tuned.copy_group_size, side * side);
     job.squares_along = static_cast<cl_uint>(ceil_div(job.length, side));
     job.squares_across = static_cast<cl_uint>(ceil_div(job.lines, side));
     cl_kernel kernel = q.kernels.get({&copy2d_source,
@@ -130,6 +133,7 @@ inline void copy_matrix(queue_state& q, const matrix_copy& call) {
                 buffer_of(call.alpha, sent),
                 buffer_of(call.beta, sent)}
       .enqueue(q);
+  ++q.writes;
 }
 
 }  // namespace gblas::detail

@@ -20,9 +20,22 @@ inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
   return has_written;
 }
 
+/// With the queue's tuning, which is for the standard math and for factors that lie in memory.
+inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem) {
+  const bool is_tunable = !q.gemm_wish.path && problem.form != output_form::images &&
+                          (problem.math == math::standard || !has_wgmma(q.facts));
+  const tuning_entry* const tuned =
+      is_tunable ? q.entry_for(kernel_family::gemm, problem.input, {problem.m, problem.n, problem.k})
+                 : nullptr;
+  device_facts device = q.facts;
+  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input));
+  return plan_gemm(problem, device, q.scratch_room(),
+                   tuned != nullptr ? wish_of(tuned->values) : q.gemm_wish);
+}
+
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
   const gemm_problem problem = problem_of(call, q.is_staging);
-  const auto planner = [&] { return plan_gemm(problem, q.facts, q.scratch_room(), q.gemm_wish); };
+  const auto planner = [&] { return plan_on(q, problem); };
   gemm_plan plan = q.gemm_plans.get(problem, planner);
   while (plan.halves == halving::none) {
     if (try_plan(q, call, problem, plan)) return;
@@ -40,7 +53,7 @@ inline void gemm(queue_state& q, gemm_call call) {
   const bool is_plain = call.bias.along == bias_axis::none && call.activation == activation::none;
   if (call.c.empty() || (is_plain && call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
   make_column_major(call);
-  column_major_gemm(q, call);
+  with_fallback(q, kernel_family::gemm, call.input, [&] { column_major_gemm(q, call); });
 }
 
 }  // namespace gblas::detail

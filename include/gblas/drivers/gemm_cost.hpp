@@ -10,10 +10,9 @@
 namespace gblas::detail {
 
 /// The device in compute units of 128 float lanes, which is what the tile costs assume.
-inline int64_t standard_units(const device_facts& device) {
-  // An Intel compute unit is one vector engine. Other vendors' are taken to be like AMD's.
-  const int lanes = device.vendor == vendor::nvidia ? 128 : device.vendor == vendor::intel ? 8 : 64;
-  return ceil_div(int64_t{device.compute_units} * lanes, 128);
+inline int64_t standard_units(const device_facts& device, int lanes_per_unit = 0) {
+  const int64_t lanes = lanes_per_unit > 0 ? lanes_per_unit : defaults_of(device.vendor).lanes_per_unit;
+  return ceil_div(device.compute_units * lanes, 128);
 }
 
 /// Cycles for a unit to finish `groups` groups of `steps` steps each.

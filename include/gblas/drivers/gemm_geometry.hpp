@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gblas/runtime/device_facts.hpp"
-#include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/gemm_tiles.hpp"
 
 // What follows from a gemm plan: counts and sizes that the planner and the launch must agree on.
 
@@ -23,23 +23,9 @@ inline int64_t tiles_per_item(const gemm_problem& problem, const gemm_tile& tile
   return squares * (squares + 1) / 2 * (side / narrow);
 }
 
-inline int group_size_of(gemm_path path, const gemm_tile& tile) {
-  const int items = tile.m / tile.item_m * (tile.n / tile.item_n);
-  if (path == gemm_path::wgmma) return 128 + 32 * items;
-  return items * (path == gemm_path::mma ? 32 : tile.slices);
-}
-
 /// Whether the tiled kernel can load the factor in whole runs where it lies.
 inline bool loads_runs(const factor_layout& factor, int64_t extent, const element_facts& type) {
   return factor.alignment >= type.run() * type.bytes && (factor.is_k_major || extent % type.run() == 0);
-}
-
-/// The most local memory that the tiled kernel declares, which is for unaligned k-major factors.
-inline int64_t local_bytes_of(const gemm_tile& tile, const element_facts& type) {
-  const int skew = std::max(tile.k, 8) * type.run();
-  const int stages = 2 * (tile.k * (tile.m + tile.n) + 2 * skew);
-  const int sliced_sums = tile.slices > 1 ? tile.slices * tile.m * tile.n : 0;
-  return int64_t{std::max(stages, sliced_sums)} * type.compute_bytes;
 }
 
 inline int64_t partial_bytes(const gemm_problem& problem, const gemm_plan& plan) {

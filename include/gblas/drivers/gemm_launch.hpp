@@ -36,8 +36,7 @@ class gemm_launch {
                gate == gating::if_pieces_are_unsafe ? ", if the values are too large to split" : "");
     const gemm_output_key out = output_key(call, gate);
     main_loop_ = q.kernels.get(main_loop_key(out, problem, plan, q.facts));
-    if (plan.split_tiles > 0)
-      reduce_ = q.kernels.get(gemm_key(gemm_reduce_source, out, streaming_group_size(q.facts)));
+    if (plan.split_tiles > 0) q.kernels.get(gemm_key(gemm_reduce_source, out, reduce_group_size()));
   }
 
   /// Sets `has_written` once a command that writes C is enqueued.
@@ -56,8 +55,10 @@ class gemm_launch {
           static_cast<cl_uint>(std::min(items, problem_.batch - first) * tiles - plan_.split_tiles);
       enqueue_main_loop(parameters, free_scratch);
       has_written = true;
+      ++q_.writes;
     }
-    if (reduce_ != nullptr) enqueue_reduce(parameters);
+    if (plan_.split_tiles > 0)
+      with_fallback(q_, kernel_family::gemm, problem_.input, [&] { enqueue_reduce(parameters); });
   }
 
  private:
@@ -85,14 +86,19 @@ class gemm_launch {
     parameters.launch(q_, main_loop_, parameters.units(), group_size);
   }
 
+  [[nodiscard]] int reduce_group_size() const {
+    return as_int(power_below(std::min(256, q_.group_limit(kernel_family::gemm, problem_.input))));
+  }
+
   void enqueue_reduce(const gemm_parameters& parameters) const {
-    const int group_size = streaming_group_size(q_.facts);
+    const int group_size = reduce_group_size();
+    cl_kernel kernel = q_.kernels.get(gemm_key(gemm_reduce_source, output_key(call_, gate_), group_size));
     const int64_t most_teams = std::max(group_size / 8, 1);
     const auto teams = std::bit_ceil(static_cast<cl_uint>(std::min(ceil_div(plan_.splits, 8), most_teams)));
     const int64_t runs =
         plan_.tile.m * std::min<int64_t>(plan_.tile.n, problem_.n) / facts_of(problem_.input).run();
     const auto groups_per_tile = static_cast<cl_uint>(ceil_div(runs * teams, group_size));
-    parameters.launch(q_, reduce_, plan_.split_tiles * groups_per_tile, group_size, teams, groups_per_tile);
+    parameters.launch(q_, kernel, plan_.split_tiles * groups_per_tile, group_size, teams, groups_per_tile);
   }
 
   queue_state& q_;
@@ -101,7 +107,6 @@ class gemm_launch {
   const gemm_plan& plan_;
   gating gate_;
   cl_kernel main_loop_ = nullptr;
-  cl_kernel reduce_ = nullptr;
 };
 
 inline void launch_gemm(queue_state& q, const gemm_call& call, const gemm_problem& problem,

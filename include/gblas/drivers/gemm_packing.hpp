@@ -17,7 +17,7 @@ inline constexpr kernel_source split_pieces_source{"split_pieces", split_pieces_
 inline void split_pieces(queue_state& q, const copy2d_launch& copy, const factor_layout& factor, cl_mem gate,
                          cl_uint side) {
   const copy2d_job& job = copy.job;
-  const int group_size = streaming_group_size(q.facts);
+  constexpr int group_size = 256;
   const auto along = static_cast<cl_uint>(ceil_div(job.length, 128));
   const auto across = static_cast<cl_uint>(ceil_div(job.lines, 64));
   cl_kernel kernel =

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "gblas/drivers/gemm_geometry.hpp"
-#include "gblas/tuning/gemm_tiles.hpp"
+#include "gblas/runtime/tuning_rules.hpp"
 #include "gblas/tuning/gemm_tiles_nvidia.hpp"
 
 // Which problems each of a GPU's main loops can take, what it must pack for them, and with which tiles.
@@ -32,12 +32,7 @@ inline gemm_plan plan_tiled(const gemm_problem& problem, int64_t scratch_limit, 
 
 inline std::optional<gemm_plan> plan_mma(const gemm_problem& problem, const device_facts& device) {
   const element_facts& type = facts_of(problem.input);
-  // Other cards' tensor cores are no faster in double than their ordinary units, if they have it at all.
-  const bool has_fast_fp64 = device.compute_capability == 80 || device.compute_capability == 90;
-  if (!device.allows_mma || device.compute_capability < 80 ||
-      !(type.bytes == 2 || (type.needs_fp64 && has_fast_fp64))) {
-    return std::nullopt;
-  }
+  if (!has_mma(device, type)) return std::nullopt;
   if (problem.form == output_form::images)
     return type.bytes == 2 ? std::optional{gemm_plan{.path = gemm_path::mma}} : std::nullopt;
   return gemm_plan{
@@ -50,8 +45,8 @@ inline std::optional<gemm_plan> plan_wgmma(const gemm_problem& problem, const de
       std::max({problem.m, problem.n, 4 * problem.k, problem.batch}) < (int64_t{1} << 31) - 256;
   // Short sums of floats have less error than the tensor cores' truncation adds.
   const bool takes_floats = problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256);
-  if (!device.allows_wgmma || device.compute_capability != 90 || !is_addressable ||
-      problem.form == output_form::images || !(facts_of(problem.input).bytes == 2 || takes_floats)) {
+  if (!has_wgmma(device) || !is_addressable || problem.form == output_form::images ||
+      !(facts_of(problem.input).bytes == 2 || takes_floats)) {
     return std::nullopt;
   }
   const auto packs = [&](const factor_layout& factor) {
@@ -82,28 +77,49 @@ inline std::span<const tile_choice> choices_for(const gemm_plan& plan, element_k
   return plan.path == gemm_path::mma ? mma_tile_choices(input) : wgmma_tile_choices(plan.math);
 }
 
+/// The fitted cost where the device's tables have the plan's tile.
+inline tile_cost cost_of(const gemm_plan& plan, element_kind input, const device_facts& device) {
+  for (const tile_choice& choice : choices_for(plan, input)) {
+    if (choice.tile == plan.tile && device.vendor == vendor::nvidia) return choice.cost;
+  }
+  return reasoned_cost(plan.tile, facts_of(input));
+}
+
+/// Whether the gathering loader can share the tile's panel of A among its work-items.
+inline bool can_gather_into(const gemm_tile& tile) {
+  const int pixel_lanes = std::min(tile.m, 32);
+  const int tap_lanes = group_size_of(gemm_path::tiled, tile) / pixel_lanes;
+  return tile.m >= 8 && tap_lanes > 0 && tile.k % tap_lanes == 0;
+}
+
 inline bool fits(const gemm_tile& tile, const element_facts& type, const device_facts& device) {
   return group_size_of(gemm_path::tiled, tile) <= device.max_group_size &&
          local_bytes_of(tile, type) <= device.local_bytes;
 }
 
 inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
-                  const device_facts& device) {
+                  const device_facts& device, bool is_tuned = false) {
   const element_facts& type = facts_of(problem.input);
   const auto [narrow, wide] = std::minmax(tile.m, tile.n);
   if (is_triangle(problem.form) && wide != narrow && wide != 2 * narrow) return false;
-  if (problem.form == output_form::images && tile.m < 16) return false;
+
   // Hopper is known to take static arrays of far more local memory than it reports.
   if (is_vendor_path(plan.path)) {
     return device.compute_capability == 90 ||
            int64_t{tile.m + tile.n} * tile.k * tile.stages * type.bytes <= device.local_bytes;
   }
-  // Only NVIDIA's register files are known to hold more than 64 sums for each work-item, and then not beside
-  // the many pointers that loading by elements takes.
+  if (tiled_objection(tile, type) != nullptr ||
+      (problem.form == output_form::images && !can_gather_into(tile)))
+    return false;
+  // No register file holds more than 256 bytes of sums beside the many pointers that loading by elements
+  // takes.
   const bool has_few_pointers = problem.form != output_form::images &&
                                 (plan.packs_a || loads_runs(problem.a, problem.m, type)) &&
                                 (plan.packs_b || loads_runs(problem.b, problem.n, type));
-  const int most_sum_bytes = device.vendor == vendor::nvidia && has_few_pointers ? 512 : 256;
+  const bool is_measured = is_tuned || device.vendor == vendor::nvidia;
+  const int most_sum_bytes = !is_measured       ? defaults_of(device.vendor).sum_bytes
+                             : has_few_pointers ? 512
+                                                : 256;
   return fits(tile, type, device) && tile.item_m * tile.item_n * type.compute_bytes <= most_sum_bytes;
 }
 

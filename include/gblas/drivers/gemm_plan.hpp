@@ -40,17 +40,29 @@ class plan_contest {
   void offer(gemm_path path) {
     const std::optional<gemm_plan> start = plan_path(path, problem_, device_, scratch_limit_, wish_);
     if (!start) return;
-    if (wish_.tile && path == wish_.path) return offer(*start, {*wish_.tile, {}});
-    for (const tile_choice& choice : choices_for(*start, problem_.input, problem_.form)) {
-      if (suits(choice.tile, *start, problem_, device_)) offer(*start, choice);
+    // A test's tile is taken as it is. A tuned one gives way where it does not suit.
+    if (wish_.tile && path == wish_.path &&
+        (wish_.splits || suits(*wish_.tile, *start, problem_, device_, true))) {
+      gemm_plan plan = *start;
+      plan.tile = *wish_.tile;
+      return offer(plan, {plan.tile, cost_of(plan, problem_.input, device_)});
     }
+    const auto offer_all = [&](std::span<const tile_choice> choices) {
+      for (const tile_choice& choice : choices) {
+        if (suits(choice.tile, *start, problem_, device_)) offer(*start, choice);
+      }
+    };
+    if (is_vendor_path(path) || device_.vendor == vendor::nvidia)
+      offer_all(choices_for(*start, problem_.input, problem_.form));
+    if (!is_vendor_path(path) && !winner_) offer_all(generic_tiles);
   }
 
   [[nodiscard]] const std::optional<gemm_plan>& winner() const { return winner_; }
 
  private:
-  void offer(gemm_plan whole, const tile_choice& choice) {
-    const int64_t units = standard_units(device_);
+  void offer(gemm_plan whole, tile_choice choice) {
+    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, facts_of(problem_.input));
+    const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles = estimate_cycles(problem_, plan, choice.cost, units);
       if ((winner_ && cycles >= least_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
@@ -114,6 +126,10 @@ inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& devi
   if (!is_vendor_path(plan.path) && device.compute_capability > 0)
     plan.halves = choose_halving(problem, device, scratch_limit, wish);
   return plan;
+}
+
+inline gemm_override wish_of(const kernel_parameters& tuned) {
+  return {.path = tuned.path(), .tile = tuned.tile(), .lanes_per_unit = tuned.lanes_per_unit};
 }
 
 constexpr std::string_view name_of(gemm_path path) {

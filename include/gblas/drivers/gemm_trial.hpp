@@ -61,6 +61,7 @@ inline void run_trial(const queue_state& user, const gemm_plan& wanted, element_
   queue_state q{create<cl::CommandQueue>("clCreateCommandQueue", create_command_queue, user.context(),
                                          user.device(), 0U)};
   q.facts = user.facts;
+  q.allows_fallback = false;
   constexpr int64_t m = 72;
   constexpr int64_t n = 9;
   constexpr int64_t k = 264;

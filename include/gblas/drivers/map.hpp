@@ -36,14 +36,15 @@ struct map_job {
   cl_int lane_bits;
 };
 
-inline void map(queue_state& q, const map_call& call) {
+inline void launch_map(queue_state& q, const map_call& call) {
   if (call.z.empty()) return;
   const element_facts& type = facts_of(call.kind);
-  const bool is_serial = q.streaming.is_serial != 0;
+  const streaming_parameters tuned = q.shapes(kernel_family::map, call.kind, call.z.size());
+  const bool is_serial = tuned.is_serial != 0;
   const int64_t items = call.z.batch.count();
   const chunking chunks = chunking_of({&call.z, call.x, call.y}, type, is_serial);
-  const int group_size = is_serial ? 1 : q.streaming.group_size;
-  const int loads = is_serial ? 1 : chunks.loads(q.streaming.map_loads, type);
+  const int group_size = is_serial ? 1 : tuned.group_size;
+  const int loads = is_serial ? 1 : chunks.loads(tuned.map_loads, type);
   const int rounds = is_serial ? 16384 / chunks.width : 1;
   const int64_t work_items = ceil_div(call.z.size(), int64_t{chunks.width} * loads * rounds);
   const int64_t lanes = items > 1 ? std::min<int64_t>(group_size, power_above(work_items)) : group_size;
@@ -73,6 +74,10 @@ inline void map(queue_state& q, const map_call& call) {
   q.stream.launch(kernel, groups * ceil_div(items, group_size / lanes), group_size, job, buffer(call.x),
                   buffer(call.y), call.z.buffer, buffer_of(call.alpha, sent), buffer_of(call.beta, sent),
                   sent);
+}
+
+inline void map(queue_state& q, const map_call& call) {
+  with_fallback(q, kernel_family::map, call.kind, [&] { launch_map(q, call); });
 }
 
 }  // namespace gblas::detail

@@ -23,9 +23,9 @@ inline diagonal_term diagonal_term_of(const structured_shape& a) {
 /// Returns false if the matrix is a band, or if the partial sums would pass the scratch limit.
 inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape) {
   queue_state& q = run.q;
-  if (q.streaming.is_serial != 0 || shape.packing == packing::banded) return false;
+  if (run.tuned.is_serial != 0 || shape.packing == packing::banded) return false;
   const symmetric_tile tile =
-      plan_symmetric_tile(run.job.outputs, run.kind, run.chunks(), q.streaming, q.facts);
+      plan_symmetric_tile(run.job.outputs, run.kind, run.chunks(), run.tuned, q.facts);
   if (tile.side == 0) return false;
   const int64_t slots = ceil_div(run.job.outputs, tile.side) + 1;
   const int64_t bytes = slots * run.job.outputs * facts_of(run.kind).compute_bytes;
@@ -42,7 +42,11 @@ inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape)
   const bool sums_down = run.a.is_transposed;
   const bool is_mirrored = shape.structure == structure::symmetric || shape.structure == structure::hermitian;
   const matvec_plan plan = run.plan(sums_down);
-  if (shape.structure == structure::general && plan.splits == 1) return run.sum(sums_down, plan);
+  if (shape.structure == structure::general && plan.splits == 1) {
+    run.sum(sums_down, plan);
+    ++run.q.writes;
+    return;
+  }
 
   const matvec_plan mirror_plan = is_mirrored ? run.plan(!sums_down) : matvec_plan{.splits = 0};
   const int64_t slots = plan.splits + mirror_plan.splits;
@@ -77,7 +81,8 @@ inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape)
 }
 
 inline void matvec(queue_state& q, const matvec_call& call) {
-  if (call.y.empty() || call.x.size() == 0 || (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
+  if (call.y.empty() || call.x.shape.size == 0 ||
+      (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
     return;
   const element_facts& type = facts_of(call.kind);
   structured_shape shape = call.a.shape;
@@ -99,17 +104,19 @@ inline void matvec(queue_state& q, const matvec_call& call) {
                        .is_conjugated = as_int(shape.whole.conjugated),
                        .diagonal = diagonal};
   cl_mem sent = lists.send(q);
-  matvec_launcher run{q,
-                      call.kind,
-                      a,
-                      job,
-                      call.y.batch.count(),
-                      call.x.buffer,
-                      call.y.buffer,
-                      buffer_of(call.alpha, sent),
-                      buffer_of(call.beta, sent),
-                      sent};
-  if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_pieces(run, shape);
+  with_fallback(q, kernel_family::matvec, call.kind, [&] {
+    matvec_launcher run{q,
+                        call.kind,
+                        a,
+                        job,
+                        call.y.batch.count(),
+                        call.x.buffer,
+                        call.y.buffer,
+                        buffer_of(call.alpha, sent),
+                        buffer_of(call.beta, sent),
+                        sent};
+    if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_pieces(run, shape);
+  });
 }
 
 }  // namespace gblas::detail

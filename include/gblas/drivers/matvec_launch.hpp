@@ -67,16 +67,17 @@ struct matvec_launcher {
   cl_mem betas = nullptr;
   cl_mem lists = nullptr;
   cl_mem partials = nullptr;
+  streaming_parameters tuned = q.shapes(kernel_family::matvec, kind, a.rows, a.cols);
 
   [[nodiscard]] chunking chunks() const {
-    const chunking widest = q.streaming.is_serial != 0 ? chunking{} : a.chunks(facts_of(kind));
+    const chunking widest = tuned.is_serial != 0 ? chunking{} : a.chunks(facts_of(kind));
     return (job.first_output | job.first_term) % widest.width == 0 ? widest : chunking{};
   }
 
   [[nodiscard]] matvec_plan plan(bool sums_down) const {
     const int64_t terms = job.end_term - job.first_term;
     const int64_t reach = std::clamp<int64_t>(job.a.lower + job.a.upper + 1, 1, terms);
-    return plan_matvec({kind, sums_down, job.outputs, terms, reach, items, chunks()}, q.streaming,
+    return plan_matvec({kind, sums_down, job.outputs, terms, reach, items, chunks()}, tuned,
                        q.facts.compute_units);
   }
 
@@ -91,7 +92,7 @@ struct matvec_launcher {
     job.team_mask = chosen.team_mask;
     job.lane_bits = bits_below(chosen.lanes);
     const int64_t blocks = ceil_div(job.outputs, chosen.outputs_per_group);
-    if (q.streaming.is_serial != 0) {
+    if (tuned.is_serial != 0) {
       return launch(matvec_serial_source, {}, blocks, chosen.splits, 1,
                     {as_int(sums_down), as_int(chosen.outputs_per_group)});
     }
@@ -105,15 +106,16 @@ struct matvec_launcher {
       log_line("matvec ", facts_of(kind).name, " ", job.outputs, " both ways: ", describe(chunks()),
                ", tiles of ", tile.side);
     launch(matvec_symmetric_source, chunks(), int64_t{job.slots / 2} * job.slots, 1, tile.group_size,
-           {chunks().loads(q.streaming.symmetric_loads, facts_of(kind)), tile.side, tile.lanes});
+           {chunks().loads(tuned.symmetric_loads, facts_of(kind)), tile.side, tile.lanes});
   }
 
   void finish() {
-    const int size = q.streaming.group_size;
+    const int size = tuned.group_size;
     const int64_t slices = std::min(power_below(job.slots / 8), power_below(size / 8));
     job.first_slot = 0;
     job.lane_bits = bits_below(size / slices);
     launch(matvec_finish_source, {}, ceil_div(job.outputs, size / slices), 1, size, {});
+    ++q.writes;
   }
 
  private:

@@ -53,19 +53,20 @@ struct reduce_job {
   cl_int partials;
 };
 
-inline void reduce(queue_state& q, const reduce_call& call) {
+inline void launch_reduce(queue_state& q, const reduce_call& call) {
   constexpr int64_t most_groups = 16384;
   constexpr int64_t tally_bytes = 24;
   const element_facts& type = facts_of(call.kind);
-  const bool is_serial = q.streaming.is_serial != 0;
+  const streaming_parameters tuned = q.shapes(kernel_family::reduce, call.kind, call.x.size());
+  const bool is_serial = tuned.is_serial != 0;
   const chunking chunks = chunking_of({&call.x, call.y}, type, is_serial);
-  const int group_size = is_serial ? 1 : q.streaming.group_size;
-  const int loads = is_serial ? 2 : chunks.loads(q.streaming.reduce_loads, type);
+  const int group_size = is_serial ? 1 : tuned.group_size;
+  const int loads = is_serial ? 2 : chunks.loads(tuned.reduce_loads, type);
   const int64_t round_size = int64_t{group_size} * loads * chunks.width;
   const int64_t all_rounds = std::max<int64_t>(ceil_div(call.x.size(), round_size), 1);
   // A second launch costs as much as several rounds, and on a CPU as much as very many.
   const bool is_short = is_serial ? call.x.size() <= 1 << 16 : all_rounds <= 6;
-  const int64_t wanted = std::min(most_groups, int64_t{q.facts.compute_units} * q.streaming.reduce_groups);
+  const int64_t wanted = std::min(most_groups, int64_t{q.facts.compute_units} * tuned.reduce_groups);
   const int64_t rounds = is_short ? all_rounds : ceil_div(all_rounds, wanted);
   const int64_t groups = ceil_div(all_rounds, rounds);
   if (q.logs)
@@ -101,6 +102,10 @@ inline void reduce(queue_state& q, const reduce_call& call) {
     q.stream.enqueue("clEnqueueReadBuffer", clEnqueueReadBuffer, scratch, cl_bool{CL_TRUE}, std::size_t{0},
                      static_cast<std::size_t>(job.result_bytes), call.result.host);
   }
+}
+
+inline void reduce(queue_state& q, const reduce_call& call) {
+  with_fallback(q, kernel_family::reduce, call.kind, [&] { launch_reduce(q, call); });
 }
 
 }  // namespace gblas::detail

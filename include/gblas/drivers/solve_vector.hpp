@@ -43,17 +43,17 @@ inline kernel_key solve_vector_key(element_kind kind, outline shape, int block,
            std::min(facts_of(kind).is_complex ? 4 : tuned.solve_step, block), as_int(is_chained)}};
 }
 
-/// Null unless the device's groups may wait for each other. PTX defines the memory order that this needs from
+/// Whether the device's groups may wait for each other. PTX defines the memory order that this needs from
 /// compute capability 7.0 on.
-inline cl_kernel chained_solver(queue_state& q, const kernel_key& key) {
-  if (!q.facts.allows_chaining || q.facts.compute_capability < 70) return nullptr;
+inline bool can_chain(queue_state& q, const kernel_key& key) {
+  if (!q.facts.allows_chaining || q.facts.compute_capability < 70) return false;
   try {
-    return q.kernels.get(key);
+    q.kernels.get(key);
   } catch (const build_error& failure) {
     if (q.logs) log_line("giving up chained solves: ", failure.what());
     q.facts.allows_chaining = false;
-    return nullptr;
   }
+  return q.facts.allows_chaining;
 }
 
 /// Leaves what the unknowns before the job's first contribute to its own in partial sums.
@@ -84,13 +84,13 @@ inline cl_mem sum_solved_part(queue_state& q, element_kind kind, const stored_ba
   return run.partials;
 }
 
-/// x = inverse(A) * x for a triangular A.
-inline void solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
-                         const checked_vector& x) {
+inline void launch_solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
+                                const checked_vector& x) {
   if (x.empty()) return;
   argument_lists lists;
   const stored_band a{triangle, lists};
   const int64_t n = x.size();
+  const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, n);
   solve_job job{a.cells,
                 lists.place(x),
                 n,
@@ -103,29 +103,35 @@ inline void solve_vector(queue_state& q, element_kind kind, const checked_struct
                 as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
-  const int block = solve_block(kind, q.streaming.solve_group_size, q.facts.local_bytes);
-  const int group_size = std::min(q.streaming.solve_group_size, block * block);
-  const auto key = [&](bool is_chained) {
-    return solve_vector_key(kind, a.outline, block, q.streaming, is_chained);
-  };
+  const int block = solve_block(kind, tuned.solve_group_size, q.facts.local_bytes);
+  const int group_size = std::min(tuned.solve_group_size, block * block);
+  const auto key = [&](bool chains) { return solve_vector_key(kind, a.outline, block, tuned, chains); };
 
-  cl_kernel chained = n > block ? chained_solver(q, key(true)) : nullptr;
+  const bool is_chained = n > block && can_chain(q, key(true));
   if (q.logs)
-    log_line("solve ", facts_of(kind).name, " ", n, ": blocks of ", block,
-             chained != nullptr ? ", chained" : "");
-  if (chained != nullptr) {
-    return q.stream.launch(chained, ceil_div(n, block), group_size, job, a.buffer, x.buffer, cl_mem{},
-                           q.chain.get(q.context(), q.stream));
+    log_line("solve ", facts_of(kind).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
+  if (is_chained) {
+    return q.stream.launch(q.kernels.get(key(true)), ceil_div(n, block), group_size, job, a.buffer, x.buffer,
+                           cl_mem{}, q.chain.get(q.context(), q.stream));
   }
   // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
-  const int64_t panel =
-      job.reach <= q.streaming.solve_panel ? 128 * q.streaming.solve_panel : q.streaming.solve_panel;
+  const int64_t panel = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
   cl_kernel kernel = q.kernels.get(key(false));
   for (job.first = 0; job.first < n; job.first = job.end) {
     job.end = std::min(n, job.first + panel);
-    cl_mem partials = job.first > 0 && job.reach > 0 ? sum_solved_part(q, kind, a, x.buffer, job) : nullptr;
+    cl_mem partials = nullptr;
+    if (job.first > 0 && job.reach > 0)
+      with_fallback(q, kernel_family::matvec, kind,
+                    [&] { partials = sum_solved_part(q, kind, a, x.buffer, job); });
     q.stream.launch(kernel, 1, group_size, job, a.buffer, x.buffer, partials, cl_mem{});
+    ++q.writes;
   }
+}
+
+/// x = inverse(A) * x for a triangular A.
+inline void solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
+                         const checked_vector& x) {
+  with_fallback(q, kernel_family::solve, kind, [&] { launch_solve_vector(q, kind, triangle, x); });
 }
 
 }  // namespace gblas::detail

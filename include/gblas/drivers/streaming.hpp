@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "gblas/drivers/arguments.hpp"
+#include "gblas/drivers/fallback.hpp"
 #include "gblas/kernels/elements.hpp"
 #include "gblas/kernels/streaming.hpp"
 

@@ -39,11 +39,10 @@ inline block_plan plan_blocks(element_kind kind, int64_t largest_side, const che
                               const streaming_parameters& tuned, const device_facts& device) {
   const int bytes = facts_of(kind).compute_bytes;
   const bool is_serial = tuned.is_serial != 0;
-  const int group_size =
-      std::min(is_serial ? 64 : tuned.block_group_size, as_int(power_below(device.max_group_size)));
+  const int group_size = tuned.block_group_size;
   block_plan plan{.rows = bytes == 16 || group_size < 32 ? 4 : tuned.block_rows};
   // Narrow strips spread a few columns over more compute units, and shorten each step.
-  int strip = tuned.block_strip;
+  int strip = std::min(tuned.block_strip, group_size);
   const auto is_too_wide = [&] {
     return strip >= 2 * b.shape.cols ||
            ceil_div(b.shape.cols, strip) * b.batch.count() < device.compute_units * 3 / 4;
@@ -94,6 +93,11 @@ struct block_call {
   const checked_matrix& c;
 };
 
+inline kernel_key block_key(const block_plan& plan, element_kind input, element_kind output, bool solves) {
+  return {&triangle_block_source,
+          {as_int(input), as_int(output), as_int(solves), plan.rows, plan.slices, plan.lanes, plan.columns}};
+}
+
 inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const block_call& call) {
   argument_lists lists;
   const auto place = [&](const checked_matrix& x) {
@@ -112,12 +116,11 @@ inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const blo
                       as_int(call.a.triangle == uplo::upper),
                       as_int(call.a.diagonal == diag::unit),
                       as_int(call.applies_alpha)};
-  cl_kernel kernel = q.kernels.get({&triangle_block_source,
-                                    {as_int(call.input), as_int(call.output), as_int(call.solves), plan.rows,
-                                     plan.slices, plan.lanes, plan.columns}});
+  cl_kernel kernel = q.kernels.get(block_key(plan, call.input, call.output, call.solves));
   cl_mem sent = lists.send(q);
   q.stream.launch(kernel, call.c.batch.count() * job.strips * job.blocks, plan.slices * plan.lanes, job,
                   call.a.cells.buffer, call.b.buffer, call.c.buffer, buffer_of(call.alpha, sent), sent);
+  ++q.writes;
 }
 
 }  // namespace gblas::detail

@@ -7,6 +7,7 @@
 #include "gblas/drivers/copy2d.hpp"
 #include "gblas/drivers/gemm.hpp"
 #include "gblas/drivers/triangle_block.hpp"
+#include "gblas/runtime/rehearsal.hpp"
 
 namespace gblas::detail {
 
@@ -63,12 +64,18 @@ inline void clear(queue_state& q, element_kind kind, const checked_matrix& b) {
 inline void solve_matrix(queue_state& q, element_kind kind, const coefficient_operand& alpha,
                          const triangle_operand& a, const checked_matrix& b) {
   if (b.empty() || alpha.is_known_to_be(0)) return clear(q, kind, b);
-  const block_plan plan =
-      plan_blocks(kind, std::min<int64_t>(a.size(), q.streaming.solve_side), b, q.streaming, q.facts);
-  if (q.logs)
-    log_line("solve ", facts_of(kind).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
-             plan.side(), "x", plan.strip());
-  solve_in_halves(q, kind, plan, alpha, true, a, b);
+  with_fallback(q, kernel_family::solve, kind, [&] {
+    const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, a.size(), b.shape.cols);
+    const block_plan plan =
+        plan_blocks(kind, std::min<int64_t>(a.size(), tuned.solve_side), b, tuned, q.facts);
+    if (q.logs)
+      log_line("solve ", facts_of(kind).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
+               plan.side(), "x", plan.strip());
+    const auto solve = [&] { solve_in_halves(q, kind, plan, alpha, true, a, b); };
+    // The rectangles need several kernels, which would else be built one after another.
+    if (a.size() > plan.side() && !q.kernels.has(block_key(plan, kind, kind, true))) rehearse(q, solve);
+    solve();
+  });
 }
 
 /// sums += A * B for the rectangles of one level of the tree, whose halves have `half` rows.
@@ -101,9 +108,12 @@ inline void multiply_matrix(queue_state& q, element_kind kind, const coefficient
   for (int64_t first = 0; first < b.shape.cols; first += at_once) {
     const checked_matrix panel = columns_at(b, first, std::min(at_once, b.shape.cols - first));
     const checked_matrix sums = staging.matrix(a.size(), panel.shape.cols, b.shape.layout);
-    const block_plan plan = plan_blocks(kind, std::min<int64_t>(a.size(), q.streaming.multiply_side), panel,
-                                        q.streaming, q.facts);
-    on_diagonal_blocks(q, plan, {kind, wide, false, alpha, false, a, panel, sums});
+    block_plan plan;
+    with_fallback(q, kernel_family::solve, kind, [&] {
+      const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, a.size(), b.shape.cols);
+      plan = plan_blocks(kind, std::min<int64_t>(a.size(), tuned.multiply_side), panel, tuned, q.facts);
+      on_diagonal_blocks(q, plan, {kind, wide, false, alpha, false, a, panel, sums});
+    });
     for (int64_t half = plan.side(); half < a.size(); half *= 2)
       multiply_level(q, kind, half, a, panel, sums);
     copy_matrix(q, {.input = wide, .output = kind, .from = sums, .to = panel, .alpha = alpha});

@@ -34,9 +34,10 @@ struct update_job {
   cl_int conjugates_alpha;
 };
 
-inline void update(queue_state& q, const update_call& call) {
+inline void launch_update(queue_state& q, const update_call& call) {
   if (call.x.empty() || call.y.empty() || call.alpha.is_known_to_be(0)) return;
   const element_facts& type = facts_of(call.kind);
+  const streaming_parameters tuned = q.shapes(kernel_family::update, call.kind, call.a.rows(), call.a.cols());
   const structured_shape& shape = call.a.shape;
   argument_lists lists;
   const stored_band a{call.a, lists};
@@ -47,13 +48,13 @@ inline void update(queue_state& q, const update_call& call) {
   // Storage that holds the conjugate of A takes the conjugate of the update.
   const int conjugates = as_int(shape.whole.conjugated != (a.is_transposed && is_hermitian));
 
-  const bool is_serial = q.streaming.is_serial != 0;
+  const bool is_serial = tuned.is_serial != 0;
   const chunking chunks = is_serial ? chunking{.width = 128 / type.compute_bytes} : a.chunks(type);
-  const int size = q.streaming.group_size;
-  const int loads = is_serial ? 1 : std::min(8, chunks.loads(q.streaming.update_loads, type));
+  const int size = tuned.group_size;
+  const int loads = is_serial ? 1 : std::min(8, chunks.loads(tuned.update_loads, type));
   const int rounds = is_serial ? 4 : 1;
   const int64_t column_chunks = ceil_div(a.rows, chunks.width);
-  const int64_t most_slices = std::min(power_below(size / q.streaming.update_lanes),
+  const int64_t most_slices = std::min(power_below(size / tuned.update_lanes),
                                        power_above(ceil_div(a.cols, int64_t{loads} * rounds)));
   const int64_t lanes = std::min(size / most_slices, power_above(column_chunks));
   const int64_t blocks = ceil_div(column_chunks, lanes);
@@ -69,6 +70,10 @@ inline void update(queue_state& q, const update_call& call) {
                                      as_int(chunks.is_aligned), size, loads, rounds, call.rank}});
   q.stream.launch(kernel, blocks * ceil_div(a.cols, size / lanes * loads * rounds), size, job, a.buffer,
                   x.buffer, y.buffer, call.alpha.buffer);
+}
+
+inline void update(queue_state& q, const update_call& call) {
+  with_fallback(q, kernel_family::update, call.kind, [&] { launch_update(q, call); });
 }
 
 }  // namespace gblas::detail

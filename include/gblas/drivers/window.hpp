@@ -38,10 +38,12 @@ inline void move_windows(queue_state& q, element_kind kind, const convolution& g
                        pixels,
                        work_items,
                        as_int(images.shape.conjugated != columns.shape.conjugated)};
-  const int group_size = q.streaming.group_size;
-  q.stream.launch(q.kernels.get({&window_source, {as_int(kind), as_int(is_adjoint), group_size}}),
-                  ceil_div(work_items, group_size), group_size, job, images.empty() ? nullptr : images.buffer,
-                  columns.buffer);
+  with_fallback(q, kernel_family::window, kind, [&] {
+    const int group_size = q.shapes(kernel_family::window, kind, pixels, work_items / pixels).group_size;
+    q.stream.launch(q.kernels.get({&window_source, {as_int(kind), as_int(is_adjoint), group_size}}),
+                    ceil_div(work_items, group_size), group_size, job,
+                    images.empty() ? nullptr : images.buffer, columns.buffer);
+  });
 }
 
 /// A contiguous vector as a matrix.

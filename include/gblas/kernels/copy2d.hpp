@@ -99,6 +99,6 @@ KERNEL(GROUP_SIZE) copy2d(const copy2d_job job, __global const input_element* so
   EACH(i, LOADS) put(job, s, x, y + i * LINES_AT_ONCE, held[i], target + i * LINES_AT_ONCE * job.to.ld);
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -34,7 +34,7 @@ INLINE uint divided(const uint number, const divisor by) { return mul_hi(2 * num
 INLINE long item_offset(const placement where, __global const long* lists, const long item) {
   return where.offset + (where.list < 0 ? item * where.step : lists[where.list + item]);
 }
-)";
+)"sv;
 
 /// Arithmetic in the compute type of INPUT_TYPE.
 inline constexpr std::string_view arithmetic = GBLAS_FRAGMENT("elements.hpp") R"(
@@ -112,22 +112,22 @@ INLINE run join_run(const scalar* values) {
   return values[0];
 #endif
 }
-)";
+)"sv;
 
 inline constexpr std::string_view for_input = R"(
 #define STORED_TYPE INPUT_TYPE
 #define STORED(name) input_##name
-)";
+)"sv;
 
 inline constexpr std::string_view for_output = R"(
 #define STORED_TYPE OUTPUT_TYPE
 #define STORED(name) output_##name
-)";
+)"sv;
 
 inline constexpr std::string_view for_bias = R"(
 #define STORED_TYPE BIAS_TYPE
 #define STORED(name) bias_##name
-)";
+)"sv;
 
 /// Between elements in memory and scalars. Follows for_input, for_output or for_bias.
 inline constexpr std::string_view storage = GBLAS_FRAGMENT("elements.hpp") R"(
@@ -168,7 +168,7 @@ INLINE run STORED(narrow_run)(const run values) { return values; }
 
 #undef STORED_TYPE
 #undef STORED
-)";
+)"sv;
 
 /// alpha and beta. The fields mirror coefficient_argument in drivers/arguments.hpp.
 inline constexpr std::string_view coefficients = GBLAS_FRAGMENT("elements.hpp") R"(
@@ -192,6 +192,6 @@ INLINE scalar read_coefficient(const coefficient c, __global const real* buffer,
   const scalar value = conjugate_if(c.flags & CONJUGATED, make_scalar(cell[0], imaginary));
   return c.flags & NEGATED ? -value : value;
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

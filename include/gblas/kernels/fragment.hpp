@@ -2,9 +2,18 @@
 
 #include <string_view>
 
+#include <string_view>
+
 // A program is a list of fragments, because MSVC limits one literal to 16,380 bytes. OpenCL C has no
 // templates, so a fragment that is needed twice is listed twice, each time after a few lines that define its
 // names.
+
+namespace gblas::detail::kernels {
+
+// Without the suffix, compilers would count each fragment's letters in every file that includes it.
+using std::string_view_literals::operator""sv;
+
+}  // namespace gblas::detail::kernels
 
 #define GBLAS_QUOTE(token) #token
 #define GBLAS_QUOTE_VALUE(macro) GBLAS_QUOTE(macro)

@@ -172,6 +172,6 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
     }
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

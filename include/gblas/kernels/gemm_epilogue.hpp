@@ -71,6 +71,11 @@ INLINE __global output_element* cell_at(const epilogue out, const int row, const
   return out.corner + col * out.ld + row + (FORM == IMAGES ? divided(out.first_row + row, out.image_rows) * out.image_gap : 0);
 }
 
+// One address serves a whole span, unless an image may end within it.
+INLINE __global output_element* cell_below(const epilogue out, const int row, const int col, const int distance) {
+  return FORM == IMAGES ? cell_at(out, row + distance, col) : cell_at(out, row, col) + distance;
+}
+
 INLINE scalar real_on_diagonal(const epilogue out, const int row, const int col, const scalar value) {
 #if IS_COMPLEX && IS_TRIANGLE
   if (out.conjugations & HAS_REAL_DIAGONAL && row - col == out.diagonal) return (scalar)(value.x, 0);
@@ -113,7 +118,7 @@ INLINE void add_old_span(const epilogue out, const int row, const int col, scala
   widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell_at(out, row, col) : (output_span)0, old);
 #else
   UNROLL for (int i = 0; i < SPAN; ++i) {
-    const output_element stored = is_stored(out, row + i, col) ? *cell_at(out, row + i, col) : (output_element)0;
+    const output_element stored = is_stored(out, row + i, col) ? *cell_below(out, row, col, i) : (output_element)0;
     old[i] = real_on_diagonal(out, row + i, col, output_widen(stored));
   }
 #endif
@@ -153,7 +158,7 @@ INLINE void store_span(const epilogue out, const int row, const int col, scalar*
   if (is_inside(out, row, col)) *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
 #else
   UNROLL for (int i = 0; i < SPAN; ++i) {
-    if (is_stored(out, row + i, col)) *cell_at(out, row + i, col) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
+    if (is_stored(out, row + i, col)) *cell_below(out, row, col, i) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
   }
 #endif
 }
@@ -173,6 +178,6 @@ INLINE void finish_run(const epilogue out, const int row, const int col, const r
 INLINE __global run* partial_run(__global scalar* tile, const int tile_m, const int row, const int col) {
   return (__global run*)(tile + col * tile_m + row);
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

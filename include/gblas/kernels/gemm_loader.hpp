@@ -8,7 +8,7 @@ inline constexpr std::string_view for_a = R"(
 #define SIDE(name) A_##name
 #define OF_SIDE(name) name##_a
 #define A_WIDTH TILE_M
-)";
+)"sv;
 
 inline constexpr std::string_view for_b = R"(
 #undef SIDE
@@ -16,7 +16,7 @@ inline constexpr std::string_view for_b = R"(
 #define SIDE(name) B_##name
 #define OF_SIDE(name) name##_b
 #define B_WIDTH TILE_N
-)";
+)"sv;
 
 /// Moves a factor from global memory through registers to local memory, one panel of WIDTH x TILE_K at a
 /// time. K_MAJOR says that k is the contiguous direction, and ALIGNED that whole runs may be loaded. Follows
@@ -138,6 +138,6 @@ INLINE void OF_SIDE(stash)(const OF_SIDE(loader)* loader, const bool is_conjugat
 #endif
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -17,9 +17,19 @@ inline constexpr std::string_view gemm_mma_shape = GBLAS_FRAGMENT("gemm_mma.hpp"
 // combine in one operation, where compilers would keep every address in a register.
 INLINE uint shifted(const uint address, const uint distance) { return (address ^ distance % 128) + distance / 128 * 128; }
 
-INLINE void store_chunk(const uint address, const ushort* cells) {
-  PTX("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(upsample(cells[1], cells[0])), "r"(upsample(cells[3], cells[2])),
-      "r"(upsample(cells[5], cells[4])), "r"(upsample(cells[7], cells[6])) : "memory");
+// A 16-bit cell in a whole register, or 0 if `obstacles` is not. Left to the compiler, each load would get a branch
+// and be packed at once, which waits for it before the next one starts.
+INLINE uint load_cell(__global const input_element* origin, const int offset, const int bytes, const uint obstacles) {
+  uint cell = 0;
+  PTX("{ .reg .pred p; .reg .b64 a; setp.eq.u32 p, %3, 0; mad.wide.s32 a, %2, %4, %1; @p ld.global.nc.u16 %0, [a]; }"
+      : "+r"(cell) : "l"(origin), "r"(offset), "r"(obstacles), "r"(bytes));
+  return cell;
+}
+
+INLINE void store_chunk(const uint address, const uint* cells) {
+  uint pairs[4];
+  EACH(i, 4) PTX("prmt.b32 %0, %1, %2, 0x5410;" : "=r"(pairs[i]) : "r"(cells[2 * i]), "r"(cells[2 * i + 1]));
+  PTX("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
 }
 
 // What a lane holds of 8 rows of A, or columns of B, for one instruction.
@@ -32,7 +42,7 @@ typedef struct {
   piece low_k;
   piece high_k;
 } strip;
-)";
+)"sv;
 
 inline constexpr std::string_view gemm_mma_instructions = GBLAS_FRAGMENT("gemm_mma.hpp") R"(
 #if IS_DOUBLE
@@ -94,7 +104,7 @@ INLINE void multiply_block(scalar* sums, const strip a, const strip* b) {
   sums[3] = (scalar)(x.w, y.w);
 #endif
 }
-)";
+)"sv;
 
 /// The main loop for NVIDIA's tensor cores from compute capability 8.0 on: 16-bit types, double and complex
 /// double.
@@ -193,6 +203,6 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
     store_sums(out, corner, sums);
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -53,7 +53,7 @@ INLINE void OF_SIDE(read_strips)(strip* into, const uint panel, const uint warp_
       : "r"(shifted(mine, OF_SIDE(cell_offset)(first, k))) : "memory");
 #endif
 }
-)";
+)"sv;
 
 /// Copies a factor's panels to local memory in chunks of 16 bytes. Unless ALIGNED, a 16-bit factor is read by
 /// elements. Follows its gemm_mma_panel.
@@ -83,18 +83,24 @@ INLINE void OF_SIDE(copy_ragged)(const OF_SIDE(copier) copier, const uint panel,
   const int lines = SIDE(K_MAJOR) ? copier.width : depth;
   const int cells = (SIDE(K_MAJOR) ? depth : copier.width) - (int)OF_SIDE(my_chunk)() * CHUNK;
   __global const input_element* from = copier.next + skipped_k * OF_SIDE(k_step)(copier.ld);
-  UNROLL for (int first = 0; first < SIDE(LINES); first += SIDE(LINES_AT_ONCE)) {
+#define EACH_LINE UNROLL for (int first = 0; first < SIDE(LINES); first += SIDE(LINES_AT_ONCE))
+#if !SIDE(ALIGNED)
+  uint held[SIDE(LINES) / SIDE(LINES_AT_ONCE)][CHUNK];
+#endif
+  EACH_LINE {
     const int line = first + OF_SIDE(my_line)();
     const uint bytes = line < lines ? min(max(cells, 0), CHUNK) * ELEMENT_BYTES : 0;
 #if SIDE(ALIGNED)
     PTX("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(panel + OF_SIDE(chunk_offset)(line, OF_SIDE(my_chunk)())),
         "l"(from + first * copier.ld), "r"(bytes) : "memory");
 #else
-    ushort held[CHUNK];
-    EACH(e, CHUNK) held[e] = e * ELEMENT_BYTES < bytes ? from[first * copier.ld + e] : 0;
-    store_chunk(panel + OF_SIDE(chunk_offset)(line, OF_SIDE(my_chunk)()), held);
+    EACH(e, CHUNK) held[first / SIDE(LINES_AT_ONCE)][e] = load_cell(from + first * copier.ld, e, 2, e * ELEMENT_BYTES >= bytes);
 #endif
   }
+#if !SIDE(ALIGNED)
+  EACH_LINE store_chunk(panel + OF_SIDE(chunk_offset)(first + OF_SIDE(my_line)(), OF_SIDE(my_chunk)()), held[first / SIDE(LINES_AT_ONCE)]);
+#endif
+#undef EACH_LINE
 }
 
 // A chunk past the edge is not copied, and one across it takes in the gap before the next line. Both feed
@@ -116,6 +122,6 @@ INLINE void OF_SIDE(copy_whole)(OF_SIDE(copier)* copier, const uint panel, const
 #endif
   copier->next += TILE_K * OF_SIDE(k_step)(copier->ld);
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -39,6 +39,6 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
     finish_run(out, row, col, total);
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

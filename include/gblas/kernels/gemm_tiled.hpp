@@ -12,7 +12,7 @@ inline constexpr std::string_view gemm_tiled_shape = GBLAS_FRAGMENT("gemm_tiled.
 #define SLICE_SIZE (ITEMS_DOWN * ITEMS_ACROSS)
 #define GROUP_SIZE (SLICE_SIZE * SLICES)
 #define SLICE_K (TILE_K / SLICES)
-)";
+)"sv;
 
 /// The portable main loop for GPUs.
 inline constexpr std::string_view gemm_tiled = GBLAS_FRAGMENT("gemm_tiled.hpp") R"(
@@ -68,11 +68,17 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 
+// These variants would spill inside the loop if the tile's place stayed in registers, so they find it again afterwards.
+#define LOCATES_TWICE (ITEM_M * ITEM_N * (4 / RUN) > 64 && (IS_COMPLEX || (!C_ALIGNED && !IS_TRIANGLE)))
+
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
   RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
-  const work_unit work = locate_unit(problem, get_group_id(0));
+  work_unit work = locate_unit(problem, get_group_id(0));
+#if LOCATES_TWICE
+  const volatile uint unit = get_group_id(0);
+#endif
   const long depth = depth_to_read(problem, work, alpha_buffer);
   const uint whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const int ragged_depth = depth - (long)whole_panels * TILE_K;
@@ -128,6 +134,9 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
     accumulate(sums, &held[1]);
   }
 
+#if LOCATES_TWICE
+  work = locate_unit(problem, unit);
+#endif
   const epilogue out = OPEN_EPILOGUE(work);
   __global scalar* const partial = partial_sums + work.partial_offset;
 #if SLICES > 1
@@ -161,6 +170,6 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   FOR_EACH_RUN store_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -94,6 +94,15 @@ INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums)
     }
   }
 }
+#elif FORM == IMAGES && !C_ALIGNED && OUTPUT_TYPE != F32
+// Without branches, so that each row's image is found once and not for each of its cells.
+INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+  const int2 corner = lane_corner(warp_corner);
+  FOR_EACH_SUM {
+    PTX("{ .reg .pred p; .reg .b16 h; setp.ne.u32 p, %2, 0; cvt.rn." NARROW_NAME ".f32 h, %1; @p st.global.b16 [%0], h; }" ::"l"(
+        cell_at(out, SPAN_AT(corner))), "f"(activate(sums[sum])), "r"((uint)is_inside(out, SPAN_AT(corner))) : "memory");
+  }
+}
 #else
 INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
@@ -113,6 +122,6 @@ INLINE void store_partial_sums(const epilogue out, const int2 warp_corner, const
 #endif
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -36,7 +36,7 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm_wgmma.
 // Results wait in registers, and go out through local memory while the next tile is multiplied.
 #define DEFERS_STORES HAS_NARROW_RUNS
 #define OUTBOX_BYTES (16 * 128)
-)";
+)"sv;
 
 /// The stores of 16-bit results, taken off the time between two tiles' products.
 inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm_wgmma.hpp") R"(
@@ -82,7 +82,7 @@ INLINE void send_rows(outbox* box, const uint staging, const long ld) {
   box->rows -= 64;
 }
 #endif
-)";
+)"sv;
 
 /// The main loop for Hopper: 16-bit types, and float as TF32 or as bfloat16 pieces.
 inline constexpr std::string_view gemm_wgmma = GBLAS_FRAGMENT("gemm_wgmma.hpp") R"(
@@ -274,6 +274,6 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
   _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -62,12 +62,10 @@ INLINE tap tap_at(const window_shape w, const uint k, const uint end) {
   return t;
 }
 
-INLINE input_element gather(const pixel p, const tap t) { return p.misses & t.bits ? (input_element)0 : p.origin[t.offset]; }
-
 // Neighbouring work-items take neighbouring pixels, and each finds a tap once for all of its own.
 #define PIXEL_LANES MIN(TILE_M, 32)
 #define PIXELS (TILE_M / PIXEL_LANES)
-)";
+)"sv;
 
 /// For gemm_tiled, in the place of A's gemm_loader.
 inline constexpr std::string_view gemm_tiled_window = GBLAS_FRAGMENT("gemm_window.hpp") R"(
@@ -85,6 +83,7 @@ typedef struct {
 } loader_a;
 
 INLINE uint line_start_a(const uint k) { return k * TILE_M; }
+INLINE input_element gather(const pixel p, const tap t) { return p.misses & t.bits ? (input_element)0 : p.origin[t.offset]; }
 
 INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
   EACH(t, TAPS) {
@@ -114,28 +113,34 @@ INLINE void stash_a(const loader_a* loader, const bool is_conjugated) {
     loader->target[line_start_a(t * TAP_LANES) + p * PIXEL_LANES] = conjugate_if(is_conjugated, input_widen(loader->held[t][p]));
   }
 }
-)";
+)"sv;
 
 /// For gemm_mma, in the place of A's gemm_mma_copier. A panel waits in registers for one step.
 inline constexpr std::string_view gemm_mma_window = GBLAS_FRAGMENT("gemm_window.hpp") R"(
 // Each warp takes TAPS adjacent steps of k.
 #define TAPS (TILE_K * 32 / GROUP_SIZE)
+#if TAPS % CHUNK != 0 || TAPS > 32
+#error a warp must take whole chunks, and no more taps than it has lanes
+#endif
 
 typedef struct {
   window_shape shape;
   pixel pixels[PIXELS];
+  // The same for the whole group. If a warp could diverge before its shuffles, the assembler would wait for each load.
   uint k;
   uint end;
-  ushort held[PIXELS][TAPS];
+  uint held[PIXELS][TAPS];
 } copier_a;
 
 INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
-  const tap mine = tap_at(copier->shape, k + lane_id() % TAPS, end);
+  // Always 2. With a factor that it does not know, the assembler finds an address in one instruction and not in four.
+  const int bytes = copier->shape.filter_area.value == 0 ? 0 : 2;
+  const tap mine = tap_at(copier->shape, k + (uint)get_local_id(0) / 32 * TAPS + lane_id() % TAPS, end);
   EACH(t, TAPS) {
     tap found;
     PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(found.offset) : "r"(mine.offset), "r"(t));
     PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(found.bits) : "r"(mine.bits), "r"(t));
-    EACH(p, PIXELS) copier->held[p][t] = gather(copier->pixels[p], found);
+    EACH(p, PIXELS) copier->held[p][t] = load_cell(copier->pixels[p].origin, found.offset, bytes, copier->pixels[p].misses & found.bits);
   }
 }
 
@@ -143,7 +148,7 @@ INLINE void open_window_copier(copier_a* copier, const gemm_problem problem, con
                                const work_unit work, const uint whole_depth, const uint depth) {
   copier->shape = shape;
   EACH(p, PIXELS) copier->pixels[p] = pixel_at(problem, shape, images, work.row + p * 32 + lane_id());
-  copier->k = work.first_k + (uint)get_local_id(0) / 32 * TAPS;
+  copier->k = work.first_k;
   copier->end = work.first_k + whole_depth;
   gather_panel(copier, copier->k + whole_depth, work.first_k + depth);
 }
@@ -156,6 +161,6 @@ INLINE void copy_whole_a(copier_a* copier, const uint panel, const bool wanted) 
   if (copier->k < copier->end) gather_panel(copier, copier->k, copier->end);
   copier->k += TILE_K;
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

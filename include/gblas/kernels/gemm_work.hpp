@@ -159,6 +159,6 @@ INLINE uint unit_count(const gemm_problem problem) {
 INLINE long depth_to_read(const gemm_problem problem, const work_unit work, __global const real* alpha_buffer) {
   return equals(read_coefficient(problem.alpha, alpha_buffer, work.item), 0) || work.is_idle ? 0 : work.depth;
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -79,7 +79,7 @@ INLINE void copy_box(const uint to, __global const void* map, const int cell, co
   PTX("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
       "l"(map), "r"(cell), "r"(line), "r"(item), "r"(barrier) : "memory");
 }
-)";
+)"sv;
 
 /// wgmma: four warps multiply 64 columns of B by TILE_M rows of A from local memory, in the background.
 inline constexpr std::string_view hopper_products = GBLAS_FRAGMENT("hopper.hpp") R"(
@@ -155,6 +155,6 @@ INLINE void multiply_panels(float* sums, const uint panel_a, const uint panel_b,
 
 // Naming the sums keeps the compiler from reading them earlier.
 INLINE void await_sums(float* sums) { PTX("//@ wgmma.wait_group.sync.aligned 0;" : BIND_SUMS(sums)::"memory"); }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

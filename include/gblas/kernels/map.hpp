@@ -101,6 +101,15 @@ INLINE void apply(const map_job job, const factors f, input_element* x_cell, con
   *z_cell = cell_of(new_z, job.z.is_conjugated);
 }
 
+INLINE void apply_at(const map_job job, const factors f, __global input_element* x, __global const input_element* y,
+                     __global input_element* z, const long index) {
+  input_element x_cell = f.reads_x ? x[index] : (input_element)0;
+  input_element z_cell = f.reads_z ? z[index] : (input_element)0;
+  apply(job, f, &x_cell, OPERATION == HADAMARD && f.reads_x ? y[index] : (input_element)0, &z_cell);
+  z[index] = z_cell;
+  if (IS_EXCHANGE) x[index] = x_cell;
+}
+
 #define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job.vector.where.ld : (index)))
 
 // A work-item takes ROUNDS times LOADS chunks, with a round's loads all in flight before its first store.
@@ -124,6 +133,17 @@ KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global co
   const long first_chunk = (long)group * (lanes * LOADS * ROUNDS) + lane;
   const int chunks_left = min(whole_chunks - first_chunk, (long)(lanes * LOADS * ROUNDS));
   const long first = job.head + first_chunk * WIDTH;
+#if GROUP_SIZE == 1 && WIDTH > 1
+  // A CPU's compiler makes better vectors of a plain loop. Operands are the same or apart, so no turn depends on another.
+  // Twice, so that the usual case has no conditions inside.
+  if (f.reads_x && f.reads_z) {
+#pragma clang loop vectorize(assume_safety)
+    for (int cell = 0; cell < chunks_left * WIDTH; ++cell) apply_at(job, f, x + first, y + first, z + first, cell);
+  } else {
+#pragma clang loop vectorize(assume_safety)
+    for (int cell = 0; cell < chunks_left * WIDTH; ++cell) apply_at(job, f, x + first, y + first, z + first, cell);
+  }
+#else
   for (int round = 0; round < ROUNDS && round * LOADS * lanes < chunks_left; ++round) {
     chunk from_x[LOADS], from_y[LOADS], from_z[LOADS];
     EACH(load, LOADS) {
@@ -141,18 +161,14 @@ KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global co
       if (IS_EXCHANGE) store_chunk(AT(x, first + place * WIDTH), from_x[load]);
     }
   }
+#endif
 
   if (WIDTH == 1 || group > 0) return;
   const int loose_cells = job.size - whole_chunks * WIDTH;
   for (int loose = lane; loose < loose_cells; loose += lanes) {
-    const long index = loose < job.head ? loose : loose + whole_chunks * WIDTH;
-    input_element x_cell = f.reads_x ? x[index] : (input_element)0;
-    input_element z_cell = f.reads_z ? z[index] : (input_element)0;
-    apply(job, f, &x_cell, reads_y ? y[index] : (input_element)0, &z_cell);
-    z[index] = z_cell;
-    if (IS_EXCHANGE) x[index] = x_cell;
+    apply_at(job, f, x, y, z, loose < job.head ? loose : loose + whole_chunks * WIDTH);
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -106,7 +106,7 @@ INLINE void fold(__local scalar* sums, const int rows, const int kept) {
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
-)";
+)"sv;
 
 /// y = A x. Lanes lie side by side down a column with a chunk each, and the slices of a group take turns at
 /// the columns. A team of lanes walks the same columns, so that its loads stay adjacent inside a band.
@@ -163,7 +163,7 @@ KERNEL(GROUP_SIZE) matvec_across(MATVEC_PARAMETERS) {
     emit(job, s, block_start + output, shared[output % WIDTH * GROUP_SIZE + output / WIDTH]);
   }
 }
-)";
+)"sv;
 
 /// y = A^T x. Each slice of a group sums down COLUMNS adjacent columns, which share its loads of x.
 inline constexpr std::string_view matvec_down = GBLAS_FRAGMENT("matvec.hpp") R"(
@@ -234,7 +234,7 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
     emit(job, s, block_start + output, shared[output % COLUMNS * GROUP_SIZE + output / COLUMNS]);
   }
 }
-)";
+)"sv;
 
 /// Adds the slots and the diagonal's term, and writes y, which may be x.
 inline constexpr std::string_view matvec_finish = GBLAS_FRAGMENT("matvec.hpp") R"(
@@ -264,6 +264,6 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
   }
   store_y(job, s, index, sum);
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -69,6 +69,6 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
   for (int output = 0; output < outputs; ++output) emit(job, s, block_start + output, sums[output]);
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -81,7 +81,6 @@ INLINE void emit_side(const matvec_job job, share s, __local const scalar* sums,
 
 KERNEL(GROUP_SIZE) matvec_symmetric(MATVEC_PARAMETERS) {
   const share s = MY_SHARE;
-  if (equals(s.alpha, 0)) return;
 
   // The triangle of tiles is folded into a rectangle, slots wide: a long line and a short one side by side.
   const int tiles = job.slots - 1;
@@ -94,25 +93,27 @@ KERNEL(GROUP_SIZE) matvec_symmetric(MATVEC_PARAMETERS) {
   const bool is_lower = job.a.upper < 0;
   const long first_row = (long)(is_lower ? major : minor) * SIDE;
   const long first_column = (long)(is_lower ? minor : major) * SIDE;
-  if (is_repeated) return;
+  // An idle group has no outputs. PoCL 3.1 miscompiles a return before these barriers.
+  matvec_job work = job;
+  if (is_repeated || equals(s.alpha, 0)) work.outputs = 0;
 
   __local scalar shared[SIDE * (MAX(LANES, SLICES) + 1)];
   scalar row_sums[CHUNKS * WIDTH];
   EACH(mine, CHUNKS * WIDTH) row_sums[mine] = ZERO;
-  if (major != minor && (long)(major + 1) * SIDE <= job.outputs) {
-    sum_tile(job, s, first_row, first_column, true, row_sums, shared);
+  if (major != minor && (long)(major + 1) * SIDE <= work.outputs) {
+    sum_tile(work, s, first_row, first_column, true, row_sums, shared);
   } else {
-    sum_tile(job, s, first_row, first_column, false, row_sums, shared);
+    sum_tile(work, s, first_row, first_column, false, row_sums, shared);
   }
 
   // Outputs of tile-line t get slots 0 to t from one kind of sum, and the rest from the other.
-  emit_side(job, s, shared, LANES, is_lower ? major + 1 : minor, first_column);
+  emit_side(work, s, shared, LANES, is_lower ? major + 1 : minor, first_column);
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH(part, CHUNKS) EACH(e, WIDTH) {
     shared[row_in_tile(part, e) * (SLICES + 1) + (uint)get_local_id(0) / LANES] = row_sums[part * WIDTH + e];
   }
-  emit_side(job, s, shared, SLICES, is_lower ? minor : major + 1, first_row);
+  emit_side(work, s, shared, SLICES, is_lower ? minor : major + 1, first_row);
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -120,7 +120,7 @@ INLINE tally absorb(const tally t, const scalar x, const scalar y, const long in
 #endif
 }
 #endif
-)";
+)"sv;
 
 inline constexpr std::string_view reduce = GBLAS_FRAGMENT("reduce.hpp") R"(
 // Chunks start at element `head`. With `partials` the launch joins that many tallies of an earlier one.
@@ -180,6 +180,15 @@ INLINE tally absorb_cells(tally t, const reduce_job job, __global const input_el
   return t;
 }
 
+// A lone work-item's stretch is long. Sums of sums keep each chain of roundings short.
+#define SETTLES (GROUP_SIZE == 1 && !IS_SEARCH)
+INLINE void settle(tally* from, tally* into) {
+  EACH(e, TALLIES) {
+    into[e] = join(into[e], from[e]);
+    from[e] = empty_tally();
+  }
+}
+
 // The work-item's share of its group's stretch: `rounds` times LOADS chunks.
 INLINE tally tally_stretch(const reduce_job job, __global const input_element* x, __global const input_element* y) {
   tally kept[TALLIES];
@@ -190,7 +199,16 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
   const long chunks_end = job.size - (ulong)(job.size - job.head) % WIDTH;
   const long start = job.head + get_group_id(0) * stretch;
   const long end = min(start + stretch, chunks_end);
+#if SETTLES
+  tally settled[2][TALLIES];
+  EACH(e, TALLIES) settled[0][e] = settled[1][e] = empty_tally();
+  uint rounds = 0;
+#endif
   for (long first = start + get_local_id(0) * WIDTH; first < end; first += GROUP_SIZE * LOADS * WIDTH) {
+#if SETTLES
+    if (++rounds % 32 == 0) settle(kept, settled[0]);
+    if (rounds % 1024 == 0) settle(settled[0], settled[1]);
+#endif
     const int cells_left = min(end - first, (long)(GROUP_SIZE * LOADS * WIDTH));
     chunk from_x[LOADS], from_y[LOADS];
     EACH(load, LOADS) {
@@ -208,6 +226,10 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
     }
   }
 
+#if SETTLES
+  settle(settled[0], kept);
+  settle(settled[1], kept);
+#endif
   if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, chunks_end, job.size);
   UNROLL for (int half_count = TALLIES / 2; half_count > 0; half_count /= 2) {
     EACH(e, TALLIES / 2) if (e < half_count) kept[e] = join(kept[e], kept[e + half_count]);
@@ -249,6 +271,6 @@ KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* re
     partials[get_group_id(0)] = mine;
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -136,6 +136,6 @@ KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* se
   givens(CELL(first, 0), CELL(second, 1), CELL(third, 2), CELL(fourth, 3));
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -39,13 +39,13 @@ INLINE scalar entry_at(const solve_job job, __global const input_element* a, con
 INLINE uint await(__global uint* solved, const uint wanted) {
   uint seen;
   do {
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(solved) : "memory");
+    __asm__ volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(solved) : "memory");
   } while (seen < wanted);
   return seen;
 }
 
 INLINE void announce(__global uint* solved, const uint count) {
-  asm volatile("st.release.gpu.global.u32 [%0], %1;" : : "l"(solved), "r"(count) : "memory");
+  __asm__ volatile("st.release.gpu.global.u32 [%0], %1;" : : "l"(solved), "r"(count) : "memory");
 }
 #endif
 
@@ -199,6 +199,6 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
   }
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

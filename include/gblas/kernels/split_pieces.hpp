@@ -61,6 +61,6 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
   barrier(CLK_LOCAL_MEM_FENCE);
   if (id == 0) atomic_max(gate + side, stamp | group_largest >> 23);
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -45,7 +45,7 @@ INLINE scalar quotient(const scalar a, const scalar b) { return a / b; }
 INLINE scalar scaled(const scalar factor, const scalar z) {
   return imaginary_part(factor) == 0 ? real_part(factor) * z : multiply(factor, z);
 }
-)";
+)"sv;
 
 /// Vectors, and chunks of WIDTH adjacent elements. With IS_ALIGNED a chunk is 16 bytes on a 16-byte boundary.
 inline constexpr std::string_view chunks = GBLAS_FRAGMENT("streaming.hpp") R"(
@@ -117,7 +117,7 @@ INLINE void store_chunk(__global input_element* to, const chunk stored) {
   EACH(e, WIDTH) to[e] = stored.cells[e];
 #endif
 }
-)";
+)"sv;
 
 /// One addressing for full, banded and packed matrices. The fields mirror drivers/band.hpp.
 inline constexpr std::string_view bands = GBLAS_FRAGMENT("streaming.hpp") R"(
@@ -139,6 +139,6 @@ INLINE long column_start(const band a, const long column) {
   return column * a.where.ld + (OUTLINE == PACKED ? a.growth * (column * (column + 1) >> 1) : 0);
 }
 
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

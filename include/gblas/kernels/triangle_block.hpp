@@ -217,6 +217,6 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -78,6 +78,6 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
     }
   }
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -17,7 +17,7 @@ typedef struct {
 } axis;
 
 INLINE bool is_on(const axis a, const int position) { return (uint)position < (uint)a.size; }
-)";
+)"sv;
 
 /// im2col with a work-item for each pixel of each channel's output, or col2im with one for each pixel of the
 /// images.
@@ -77,6 +77,6 @@ KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict
   }
 #endif
 }
-)";
+)"sv;
 
 }  // namespace gblas::detail::kernels

@@ -34,7 +34,7 @@ class call_checker {
   [[nodiscard]] checked_t<Operand> output(std::string_view name, const Operand& a, access use) const {
     if constexpr (std::same_as<Operand, vector_operand>)
       require(a.shape.stride != 0 || a.size() < 2, "the output ", name, " has a stride of 0");
-    const checked_t<Operand> checked = usable(name, a, use);
+    checked_t<Operand> checked = usable(name, a, use);
     if (a.batch.count() < 2) return checked;
     if (const auto items = overlapping_items(cells_of(checked))) {
       fail(routine_, ": items ", items->first, " and ", items->second, " of the output ", name, " overlap",
@@ -47,7 +47,7 @@ class call_checker {
   template <class Operand, class Output>
   [[nodiscard]] checked_t<Operand> input(std::string_view name, const Operand& a,
                                          std::string_view output_name, const Output& output) const {
-    const checked_t<Operand> checked = usable(name, a, access::read);
+    checked_t<Operand> checked = usable(name, a, access::read);
     apart(name, checked, output_name, output);
     return checked;
   }

@@ -59,13 +59,12 @@ requires same_element<X, Y> && real_element<detail::value_t<X>> &&
 void rotm(queue& q, X&& x, Y&& y, const P& param) {
   using T = detail::value_t<P>;
   detail::check_parameter_count({"rotm", detail::state_of(q), detail::kind_of<T>()}, param.view().size());
-  const auto parameters =
-      detail::device_coefficient<T, T>(param.view().buffer(), param.view().shape(), false);
+  const auto cells = detail::device_coefficient<T, T>(param.view().buffer(), param.view().shape(), false);
   detail::checked_map("rotm", q, detail::kind_of<detail::value_t<X>>(),
                       detail::map_operation::rotate_modified,
                       {.output = {"y", detail::operand(y.view())},
                        .x = {"x", detail::operand(x.view())},
-                       .alpha = {"param", parameters}});
+                       .alpha = {"param", cells}});
 }
 
 /// Finds the c and s that rotate (a, b) to (r, 0), and sets a to r. A real b becomes the BLAS's z.

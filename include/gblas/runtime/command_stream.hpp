@@ -44,6 +44,7 @@ class command_stream {
 
   template <class... Arguments>
   void launch(cl_kernel kernel, int64_t groups, int group_size, const Arguments&... arguments) {
+    if (kernel == nullptr) return;  // It is a rehearsal.
     cl_uint position = 0;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): buffers are pointers
     (check(clSetKernelArg(kernel, position++, sizeof(Arguments), &arguments), "clSetKernelArg"), ...);

@@ -30,8 +30,11 @@ inline std::vector<cl::Device> devices() {
   std::vector<cl::Device> found;
   for (cl_platform_id platform : platforms) {
     // A driver without its hardware must not hide the other platforms.
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0)
-      continue;
+    const cl_int answer = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    if (answer != CL_SUCCESS && answer != CL_DEVICE_NOT_FOUND)
+      detail::log_line("an OpenCL platform is left out: clGetDeviceIDs failed: ",
+                       detail::status_name(answer));
+    if (answer != CL_SUCCESS || count == 0) continue;
     std::vector<cl_device_id> ids(count);
     detail::check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "clGetDeviceIDs");
     for (cl_device_id id : ids) found.emplace_back(id, false);

@@ -86,4 +86,28 @@ inline cl::Program build_from_source(cl_context context, cl_device_id device, co
   return program;
 }
 
+inline std::string binary_of(const cl::Program& program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
+  const auto position =
+      static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  std::string binary(
+      query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES).at(position), '\0');
+  std::vector<char*> targets(devices.size(), nullptr);
+  targets[position] = binary.data();
+  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(),
+                         nullptr),
+        "clGetProgramInfo");
+  return binary;
+}
+
+inline cl::Program build_from_binary(cl_context context, cl_device_id device, const kernel_key& key,
+                                     const std::string& binary) {
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
+  auto program = create<cl::Program>("clCreateProgramWithBinary", clCreateProgramWithBinary, context, 1U,
+                                     &device, &size, &bytes, nullptr);
+  compile(program, device, key);
+  return program;
+}
+
 }  // namespace gblas::detail

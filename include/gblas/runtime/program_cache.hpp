@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "gblas/core/environment.hpp"
+#include "gblas/runtime/disk_cache.hpp"
 #include "gblas/runtime/retarget.hpp"
 
 namespace gblas::detail {
@@ -40,10 +41,10 @@ class program_cache {
     const std::lock_guard lock{found.mutex};
     if (found.program() == nullptr) {
       const auto start = std::chrono::steady_clock::now();
-      found.program =
-          (key.source->needs_retargeting ? build_retargeted : build_from_source)(context_(), device_, key);
+      const char* how = nullptr;
+      found.program = load_or_build(key, logs, how);
       const auto taken = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds{1};
-      if (logs) log_line("compiled ", key.source->name, " in ", taken, " ms: ", build_options(key));
+      if (logs) log_line(how, key.source->name, " in ", taken, " ms: ", build_options(key));
     }
     return found.program();
   }
@@ -62,6 +63,32 @@ class program_cache {
     cl::Program program;
   };
 
+  /// Everything that the binary depends on.
+  [[nodiscard]] std::string disk_key(const kernel_key& key) const {
+    std::uint64_t source = checksum(key.source->name);
+    for (const std::string_view fragment : key.source->fragments) source = checksum(fragment, source);
+    const auto about = [&](cl_device_info name) { return query_text(clGetDeviceInfo, device_, name) + "|"; };
+    return text("gblas 1|", about(CL_DEVICE_NAME), about(CL_DEVICE_VERSION), about(CL_DRIVER_VERSION),
+                key.source->name, "|", source, "|", build_options(key));
+  }
+
+  /// Sets `how` to what it did.
+  cl::Program load_or_build(const kernel_key& key, bool logs, const char*& how) const {
+    const std::string name = disk_.is_usable() ? disk_key(key) : "";
+    try {
+      how = "loaded ";
+      if (const std::string binary = name.empty() ? "" : disk_.load(name); !binary.empty())
+        return build_from_binary(context_(), device_, key, binary);
+    } catch (const error& failure) {
+      if (logs) log_line("the driver refuses a cached program: ", failure.what());
+    }
+    how = "compiled ";
+    cl::Program program =
+        (key.source->needs_retargeting ? build_retargeted : build_from_source)(context_(), device_, key);
+    if (!name.empty()) disk_.store(name, binary_of(program, device_), logs);
+    return program;
+  }
+
   entry& entry_for(const kernel_key& key) {
     const std::lock_guard lock{mutex_};
     return entries_[key];
@@ -69,6 +96,7 @@ class program_cache {
 
   cl::Context context_;
   cl_device_id device_;
+  disk_cache disk_;
   std::mutex verdict_mutex_;
   std::map<int, std::string> verdicts_;
   std::mutex mutex_;
@@ -81,7 +109,13 @@ class kernel_table {
   kernel_table(cl_context context, cl_device_id device, bool logs)
       : programs_(program_cache::shared_by(context, device)), logs_(logs) {}
 
+  /// Null during a rehearsal.
   cl_kernel get(const kernel_key& key) {
+    if (wanted != nullptr) {
+      if (!has(key) && std::find(wanted->begin(), wanted->end(), key) == wanted->end())
+        wanted->push_back(key);
+      return nullptr;
+    }
     cl::Kernel& kernel = kernels_[key];
     if (kernel() == nullptr) {
       kernel =
@@ -90,7 +124,15 @@ class kernel_table {
     return kernel();
   }
 
+  [[nodiscard]] bool has(const kernel_key& key) const {
+    const auto known = kernels_.find(key);
+    return known != kernels_.end() && known->second() != nullptr;
+  }
+
   [[nodiscard]] program_cache& programs() const { return *programs_; }
+
+  /// Where a rehearsal gathers the kernels that are not built yet.
+  std::vector<kernel_key>* wanted = nullptr;
 
  private:
   std::shared_ptr<program_cache> programs_;

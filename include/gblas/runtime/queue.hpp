@@ -104,7 +104,8 @@ class queue {
       detail::fail("set_scratch_limit: ", +bytes, " bytes is less than the minimum of ", least);
     detail::queue_state& mine = state();
     mine.scratch_limit = std::min<std::int64_t>(bytes, mine.facts.max_buffer_bytes);
-    mine.staging.release();
+    for (detail::pooled_buffer* pool : {&mine.staging, &mine.sparse_scratch, &mine.sparse_copy})
+      pool->release();
     if (mine.scratch.bytes() > mine.scratch_limit) mine.scratch.release();
     mine.gemm_plans.clear();
   }

@@ -42,28 +42,9 @@ inline std::string retarget(std::string ptx) {
   return ptx;
 }
 
-inline std::string binary_of(const cl::Program& program, cl_device_id device) {
-  const auto devices = query_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
-  const auto position =
-      static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
-  std::string binary(
-      query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES).at(position), '\0');
-  std::vector<char*> targets(devices.size(), nullptr);
-  targets[position] = binary.data();
-  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(),
-                         nullptr),
-        "clGetProgramInfo");
-  return binary;
-}
-
 inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_key& key) {
-  const std::string ptx = retarget(binary_of(build_from_source(context, device, key), device));
-  const std::size_t size = ptx.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(ptx.c_str());
-  auto program = create<cl::Program>("clCreateProgramWithBinary", clCreateProgramWithBinary, context, 1U,
-                                     &device, &size, &bytes, nullptr);
-  compile(program, device, key);
-  return program;
+  return build_from_binary(context, device, key,
+                           retarget(binary_of(build_from_source(context, device, key), device)));
 }
 
 }  // namespace gblas::detail

@@ -104,7 +104,7 @@ struct gemm_plan {
   bool operator==(const gemm_plan&) const = default;
 };
 
-/// The parts of a plan that a test or a measurement fixes.
+/// The parts of a plan that a tuning entry, a test or a measurement fixes.
 struct gemm_override {
   /// If it cannot take the problem, the paths below it are open.
   std::optional<gemm_path> path{};
@@ -113,6 +113,8 @@ struct gemm_override {
   int64_t split_tiles = largest_integer;
   std::optional<int64_t> splits{};
   std::optional<bool> packs{};
+  /// 0 leaves it to the vendor's defaults.
+  int lanes_per_unit = 0;
 };
 
 }  // namespace gblas::detail

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <string_view>
-#include <utility>
-
 namespace gblas::detail {
 
 /// The shapes of the kernels: all but gemm's. All but the flag are powers of two.
@@ -16,8 +10,9 @@ struct streaming_parameters {
   int group_size = 256;
   int map_loads = 1;
   int reduce_loads = 4;
-  /// The most groups of a reduction for each compute unit.
-  int reduce_groups = 8;
+  /// The most groups of a reduction for each compute unit: several waves, so that a thin last one matters
+  /// little.
+  int reduce_groups = 32;
   int matvec_loads = 8;
   /// Work-items side by side down a column, in a product that sums across columns.
   int matvec_lanes = 64;
@@ -38,42 +33,20 @@ struct streaming_parameters {
   int solve_panel = 256;
   /// The largest diagonal blocks of trsm and trmm.
   int solve_side = 256;
-  int multiply_side = 128;
+  int multiply_side = 64;
   /// A group takes this many columns of such a block, and each of its work-items this many rows.
   int block_strip = 32;
   int block_rows = 8;
   int block_group_size = 256;
+  int copy_group_size = 256;
+  /// Of the square that a group copies.
+  int copy_side = 64;
+  int sparse_group_size = 256;
+  /// The entries of 4 bytes that a work-item takes in a product with a vector, and the entries in the other
+  /// kernels.
+  int sparse_loads = 8;
+  int sparse_matrix_loads = 4;
+  int check_loads = 8;
 };
-
-inline constexpr auto streaming_fields =
-    std::to_array<std::pair<std::string_view, int streaming_parameters::*>>(
-        {{"is_serial", &streaming_parameters::is_serial},
-         {"group_size", &streaming_parameters::group_size},
-         {"map_loads", &streaming_parameters::map_loads},
-         {"reduce_loads", &streaming_parameters::reduce_loads},
-         {"reduce_groups", &streaming_parameters::reduce_groups},
-         {"matvec_loads", &streaming_parameters::matvec_loads},
-         {"matvec_lanes", &streaming_parameters::matvec_lanes},
-         {"matvec_depth", &streaming_parameters::matvec_depth},
-         {"matvec_groups", &streaming_parameters::matvec_groups},
-         {"symmetric_side", &streaming_parameters::symmetric_side},
-         {"symmetric_lanes", &streaming_parameters::symmetric_lanes},
-         {"symmetric_loads", &streaming_parameters::symmetric_loads},
-         {"update_lanes", &streaming_parameters::update_lanes},
-         {"update_loads", &streaming_parameters::update_loads},
-         {"solve_step", &streaming_parameters::solve_step},
-         {"solve_group_size", &streaming_parameters::solve_group_size},
-         {"solve_panel", &streaming_parameters::solve_panel},
-         {"solve_side", &streaming_parameters::solve_side},
-         {"multiply_side", &streaming_parameters::multiply_side},
-         {"block_strip", &streaming_parameters::block_strip},
-         {"block_rows", &streaming_parameters::block_rows},
-         {"block_group_size", &streaming_parameters::block_group_size}});
-
-inline streaming_parameters default_streaming(bool is_cpu, int max_group_size) {
-  const auto group_size = static_cast<unsigned>(std::min(is_cpu ? 32 : 256, max_group_size));
-  const auto size = static_cast<int>(std::bit_floor(group_size));
-  return {.is_serial = is_cpu ? 1 : 0, .group_size = size, .solve_group_size = size};
-}
 
 }  // namespace gblas::detail

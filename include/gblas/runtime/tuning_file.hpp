@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cctype>
+#include <charconv>
+#include <string>
+#include <vector>
+
+#include "gblas/core/user_files.hpp"
+#include "gblas/runtime/tuning_rules.hpp"
+
+// Reads the tuning file, which docs/tuning.md specifies. tuner/tuning_writer.hpp writes it.
+namespace gblas::detail {
+
+inline constexpr int tuning_version = 1;
+inline constexpr std::size_t most_tuning_bytes = 1'000'000;
+
+inline std::string tuning_path() {
+  return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", ".config", "/tuning.txt");
+}
+
+/// Removes and returns what comes before the first of `separators`, and removes that too.
+inline std::string_view take_until(std::string_view& words, std::string_view separators) {
+  const std::string_view first = words.substr(0, words.find_first_of(separators));
+  words.remove_prefix(std::min(first.size() + 1, words.size()));
+  return first;
+}
+
+/// In lower case, with one blank between words and none around = and dots.
+inline std::string normalised(std::string_view line) {
+  std::string words;
+  bool follows_blank = false;
+  const auto joins = [](char letter) { return letter == '=' || letter == '.'; };
+  for (const char letter : line) {
+    const bool is_blank = letter == ' ' || letter == '\t' || letter == '\r' || letter == ',';
+    // A range may end with its dots, and then a name follows.
+    const bool is_glued =
+        words.empty() || joins(letter) || words.back() == '=' || (words.back() == '.' && letter <= '9');
+    if (!is_blank && follows_blank && !is_glued) words += ' ';
+    if (!is_blank) words += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    follows_blank = is_blank;
+  }
+  return words;
+}
+
+/// A user's word, as a message can show it.
+inline std::string in_quotes(std::string_view word) {
+  std::string shown{word.substr(0, 40)};
+  for (char& letter : shown) letter = letter < ' ' || letter > '~' ? '?' : letter;
+  return text("\"", shown, "\"");
+}
+
+inline int64_t whole_number(std::string_view name, std::string_view digits) {
+  int64_t value = 0;
+  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (parsed.ec != std::errc{} || parsed.ptr != digits.data() + digits.size() || value < 0)
+    fail(name, " is ", in_quotes(digits), ", which is not a whole number");
+  return value;
+}
+
+inline size_range range_of(std::string_view name, std::string_view words) {
+  const std::size_t dots = words.find("..");
+  if (dots == std::string_view::npos) return {whole_number(name, words), whole_number(name, words)};
+  const size_range range{
+      dots == 0 ? 0 : whole_number(name, words.substr(0, dots)),
+      dots + 2 == words.size() ? largest_integer : whole_number(name, words.substr(dots + 2))};
+  if (range.least > range.most) fail(name, " is ", in_quotes(words), ", which is an empty range");
+  return range;
+}
+
+/// The position of `word` among the names that `name_at` gives.
+template <class Names>
+std::size_t position_of(std::string_view what, std::string_view word, std::size_t count, Names name_at) {
+  std::string known;
+  for (std::size_t position = 0; position < count; ++position) {
+    if (name_at(position) == word) return position;
+    known += text(" ", name_at(position));
+  }
+  fail(in_quotes(word), " is not ", what, "; these are:", known);
+}
+
+inline kernel_family family_named(std::string_view word) {
+  return static_cast<kernel_family>(position_of("a kernel family", word, family_names.size(),
+                                                [](std::size_t at) { return family_names[at]; }));
+}
+
+inline element_kind kind_named(std::string_view word) {
+  return static_cast<element_kind>(position_of("an element type", word, element_table.size(),
+                                               [](std::size_t at) { return element_table[at].name; }));
+}
+
+inline tuning_entry parse_entry(std::string_view words, const device_facts& device) {
+  const kernel_family family = family_named(take_until(words, " "));
+  tuning_entry entry = default_entry(family, kind_named(take_until(words, " ")), device);
+  std::string seen = " ";
+  while (!words.empty()) {
+    std::string_view value = take_until(words, " ");
+    if (value.find('=') == std::string_view::npos) fail(in_quotes(value), " is not name=value");
+    const std::string shown = in_quotes(take_until(value, "="));
+    const std::string name = shown.substr(1, shown.size() - 2);
+    if (seen.find(text(" ", name, " ")) != std::string::npos) fail(name, " is given twice");
+    seen += name + " ";
+    const std::size_t axis = name.size() == 1 ? std::string_view{"mnk"}.find(name) : std::string_view::npos;
+    axis < entry.sizes.size() ? void(entry.sizes[axis] = range_of(name, value))
+                              : set_parameter(entry, name, whole_number(name, value));
+  }
+  check_entry(entry, device);
+  return entry;
+}
+
+/// A line of the file as it stands, and what it is to one device.
+struct tuning_line {
+  std::string_view original;
+  bool is_in_own_section = false;
+  std::optional<tuning_entry> entry{};
+  std::string complaint{};
+};
+
+/// Throws if the file as a whole is not one that this version knows.
+template <class Visit>
+void for_each_tuning_line(const std::string& path, std::string_view contents, const device_facts& device,
+                          Visit visit) {
+  if (contents.starts_with("\xEF\xBB\xBF")) contents.remove_prefix(3);
+  if (contents.find('\0') != std::string_view::npos) fail<error>(path, " is not UTF-8 text");
+  bool has_version = false, has_section = false, is_own = false;
+  const std::string_view line_end = contents.find('\n') == std::string_view::npos ? "\r" : "\n";
+  for (int number = 1; !contents.empty(); ++number) {
+    tuning_line line{take_until(contents, line_end)};
+    const std::string whole = normalised(line.original);
+    const std::string words = normalised(whole.substr(0, whole.find('#')));
+    if (!words.empty() && !has_version) {
+      if (!words.starts_with("version") || words.size() < 9)
+        fail<error>(path, ":", number, ": the file must start with \"version 1\"");
+      const int64_t version = whole_number(text(path, ":", number, ": the version"), words.substr(8));
+      if (version != tuning_version)
+        fail<error>(path, ":", number, ": the file is version ", version,
+                    ", and this gblas knows only version 1");
+      has_version = true;
+    } else if (!words.empty()) {
+      try {
+        if (words.front() == '[') {
+          // A device's name may hold a # or a bracket, and so may a comment after it.
+          const std::string own = text("[", normalised(device.name));
+          const std::string tight = text("[", normalised(whole.substr(1)));
+          has_section = true;
+          is_own = tight.starts_with(own + "]") || tight.starts_with(own + " ]");
+          if (whole.find(']') == std::string::npos) fail("a device's name must end with ]");
+        } else if (!has_section) {
+          fail("an entry must follow a [device name]");
+        } else if (is_own) {
+          line.entry = parse_entry(words, device);
+        }
+      } catch (const invalid_argument& fault) {
+        line.complaint = text(path, ":", number, ": ", fault.what(), "; the line is ignored");
+      }
+    }
+    line.is_in_own_section = is_own;
+    visit(line);
+  }
+}
+
+/// The device's entries. Each fault is a warning, because a tuning file must never stop a program.
+inline std::vector<tuning_entry> load_tuning(const std::string& path, const device_facts& device) {
+  std::vector<tuning_entry> entries;
+  try {
+    const std::string contents = path.empty() ? "" : read_file(path, most_tuning_bytes).value_or("");
+    int complaints = 0;
+    for_each_tuning_line(path, contents, device, [&](const tuning_line& line) {
+      if (line.entry) entries.push_back(*line.entry);
+      if (!line.complaint.empty() && ++complaints <= 20) log_line(line.complaint);
+    });
+    if (complaints > 20) log_line(path, ": ", complaints - 20, " more lines are ignored");
+  } catch (const error& failure) {
+    log_line(failure.what(), "; the defaults apply");
+  }
+  return entries;
+}
+
+}  // namespace gblas::detail

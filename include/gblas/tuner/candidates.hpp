@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "gblas/tuner/overrides.hpp"
+
+namespace gblas::detail {
+
+/// Whether a parameter can change the time of the family's workload.
+inline bool is_worth_trying(const parameter_field& field, const tuning_entry& entry,
+                            const problem_size& sample) {
+  if (field.family != entry.family || field.name == "multiply_side" || field.name == "matrix_loads" ||
+      field.name == "check_loads")
+    return false;
+  if (entry.family == kernel_family::solve) return field.name.starts_with("vector") == (sample.n == 1);
+  const bool is_shapeless = entry.values.is_serial != 0 && entry.family <= kernel_family::matvec;
+  return !is_shapeless || field.name == "serial" || field.name == "groups_per_unit";
+}
+
+/// A tile's sides change alone, or with its items so that the group keeps its size.
+inline void add_gemm_neighbours(std::vector<tuning_entry>& found, const tuning_entry& from) {
+  using in = kernel_parameters;
+  using members = std::initializer_list<int in::*>;
+  for (const members& changed :
+       {members{&in::tile_m, &in::item_m}, members{&in::tile_n, &in::item_n}, members{&in::tile_m},
+        members{&in::tile_n}, members{&in::tile_k}, members{&in::item_m}, members{&in::item_n},
+        members{&in::tile_k, &in::slices}, members{&in::slices}, members{&in::lanes_per_unit}}) {
+    for (const bool grows : {true, false}) {
+      kernel_parameters& values = found.emplace_back(from).values;
+      for (const auto member : changed) values.*member = grows ? values.*member * 2 : values.*member / 2;
+    }
+  }
+  for (const int registers : {0, 128, 168}) found.emplace_back(from).values.registers = registers;
+  for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma}) {
+    for (const tile_choice& choice : choices_for({.path = path}, from.kind))
+      found.emplace_back(from).values.take(path, choice.tile);
+  }
+}
+
+inline bool is_valid(const tuning_entry& entry, const device_facts& device) try {
+  check_entry(entry, device);
+  return true;
+} catch (const invalid_argument&) {
+  return false;
+}
+
+/// The valid entries one step from this one, the most promising first.
+inline std::vector<tuning_entry> neighbours(const tuning_entry& from, const problem_size& sample,
+                                            const device_facts& device) {
+  std::vector<tuning_entry> found;
+  if (from.family == kernel_family::gemm) add_gemm_neighbours(found, from);
+  for (const parameter_field& field : parameter_fields) {
+    if (from.family == kernel_family::gemm || !is_worth_trying(field, from, sample)) continue;
+    const int value = from.values.*field.member;
+    for (const int next : {std::max(2 * value, 1), value / 2})
+      found.emplace_back(from).values.*field.member = next;
+  }
+  std::erase_if(found, [&](const tuning_entry& entry) { return !is_valid(entry, device); });
+  if (from.family != kernel_family::gemm || from.values.path() == gemm_path::cpu) return found;
+  const gemm_problem problem{from.kind, from.kind, sample.m, sample.n, sample.k, 1, {}, {.is_k_major = true}};
+  const auto estimate = [&](const tuning_entry& entry) {
+    const gemm_plan plan = plan_gemm(problem, device, largest_integer, wish_of(entry.values));
+    return estimate_cycles(problem, plan, cost_of(plan, from.kind, device), standard_units(device));
+  };
+  std::stable_sort(found.begin(), found.end(),
+                   [&](const auto& a, const auto& b) { return estimate(a) < estimate(b); });
+  return found;
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <chrono>
+#include <cmath>
+#include <set>
+
+#include "gblas/tuner/candidates.hpp"
+#include "gblas/tuner/size_classes.hpp"
+#include "gblas/tuner/workloads.hpp"
+
+namespace gblas::detail {
+
+using tuning_clock = std::chrono::steady_clock;
+
+/// Seconds a call, as the geometric mean over a class's samples.
+struct timing {
+  double fastest;
+  double median;
+  double slowest;
+
+  /// By more than the noise: even its slow runs beat the other's fast ones.
+  [[nodiscard]] bool beats(const timing& other) const {
+    return slowest < other.fastest && median < 0.98 * other.median;
+  }
+};
+
+/// Climbs from the parameters in force to better ones, for one class of sizes.
+class class_search {
+ public:
+  class_search(queue& q, const size_class& sizes, element_kind kind)
+      : q_(q),
+        state_(state_of(q)),
+        in_force_(state_.tuning),
+        sample_(sizes.samples.front()),
+        best_(entry_in_force(state_, sizes.family, kind, sample_)) {
+    best_.sizes = sizes.sizes;
+    for (const problem_size& size : sizes.samples)
+      work_.push_back(with_type(kind, [&]<class T>(T) {
+        return workload_maker<T>{q, size.m, size.n, size.k}.of(sizes.family);
+      }));
+    before = after = try_out(nullptr);
+  }
+  class_search(const class_search&) = delete;
+  class_search& operator=(const class_search&) = delete;
+  ~class_search() { state_.retune(std::move(in_force_)); }
+
+  /// Tries `hints` first, whose kernels are built already. Calls `keep` with each new best.
+  void climb(const std::vector<tuning_entry>& hints, const std::function<bool()>& must_stop,
+             const std::function<void(const tuning_entry&)>& keep) {
+    std::vector<tuning_entry> round{best_};
+    for (const tuning_entry& hint : hints) round.emplace_back(best_).values = hint.values;
+    for (const tuning_entry& next : neighbours(best_, sample_, state_.facts)) round.push_back(next);
+    std::set<parameter_values> seen;
+    for (std::size_t index = 0; index < round.size() && !must_stop(); ++index) {
+      if (index % built_together == 0) build_ahead(std::span{round}.subspan(index));
+      const tuning_entry candidate = round[index];
+      if (!seen.insert(named_values(candidate)).second || !wins(candidate)) continue;
+      has_winner_ = true;
+      keep(best_ = candidate);
+      const std::vector<tuning_entry> next = neighbours(best_, sample_, state_.facts);
+      round.insert(round.begin() + static_cast<std::ptrdiff_t>(index) + 1, next.begin(), next.end());
+    }
+  }
+
+  /// Nothing where the parameters fail or give a wrong result.
+  std::optional<timing> before;
+  std::optional<timing> after;
+  int tried = 0;
+  int rejected = 0;
+
+ private:
+  static constexpr std::size_t built_together = 4;
+
+  /// Most of a search's time goes into compiling.
+  void build_ahead(std::span<const tuning_entry> next) try {
+    rehearse(state_, [&] {
+      for (const tuning_entry& candidate : next.first(std::min(next.size(), built_together))) {
+        use(&candidate);
+        for (const workload& sample : work_) sample.run();
+      }
+    });
+  } catch (const error&) {
+    // The candidate's own turn reports it.
+  }
+
+  bool wins(const tuning_entry& candidate) {
+    ++tried;
+    const std::optional<timing> time = try_out(&candidate);
+    if (!time) ++rejected;
+    if (!time || (after && !time->beats(*after))) return false;
+    if (after) {
+      // Clocks drift, so the two meet again side by side.
+      use(has_winner_ ? &best_ : nullptr);
+      const timing holder = measure();
+      use(&candidate);
+      if (!measure().beats(holder)) return false;
+    }
+    after = time;
+    return true;
+  }
+
+  void use(const tuning_entry* entry) {
+    state_.retune(in_force_);
+    if (entry != nullptr) state_.adopt(*entry);
+  }
+
+  std::optional<timing> try_out(const tuning_entry* entry) try {
+    use(entry);
+    const bool are_right =
+        std::all_of(work_.begin(), work_.end(), [](const workload& sample) { return sample.is_right(); });
+    return are_right ? std::optional{measure()} : std::nullopt;
+  } catch (const error& failure) {
+    if (state_.logs) log_line("skipping a candidate: ", failure.what());
+    return std::nullopt;
+  }
+
+  double seconds_per_call(const workload& sample, int calls) {
+    const auto start = tuning_clock::now();
+    for (int call = 0; call < calls; ++call) sample.run();
+    q_.finish();
+    return std::chrono::duration<double>{tuning_clock::now() - start}.count() / calls;
+  }
+
+  timing measure() {
+    std::array<double, 5> times{1, 1, 1, 1, 1};
+    for (const workload& sample : work_) {
+      const int calls = static_cast<int>(std::clamp(2e-3 / seconds_per_call(sample, 1), 1.0, 200.0));
+      for (double& time : times)
+        time *= std::pow(seconds_per_call(sample, calls), 1 / static_cast<double>(work_.size()));
+    }
+    std::sort(times.begin(), times.end());
+    // The slowest of all is often another program's doing.
+    return {times[0], times[2], times[3]};
+  }
+
+  queue& q_;
+  queue_state& state_;
+  std::vector<tuning_entry> in_force_;
+  problem_size sample_;
+  tuning_entry best_;
+  bool has_winner_ = false;
+  std::vector<workload> work_;
+};
+
+}  // namespace gblas::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <numeric>
+
+#include "gblas/tuner/search.hpp"
+#include "gblas/tuner/tuning_writer.hpp"
+
+namespace gblas {
+
+/// What became of one class of sizes.
+struct tune_result {
+  /// The family, type and sizes, as in the tuning file.
+  std::string name;
+  /// Seconds a call. Infinite where no parameters gave the right result.
+  double before = 0;
+  double after = 0;
+  int tried = 0;
+  /// Those that failed to build or launch, or gave a wrong result.
+  int rejected = 0;
+  /// Empty unless something beat the parameters in force.
+  parameter_values winner{};
+};
+
+struct tune_options {
+  /// No candidate starts after it.
+  std::chrono::duration<double> budget{180};
+  /// All by default.
+  std::vector<kernel_family> families{};
+  /// f32, f64, c32, c64, f16 or bf16.
+  std::vector<std::string> types{"f32"};
+  /// Instead of the usual classes, each for itself alone.
+  std::vector<problem_size> sizes{};
+  /// Each winner goes to the tuning file at once.
+  bool saves = true;
+  std::function<void(const tune_result&)> progress{};
+  /// Asked before each candidate.
+  std::function<bool()> stop{};
+};
+
+namespace detail {
+
+struct tuning_task {
+  size_class sizes;
+  element_kind kind;
+};
+
+inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& options) {
+  if (!(options.budget.count() > 0 && options.budget.count() < 1e9))
+    fail("tune: the budget must be a positive number of seconds");
+  std::vector<kernel_family> families = options.families;
+  for (std::size_t index = 0; options.families.empty() && index < family_names.size(); ++index)
+    families.push_back(static_cast<kernel_family>(index));
+  std::vector<tuning_task> tasks;
+  for (const kernel_family family : families) {
+    for (const std::string& type : options.types) {
+      const element_kind kind = kind_named(type);
+      static_cast<void>(call_checker{"tune", q, kind});
+      if (family == kernel_family::sparse && facts_of(kind).bytes == 2) continue;
+      for (const problem_size& size : options.sizes) {
+        const size_class named = class_of_one(family, size);
+        const auto [m, n, k] = named.samples.front();
+        entry_in_force(q, family, kind, named.samples.front());
+        const int64_t cells = std::max(
+            {saturating_multiply(m, family == kernel_family::solve ? std::max(m, n) : std::max(n, k)),
+             saturating_multiply(n, k)});
+        if (cells > q.facts.max_buffer_bytes / facts_of(kind).bytes)
+          fail("tune: ", +m, "x", +n, "x", +k, " is too large for the device's buffers");
+        tasks.push_back({named, kind});
+      }
+      if (!options.sizes.empty()) continue;
+      for (const size_class& usual : usual_classes(family, q.facts.is_cpu)) tasks.push_back({usual, kind});
+    }
+  }
+  return tasks;
+}
+
+}  // namespace detail
+
+/// Searches for faster parameters on the queue's device, and gives the winners to the queue. Throws before it
+/// starts if they could not be saved.
+inline std::vector<tune_result> tune(queue& q, const tune_options& options = {}) {
+  using namespace detail;
+  queue_state& user = state_of(q);
+  const auto end = tuning_clock::now() + options.budget;
+  const std::vector<tuning_task> tasks = tasks_of(user, options);
+  const std::string path = options.saves ? tuning_path() : "";
+  if (options.saves && path.empty()) fail("tune: there is no tuning file to save to; set GBLAS_TUNING");
+  if (options.saves) save_entry(path, user.facts, nullptr);
+
+  queue own{q.context(), q.device()};
+  state_of(own).facts = user.facts;
+  state_of(own).allows_fallback = false;
+  int weight_left = std::accumulate(tasks.begin(), tasks.end(), 0,
+                                    [](int sum, const tuning_task& task) { return sum + task.sizes.weight; });
+  std::vector<tuning_entry> winners;
+  std::vector<tune_result> results;
+  for (const tuning_task& task : tasks) {
+    // What a class leaves of its share goes to those after it.
+    const auto deadline = tuning_clock::now() + (end - tuning_clock::now()) * task.sizes.weight / weight_left;
+    weight_left -= task.sizes.weight;
+    const auto must_stop = [&] {
+      return tuning_clock::now() >= deadline || (options.stop && options.stop());
+    };
+    if (must_stop()) break;
+    state_of(own).retune(user.tuning);
+    class_search search{own, task.sizes, task.kind};
+    tune_result& result = results.emplace_back();
+    result.name = text(name_of(task.sizes.family), " ", facts_of(task.kind).name, describe(task.sizes.sizes));
+    std::vector<tuning_entry> hints = winners;
+    std::erase_if(hints, [&](const tuning_entry& hint) {
+      return hint.family != task.sizes.family || hint.kind != task.kind;
+    });
+    search.climb(hints, must_stop, [&](const tuning_entry& best) {
+      if (!result.winner.empty()) winners.pop_back();
+      result.winner = named_values(winners.emplace_back(best));
+      user.adopt(best);
+      if (options.saves) save_entry(path, user.facts, &best);
+    });
+    result.before = search.before ? search.before->median : HUGE_VAL;
+    result.after = search.after ? search.after->median : HUGE_VAL;
+    result.tried = search.tried;
+    result.rejected = search.rejected;
+    if (options.progress) options.progress(result);
+  }
+  return results;
+}
+
+}  // namespace gblas

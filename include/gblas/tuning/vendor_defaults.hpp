@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace gblas::detail {
+
+enum class vendor { other, nvidia, amd, intel, arm, qualcomm, apple };
+
+/// Where a vendor's GPUs start from. All rows but NVIDIA's are reasoned from the architectures, not measured.
+struct vendor_defaults {
+  /// Float lanes in what the driver calls a compute unit.
+  int lanes_per_unit;
+  int group_size;
+  /// The sums that a work-item of gemm can keep in registers, beside its factors and pointers.
+  int sum_bytes;
+  /// 16-byte loads that a work-item can have in flight.
+  int wide_loads;
+};
+
+constexpr vendor_defaults defaults_of(vendor maker) {
+  constexpr std::array<vendor_defaults, 7> table{{
+      {64, 256, 256, 8},
+      {128, 256, 256, 8},
+      // Four wavefronts of 64, with 256 registers a lane.
+      {64, 256, 256, 8},
+      // A compute unit is one vector engine, whose 4 KB of registers are 256 bytes a lane at a width of 16.
+      {8, 128, 128, 4},
+      // Mali: 64 registers at most, and local memory that is only cache, so that large groups share little.
+      {32, 64, 64, 2},
+      // Adreno: waves of 64 or 128, and fewer of them as a kernel takes more registers.
+      {128, 128, 128, 4},
+      // Apple: 128 lanes a core, and 128 registers a lane.
+      {128, 256, 256, 4},
+  }};
+  return table[static_cast<std::size_t>(maker)];
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "gemm_check.hpp"
+#include "level3_cases.hpp"
+#include "sparse_cases.hpp"
+
+namespace test {
+
+struct routine_group {
+  gblas::kernel_family family;
+  case_checker check;
+  int routines;
+  /// The longest side, as a multiple of the caller's.
+  int scale = 1;
+};
+
+inline void check_random_gemm(const random_call& call, int routine) {
+  gemm_case product = random_gemm_case(call.kind, call.kind, call.largest, call.engine);
+  product.fill = call.spiced(values::uniform);
+  // What a complex infinity gives is not specified.
+  if (call.has_special_values && routine == 0 && !facts_of(call.kind).is_complex)
+    product.fill = values::not_all_finite;
+  check_gemm(call.q, product);
+}
+
+/// Each with the family that does most of its work.
+inline constexpr auto routine_groups = [] {
+  using family = gblas::kernel_family;
+  return std::to_array<routine_group>({{family::gemm, check_random_gemm, 4},
+                                       {family::map, check_elementwise, elementwise_routines, 20},
+                                       {family::reduce, check_reduction, reduction_routines, 20},
+                                       {family::matvec, check_matvec, matvec_routines, 2},
+                                       {family::solve, check_triangular, triangular_routines, 2},
+                                       {family::update, check_update, update_routines, 2},
+                                       {family::copy, check_symmetric_product, symmetric_product_routines},
+                                       {family::gemm, check_rank_update, rank_update_routines},
+                                       {family::solve, check_triangular_matrix, triangular_matrix_routines},
+                                       {family::copy, check_omatcopy, 1},
+                                       {family::window, check_window, window_routines},
+                                       {family::sparse, check_sparse, sparse_routines, 2}});
+}();
+
+inline bool has_type(const routine_group& group, element_kind kind) {
+  return group.family != gblas::kernel_family::sparse || facts_of(kind).bytes > 2;
+}
+
+inline void check_every_routine(gblas::queue& q, element_kind kind, int64_t largest) {
+  for (const routine_group& group : routine_groups) {
+    if (has_type(group, kind)) check_each(q, kind, group.check, group.routines, 1, largest * group.scale);
+  }
+}
+
+}  // namespace test

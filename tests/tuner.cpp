@@ -1,0 +1,74 @@
+#include <gblas/tuner.hpp>
+
+#include "support/catch.hpp"
+#include "support/device.hpp"
+#include "support/faults.hpp"
+#include "support/sandbox.hpp"
+#include "support/types.hpp"
+
+using namespace gblas;
+
+TEMPLATE_TEST_CASE("each family's workload knows its result", "[tuner]", float, std::complex<float>,
+                   bfloat16) {
+  queue q = test::make_queue();
+  for (int family = 0; family < (narrow_element<TestType> ? 8 : 9); ++family) {
+    INFO("family " << family);
+    const detail::workload work =
+        detail::workload_maker<TestType>{q, 136, 72, 200}.of(static_cast<kernel_family>(family));
+    CHECK(work.is_right());
+    const test::injected_fault injected{test::fault::wrong_answer, ""};
+    CHECK_FALSE(work.is_right());
+  }
+}
+
+TEST_CASE("the tuner improves on poor parameters, and saves as it goes", "[tuner]") {
+  const test::sandbox files;
+  queue q = test::make_queue();
+  set_parameters<float>(q, kernel_family::gemm,
+                        {{"main_loop", 0},
+                         {"tile_m", 4},
+                         {"tile_n", 4},
+                         {"tile_k", 4},
+                         {"item_m", 4},
+                         {"item_n", 4},
+                         {"slices", 1}});
+  // A lead that no busy machine hides.
+  const test::injected_fault injected{test::fault::lone_item_is_slow, "gemm_tiled"};
+  // It is interrupted once it has saved something.
+  const auto results = tune(q, {.families = {kernel_family::gemm}, .sizes = {{50, 50, 50}}, .stop = [&] {
+                                  return std::filesystem::exists(files.tuning());
+                                }});
+  REQUIRE(results.size() == 1);
+  CHECK(results[0].name == "gemm f32 m=50 n=50 k=50");
+  CHECK(get_parameters<float>(q, kernel_family::gemm, {50, 50, 50}) == results[0].winner);
+  CHECK(get_parameters<float>(test::make_queue(), kernel_family::gemm, {50, 50, 50}) == results[0].winner);
+  CHECK(get_parameters<float>(q, kernel_family::gemm).at("tile_m") == 4);
+}
+
+TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
+  const test::sandbox files;
+  for (const test::fault kind : {test::fault::wrong_answer, test::fault::failed_launch}) {
+    queue q = test::make_queue();
+    const test::injected_fault injected{kind, "window"};
+    const tune_result result = tune(q, {.families = {kernel_family::window}, .sizes = {{100, 10}}}).at(0);
+    CHECK((result.tried > 1 && result.rejected == result.tried && result.winner.empty()));
+  }
+  CHECK_FALSE(std::filesystem::exists(files.tuning()));
+}
+
+TEST_CASE("only a lead beyond the noise wins", "[tuner]") {
+  const detail::timing holder{0.95, 1, 1.05};
+  CHECK(detail::timing{0.9, 0.92, 0.94}.beats(holder));
+  CHECK_FALSE(detail::timing{0.8, 0.9, 0.96}.beats(holder));
+  CHECK_FALSE(detail::timing{0.99, 0.99, 0.99}.beats({1, 1, 1}));
+}
+
+TEST_CASE("the tuner refuses at once what it could not finish", "[tuner]") {
+  const test::sandbox files;
+  queue q = test::make_queue();
+  CHECK_INVALID(tune(q, {.budget = {}}), "tune: the budget must be a positive number of seconds");
+  CHECK_INVALID(tune(q, {.sizes = {{1 << 30, 1 << 30, 1}}}),
+                "tune: 1073741824x1073741824x1 is too large for the device's buffers");
+  test::write_text(files.tuning(), "version 2\n");
+  CHECK(test::contains(test::thrown<error>([&] { tune(q); }), "the file is version 2"));
+}
