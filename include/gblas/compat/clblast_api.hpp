@@ -1,0 +1,9 @@
+#pragma once
+
+// gblas's own include chooses the OpenCL version, so it comes first.
+#include "gblas/cl/opencl.hpp"
+
+#pragma GCC visibility push(default)
+#include <clblast.h>
+#include <clblast_c.h>
+#pragma GCC visibility pop

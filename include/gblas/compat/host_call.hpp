@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cctype>
+
+#include "gblas/compat/call.hpp"
+#include "gblas/compat/offload.hpp"
+
+namespace gblas::detail::compat {
+
+enum class convention { fortran, c };
+
+/// Thrown for the BLAS's xerbla.
+struct wrong_argument {
+  int position;
+};
+
+/// A call of the Fortran BLAS or of CBLAS.
+class host_call final : public call {
+ public:
+  host_call(convention style, std::span<const raw_argument> raw, host_routine& behind)
+      : call(raw), is_fortran_(style == convention::fortran), behind_(behind) {}
+
+  layout order() override { return is_fortran_ ? layout::col_major : call::order(); }
+  using call::operation;
+  transposition operation(std::string_view letters) override {
+    // OpenBLAS's CBLAS has a fourth choice, which only conjugates.
+    return call::operation(!is_fortran_ && letters == "NTC" ? "NTCR" : letters);
+  }
+  int64_t size() override { return required(integer(), 0); }
+  int64_t width() override { return size(); }
+  int64_t count() override {
+    is_level1_ = true;
+    return std::max<int64_t>(integer(), 0);
+  }
+
+  operand& result(int bytes, bool is_complex) override {
+    void* const cell = is_complex && !is_fortran_ ? raw().back().pointer : returned_.data();
+    return keep(
+        {operand::kind::scalars, 'S', bytes, use::written, {.rows = 1, .cols = 1, .ld = 1}, {}, cell});
+  }
+
+  /// Whether the host's BLAS must still make the call.
+  [[nodiscard]] bool is_forwarded() const { return is_forwarded_; }
+
+  /// An index counts from 1 in Fortran. For an empty vector it is 0 in both conventions.
+  template <class Result>
+  [[nodiscard]] Result returned() const {
+    if constexpr (std::is_integral_v<Result>) {
+      const auto index = static_cast<std::int32_t>(stored<std::uint32_t>());
+      return static_cast<Result>(is_fortran_ ? index + 1 : std::max(index, 0));
+    } else if constexpr (!std::is_void_v<Result>) {
+      return stored<Result>();
+    }
+  }
+
+  /// Gives `work` the device, unless the call changes nothing or the host would be faster.
+  template <class Work>
+  void on_device(double products, const Work& work) {
+    double bytes = 0;
+    bool has_output = false;
+    for (const operand& array : operands()) {
+      const double cells = static_cast<double>(array.cells.rows * array.cells.cols) * array.element_bytes;
+      bytes += cells * ((array.is_read() ? 1 : 0) + (array.is_written() ? 1 : 0));
+      has_output = has_output || (array.is_written() && cells > 0);
+    }
+    if (is_idle() || !has_output) return;
+    offload& policy = offload::instance();
+    is_forwarded_ =
+        (!policy.repays(products, bytes) && behind_.find() != nullptr) || !policy.run(behind_, work);
+  }
+
+ private:
+  int64_t integer() { return is_fortran_ ? *static_cast<const int*>(next().pointer) : next().integer; }
+
+  [[nodiscard]] int64_t required(int64_t value, int64_t least) const {
+    if (value < least) throw wrong_argument{position()};
+    return value;
+  }
+
+  int option(int first, std::string_view letters) override {
+    const raw_argument& given = next();
+    const auto choice =
+        is_fortran_
+            ? letters.find(static_cast<char>(std::toupper(*static_cast<unsigned char*>(given.pointer))))
+            : static_cast<std::size_t>(given.integer - first);
+    if (choice >= letters.size() || letters[choice] == ' ') throw wrong_argument{position()};
+    return static_cast<int>(choice);
+  }
+
+  void locate(operand& array) override {
+    array.memory = next().pointer;
+    if (array.is == operand::kind::matrix)
+      array.cells.ld = required(integer(), std::max<int64_t>(line_length(array.cells), 1));
+    if (array.is != operand::kind::vector) return;
+    array.cells.ld = integer();
+    if (array.cells.ld == 0 && !is_level1_) throw wrong_argument{position()};
+  }
+
+  void execute(double products, const std::function<void(queue&)>& action) override {
+    on_device(products, [&](staged_device& device, bool& has_written) {
+      const std::vector<operand> on_host(operands().begin(), operands().end());
+      for (std::size_t slot = 0; slot < on_host.size(); ++slot)
+        operands()[slot] = device.send(slot, on_host[slot]);
+      const auto is_one_cell = [](const operand& array) { return array.is_written() && array.cells.ld == 0; };
+      std::any_of(on_host.begin(), on_host.end(), is_one_cell) ? element_by_element(device.queue(), action)
+                                                               : action(device.queue());
+      for (std::size_t slot = 0; slot < on_host.size(); ++slot) {
+        if (on_host[slot].is_written()) device.fetch(operands()[slot], on_host[slot], has_written);
+      }
+    });
+  }
+
+  /// An output whose increment is 0 takes each element's result in turn.
+  void element_by_element(queue& q, const std::function<void(queue&)>& action) {
+    const int64_t n = operands().front().cells.cols;
+    for (int64_t index = 0; index < n; ++index) {
+      for (operand& array : operands()) {
+        if (array.is == operand::kind::vector) array.cells = {1, 1, array.cells.ld, index * array.cells.ld};
+      }
+      action(q);
+    }
+  }
+
+  template <class Value>
+  [[nodiscard]] Value stored() const {
+    Value value;
+    std::memcpy(&value, returned_.data(), sizeof value);
+    return value;
+  }
+
+  bool is_fortran_;
+  host_routine& behind_;
+  bool is_level1_ = false;
+  bool is_forwarded_ = false;
+  std::array<std::byte, 16> returned_{};
+};
+
+}  // namespace gblas::detail::compat

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+#include "gblas/compat/host_blas.hpp"
+#include "gblas/compat/staged_device.hpp"
+
+namespace gblas::detail::compat {
+
+/// Decides where each call on host pointers runs, and lends the device to one call at a time.
+class offload {
+ public:
+  /// Never destroyed: programs call the BLAS while their statics die, and the driver may be gone by then.
+  static offload& instance() {
+    static offload& only = *new offload;
+    return only;
+  }
+
+  /// `products` counts multiplications of floats. A host does some 50 of them while a byte crosses the bus.
+  [[nodiscard]] bool repays(double products, double bytes) const {
+    return is_forced_ || (products >= 0x1p28 && products >= 50 * bytes);
+  }
+
+  void count_forwarded() {
+    if (logs_) ++forwarded_;
+  }
+
+  /// Returns false if the device failed and the host's routine can still take the call. `work` takes the
+  /// device, and a flag to set before it changes the caller's memory.
+  template <class Work>
+  bool run(host_routine& behind, const Work& work) noexcept {
+    bool has_written = false;
+    std::unique_lock lock{mutex_, std::defer_lock};
+    try {
+      if (owner_ != 0 && owner_ != getpid()) fail<unsupported>("OpenCL cannot be used after fork()");
+      lock.lock();
+      owner_ = getpid();
+      if (!device_) device_ = std::make_unique<staged_device>();
+      work(*device_, has_written);
+      ++on_device_;
+      return true;
+    } catch (const std::exception& failure) {
+      const bool can_forward = !has_written && behind.find() != nullptr;
+      if (!can_forward || logs_ || !has_warned_.exchange(true)) {
+        log_line(behind.symbol(), " failed on the device: ", failure.what(),
+                 can_forward   ? "; the host's BLAS takes such calls"
+                 : has_written ? "; part of its result is written"
+                               : "; there is no other BLAS to take it");
+      }
+      if (!can_forward) std::abort();
+      return false;
+    }
+  }
+
+ private:
+  offload() {
+    const std::string_view wish = environment("GBLAS_OFFLOAD");
+    is_forced_ = wish == "always";
+    if (!is_forced_ && !wish.empty() && wish != "auto")
+      log_line("GBLAS_OFFLOAD is \"", wish, "\", not always or auto; using auto");
+    if (logs_) static_cast<void>(std::atexit(report));
+  }
+
+  static void report() {
+    log_line("BLAS calls: ", instance().on_device_.load(), " on the device, ", instance().forwarded_.load(),
+             " forwarded to the host");
+  }
+
+  bool logs_ = environment_flag("GBLAS_LOG");
+  bool is_forced_ = false;
+  std::atomic<bool> has_warned_ = false;
+  std::atomic<int64_t> on_device_ = 0;
+  std::atomic<int64_t> forwarded_ = 0;
+  std::atomic<pid_t> owner_ = 0;
+  std::mutex mutex_;
+  std::unique_ptr<staged_device> device_;
+};
+
+}  // namespace gblas::detail::compat

@@ -1,0 +1,52 @@
+# All of these have the label drop_ins. Those that run Debian's programs skip where these are not installed.
+find_program(GBLAS_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(libraries ${PROJECT_BINARY_DIR}/lib)
+set(system /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+set(suites ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside_suites.py)
+
+add_executable(blas_tests blas.cpp)
+target_link_libraries(blas_tests PRIVATE gblas_test_main gblas_blas)
+# PoCL then has buffers small enough for a test to outgrow.
+add_test(NAME blas_tests COMMAND ${CMAKE_COMMAND} -E env POCL_MEMORY_LIMIT=1 $<TARGET_FILE:blas_tests>)
+
+foreach(letter IN ITEMS s d c z)
+  foreach(level IN ITEMS 1 2 3)
+    foreach(program IN ITEMS xblat${level}${letter} x${letter}cblat${level})
+      add_test(NAME netlib_${program} COMMAND ${suites} netlib ${libraries} ${system}/blas/${program})
+    endforeach()
+  endforeach()
+endforeach()
+
+add_test(NAME numpy COMMAND ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_check.py $<TARGET_FILE:gblas_blas>
+                            ${system}/lapack)
+
+if(TARGET scalapack_product)
+  add_test(NAME scalapack COMMAND mpirun --allow-run-as-root --oversubscribe -np 2 --mca btl self,vader -x GBLAS_LOG=1
+                                  -x GBLAS_OFFLOAD=always -x LD_PRELOAD=$<TARGET_FILE:gblas_blas> $<TARGET_FILE:scalapack_product>)
+  set_tests_properties(scalapack PROPERTIES PASS_REGULAR_EXPRESSION "[1-9][0-9]* on the device.*[1-9][0-9]* on the device"
+                                            FAIL_REGULAR_EXPRESSION "wrong|non-zero")
+endif()
+
+if(TARGET gblas_clblast)
+  find_library(GBLAS_CLBLAST_LIBRARY clblast)
+  add_executable(clblast_tests clblast.cpp)
+  target_link_libraries(clblast_tests PRIVATE gblas_test_main gblas_clblast ${CMAKE_DL_LIBS})
+  target_compile_definitions(clblast_tests PRIVATE GBLAS_CLBLAST_LIBRARY="${GBLAS_CLBLAST_LIBRARY}")
+  add_test(NAME clblast_tests COMMAND clblast_tests)
+  add_test(NAME clblast_symbols COMMAND ${suites} symbols ${libraries} ${GBLAS_CLBLAST_INCLUDE_DIR} ${GBLAS_CLBLAST_LIBRARY})
+  file(STRINGS clblast_passes.txt rows)
+  foreach(row IN LISTS rows)
+    string(REGEX MATCH "^[^ ]+" name ${row})
+    add_test(NAME clblast_${name} COMMAND ${suites} clblast ${libraries} /usr/bin/clblast_test_${name})
+  endforeach()
+endif()
+
+add_custom_target(drop_in_tests)
+foreach(program IN ITEMS blas_tests clblast_tests scalapack_product)
+  if(TARGET ${program})
+    add_dependencies(drop_in_tests ${program})
+  endif()
+endforeach()
+
+get_property(added_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${added_tests} PROPERTIES LABELS drop_ins SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT "${private_folders}")
