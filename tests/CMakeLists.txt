@@ -14,7 +14,7 @@ add_executable(gblas_tests
   support/test_matrix.cpp support/reference.cpp support/gemm_check.cpp support/gemm_edges.cpp
   support/streaming_cases.cpp support/level1_check.cpp support/level2_check.cpp support/level3_check.cpp
   support/window_check.cpp support/sparse_arrays.cpp support/sparse_check.cpp sparse.cpp
-  parameters.cpp tuning_file.cpp disk_cache.cpp level3.cpp convolution.cpp
+  differential.cpp extremes.cpp parameters.cpp tuning_file.cpp disk_cache.cpp level3.cpp convolution.cpp
   level1.cpp level1_scalars.cpp level2.cpp levels_errors.cpp levels_large.cpp
   gemm_epilogue.cpp gemm_math.cpp gemm_tensor_cores.cpp
   eigen.cpp gemm.cpp gemm_batches.cpp gemm_errors.cpp gemm_large.cpp gemm_paths.cpp gemm_plan.cpp
@@ -118,6 +118,7 @@ add_test(NAME large COMMAND gblas_tests [large] CONFIGURATIONS long)
 set_tests_properties(large PROPERTIES LABELS long)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(stress)
 endif()
 if(GBLAS_BUILD_DROP_INS)
   add_subdirectory(drop_ins)
