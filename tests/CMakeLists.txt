@@ -117,6 +117,7 @@ set_tests_properties(${added_tests} PROPERTIES ENVIRONMENT "${private_folders}")
 add_test(NAME large COMMAND gblas_tests [large] CONFIGURATIONS long)
 set_tests_properties(large PROPERTIES LABELS long)
 
+add_subdirectory(snippets)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(stress)
 endif()

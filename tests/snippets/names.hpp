@@ -1,0 +1,25 @@
+#pragma once
+
+// What the manual's snippets take for granted. They are compiled and never linked.
+
+#include <Eigen/SparseCore>
+#include <gblas/eigen.hpp>
+#include <gblas/gblas.hpp>
+#include <gblas/tuner.hpp>
+#include <iostream>
+#include <stdexcept>
+#include <vector>
+
+using namespace gblas;
+
+extern queue q;
+extern cl_command_queue command_queue;
+extern cl::Buffer buffer, row_offsets, columns, values, a_cells, b_cells, c_cells;
+extern int m, n, k, lda, nnz;
+extern float alpha, beta;
+extern matrix<float> A, B, C, L, S, cells;
+extern matrix_view<float> A0, B0, C0;
+extern gblas::vector<float> x, y;
+extern vector_view<float> y_first;
+extern std::vector<float> alphas;
+extern std::vector<int> offsets, a_offsets, b_offsets, c_offsets;
