@@ -182,6 +182,7 @@ INLINE tally absorb_cells(tally t, const reduce_job job, __global const input_el
 
 // A lone work-item's stretch is long. Sums of sums keep each chain of roundings short.
 #define SETTLES (GROUP_SIZE == 1 && !IS_SEARCH)
+#define LEVELS 4
 INLINE void settle(tally* from, tally* into) {
   EACH(e, TALLIES) {
     into[e] = join(into[e], from[e]);
@@ -200,14 +201,16 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
   const long start = job.head + get_group_id(0) * stretch;
   const long end = min(start + stretch, chunks_end);
 #if SETTLES
-  tally settled[2][TALLIES];
-  EACH(e, TALLIES) settled[0][e] = settled[1][e] = empty_tally();
+  tally settled[LEVELS][TALLIES];
+  EACH(level, LEVELS) EACH(e, TALLIES) settled[level][e] = empty_tally();
   uint rounds = 0;
 #endif
   for (long first = start + get_local_id(0) * WIDTH; first < end; first += GROUP_SIZE * LOADS * WIDTH) {
 #if SETTLES
-    if (++rounds % 32 == 0) settle(kept, settled[0]);
-    if (rounds % 1024 == 0) settle(settled[0], settled[1]);
+    if (++rounds % 8 == 0) {
+      settle(kept, settled[0]);
+      EACH(level, LEVELS - 1) if (rounds % (128 << 4 * level) == 0) settle(settled[level], settled[level + 1]);
+    }
 #endif
     const int cells_left = min(end - first, (long)(GROUP_SIZE * LOADS * WIDTH));
     chunk from_x[LOADS], from_y[LOADS];
@@ -227,8 +230,7 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
   }
 
 #if SETTLES
-  settle(settled[0], kept);
-  settle(settled[1], kept);
+  EACH(level, LEVELS) settle(settled[level], kept);
 #endif
   if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, chunks_end, job.size);
   UNROLL for (int half_count = TALLIES / 2; half_count > 0; half_count /= 2) {
@@ -244,9 +246,16 @@ KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* re
   const int id = get_local_id(0);
   tally mine = empty_tally();
   if (job.partials > 0) {
+#if SETTLES
+    for (int distance = 1; distance < job.partials; distance *= 2) {
+      for (int low = 0; low + distance < job.partials; low += 2 * distance) partials[low] = join(partials[low], partials[low + distance]);
+    }
+    mine = partials[0];
+#else
     _Pragma("unroll 4") for (int partial = id; partial < job.partials; partial += GROUP_SIZE) {
       mine = join(mine, partials[partial]);
     }
+#endif
   } else {
     mine = tally_stretch(job, x + job.x.where.offset, y + job.y.where.offset);
   }
