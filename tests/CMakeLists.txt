@@ -85,8 +85,9 @@ gblas_add_misuse(INDEX_IN_A_FLOAT "index_scalar")
 
 foreach(way IN ITEMS find_package fetch_content)
   add_test(NAME package_${way}
-           COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                   -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/consume.cmake)
+           COMMAND ${CMAKE_COMMAND} -DGENERATOR=${CMAKE_GENERATOR} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR}
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package/consume.cmake)
   set_tests_properties(package_${way} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
 

@@ -4,6 +4,7 @@ function(run)
 endfunction()
 
 file(REMOVE_RECURSE ${WORK})
+set(ENV{CMAKE_GENERATOR} ${GENERATOR})
 set(compiler -DCMAKE_CXX_COMPILER=${COMPILER})
 if(WAY STREQUAL find_package)
   run(${CMAKE_COMMAND} -S ${SOURCE} -B ${WORK}/gblas ${compiler})
