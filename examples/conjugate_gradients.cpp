@@ -84,7 +84,7 @@ int main() try {
   sparse::multiply(q, -1, a, x, 1, b);
   const float error = nrm2(q, b) / size;
   std::cout << q.device_name() << ": " << iterations << " iterations, relative residual " << error << '\n';
-  return error < 1e-3F ? 0 : 1;
+  return error < 1e-4F ? 0 : 1;
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;
