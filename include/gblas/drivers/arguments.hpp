@@ -118,7 +118,9 @@ class argument_lists {
   }
 
   /// Null if there was no list.
-  cl_mem send(queue_state& q) { return q.lists.send(q.context(), q.stream, std::move(words_)); }
+  cl_mem send(queue_state& q) {
+    return words_.empty() ? nullptr : q.lists.send(q.context(), q.stream, std::move(words_));
+  }
 
  private:
   static cl_long bits_of(double number, const element_facts& type) {
@@ -129,15 +131,15 @@ class argument_lists {
   /// Returns where the values start, in Reals.
   template <class Real>
   cl_long append(const coefficient_operand& c, int parts) {
-    std::vector<Real> reals;
-    for (const std::complex<double> value : c.host_list) {
-      reals.push_back(static_cast<Real>(value.real()));
-      if (parts == 2) reals.push_back(static_cast<Real>(value.imag()));
-    }
     const std::size_t start = words_.size();
-    const std::size_t bytes = reals.size() * sizeof(Real);
-    words_.resize(start + (bytes + sizeof(int64_t) - 1) / sizeof(int64_t));
-    std::memcpy(words_.data() + start, reals.data(), bytes);
+    const std::size_t bytes = static_cast<std::size_t>(parts) * sizeof(Real);
+    words_.resize(start + (c.host_list.size() * bytes + sizeof(int64_t) - 1) / sizeof(int64_t));
+    auto* next = reinterpret_cast<char*>(words_.data() + start);
+    for (const std::complex<double> value : c.host_list) {
+      const auto rounded = static_cast<std::complex<Real>>(value);
+      std::memcpy(next, &rounded, bytes);
+      next += bytes;
+    }
     return static_cast<cl_long>(start * sizeof(int64_t) / sizeof(Real));
   }
 

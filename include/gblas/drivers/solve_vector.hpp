@@ -26,9 +26,13 @@ struct solve_job {
   cl_int is_unit;
 };
 
+inline constexpr int largest_solve_block = 64;
+/// Two counts, and a mailbox that takes twice the bytes of a block of complex doubles.
+inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
+
 /// The unknowns that a group holds in local memory, with their triangle.
 inline int solve_block(element_kind kind, int group_size, int64_t local_bytes) {
-  int block = std::min(64, group_size);
+  int block = std::min(largest_solve_block, group_size);
   while (block > 1 &&
          (int64_t{block} * (block + 4) + group_size) * facts_of(kind).compute_bytes > local_bytes)
     block /= 2;
@@ -112,7 +116,7 @@ inline void launch_solve_vector(queue_state& q, element_kind kind, const checked
     log_line("solve ", facts_of(kind).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
   if (is_chained) {
     return q.stream.launch(q.kernels.get(key(true)), ceil_div(n, block), group_size, job, a.buffer, x.buffer,
-                           cl_mem{}, q.chain.get(q.context(), q.stream));
+                           cl_mem{}, q.chain.get(q.context(), q.stream, chain_bytes));
   }
   // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
   const int64_t panel = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;

@@ -35,7 +35,7 @@ INLINE scalar entry_at(const solve_job job, __global const input_element* a, con
 
 #if IS_CHAINED
 // Groups take blocks in the order in which they start, so each waits only for groups that are running.
-// chain[0] counts the blocks that are taken, and chain[1] those that are solved.
+// chain[0] counts the blocks that are taken, and chain[1] those that are solved. The mailbox follows them.
 INLINE uint await(__global uint* solved, const uint wanted) {
   uint seen;
   do {
@@ -46,6 +46,40 @@ INLINE uint await(__global uint* solved, const uint wanted) {
 
 INLINE void announce(__global uint* solved, const uint count) {
   __asm__ volatile("st.release.gpu.global.u32 [%0], %1;" : : "l"(solved), "r"(count) : "memory");
+}
+
+// The next block cannot wait for a release and two loads, so its unknowns also go by a mailbox. Each 32 bits of them
+// share a word with the ticket of the group that they are for, and so need no order.
+#define PARTS (sizeof(scalar) / 4)
+
+typedef union {
+  scalar value;
+  uint parts[PARTS];
+} letter;
+
+INLINE __global ulong* mailbox_word(__global uint* chain, const int part) {
+  return (__global ulong*)chain + 1 + part * BLOCK + get_local_id(0);
+}
+
+INLINE void post(__global uint* chain, const uint ticket, const scalar value) {
+  const letter sent = {value};
+  EACH(part, PARTS) {
+    __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(mailbox_word(chain, part)), "l"(upsample(ticket, sent.parts[part])) : "memory");
+  }
+}
+
+INLINE scalar collect(__global uint* chain, const uint ticket) {
+  letter found;
+  for (bool is_whole = false; !is_whole;) {
+    is_whole = true;
+    EACH(part, PARTS) {
+      ulong word;
+      __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(mailbox_word(chain, part)) : "memory");
+      found.parts[part] = word;
+      is_whole &= word >> 32 == ticket;
+    }
+  }
+  return found.value;
 }
 #endif
 
@@ -129,6 +163,7 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
   barrier(CLK_LOCAL_MEM_FENCE);
   const long first_start = (long)ticket * BLOCK;
   const long last_start = first_start;
+  const bool is_last = first_start + BLOCK >= job.end;
   uint solved_blocks = 0;
   uint waits = 0;
 #else
@@ -169,10 +204,22 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
         entries[term] = column >= first_stored ? entry_at(job, a, position, earlier + column) : ZERO;
       }
 #if IS_CHAINED
-      if (solved_blocks <= earlier / BLOCK) {
-        if (id == 0) progress[waits % 2] = await(chain + 1, earlier / BLOCK + 1);
+      // A group turns to the mailbox only when the block before it is under way.
+      const bool is_posted = earlier + BLOCK == start;
+      const uint wanted = earlier / BLOCK + !is_posted;
+      if (solved_blocks < wanted) {
+        if (id == 0) progress[waits % 2] = await(chain + 1, wanted);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         solved_blocks = progress[waits++ % 2];
+      }
+      if (is_posted) {
+        if (id < BLOCK) pending[id] = collect(chain, ticket);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH(term, TERMS) {
+          const int column = term * SLICES + slice;
+          sum = multiply_add(entries[term], column >= first_stored ? pending[column] : ZERO, sum);
+        }
+        break;
       }
 #endif
       scalar unknowns[TERMS];
@@ -187,13 +234,16 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
     if (id < BLOCK) EACH(other, SLICES) value -= sums[other * BLOCK + id];
 
     value = substitute(job, triangle, inverses, pending, value);
+#if IS_CHAINED
+    if (id < BLOCK) post(chain, is_last ? 0 : ticket + 1, is_last ? ZERO : value);
+#endif
     if (owns_unknown) x[index_at(job, start + id) * job.x.where.ld] = cell_of(value, job.x.is_conjugated);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 
 #if IS_CHAINED
   if (id == 0) {
-    const bool is_last = first_start + BLOCK >= job.end;
+    await(chain + 1, ticket);
     if (is_last) chain[0] = 0;
     announce(chain + 1, is_last ? 0 : ticket + 1);
   }

@@ -41,19 +41,20 @@ class pooled_buffer {
   int64_t bytes_ = 0;
 };
 
-inline cl::Buffer two_zero_words(cl_context context, command_stream& stream) {
+inline cl::Buffer zeroed_buffer(cl_context context, command_stream& stream, int64_t bytes) {
   const cl_uint zero = 0;
-  cl::Buffer words = create_buffer(context, 2 * sizeof zero);
+  cl::Buffer words = create_buffer(context, bytes);
   stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, words(), &zero, sizeof zero, std::size_t{0},
-                 2 * sizeof zero);
+                 static_cast<std::size_t>(bytes));
   return words;
 }
 
-/// Two words that each kernel finds at zero, and leaves at zero.
+/// Words that each kernel finds at zero, and leaves at zero.
 class zeroed_words {
  public:
-  cl_mem get(cl_context context, command_stream& stream) {
-    if (buffer_() == nullptr) buffer_ = two_zero_words(context, stream);
+  /// `bytes` is the same in every call.
+  cl_mem get(cl_context context, command_stream& stream, int64_t bytes) {
+    if (buffer_() == nullptr) buffer_ = zeroed_buffer(context, stream, bytes);
     return buffer_();
   }
 
@@ -66,7 +67,7 @@ class zeroed_words {
 class stamped_maxima {
  public:
   void renew(cl_context context, command_stream& stream) {
-    if (stamp_ == last_stamp) buffer_ = two_zero_words(context, stream);
+    if (stamp_ == last_stamp) buffer_ = zeroed_buffer(context, stream, 2 * sizeof stamp_);
     stamp_ += 256;
   }
 
@@ -93,9 +94,8 @@ class list_uploader {
     }
   }
 
-  /// The buffer holds `words` for the commands enqueued before the next send. No words give no buffer.
+  /// The buffer holds `words` for the commands enqueued before the next send.
   cl_mem send(cl_context context, command_stream& stream, std::vector<int64_t> words) {
-    if (words.empty()) return nullptr;
     while (!in_flight_.empty() && is_over(in_flight_.front())) in_flight_.pop_front();
     const std::size_t bytes = words.size() * sizeof(int64_t);
     cl_mem buffer = buffer_.reserve(context, static_cast<int64_t>(bytes), largest_integer);
