@@ -13,6 +13,10 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm_wgmma.
 #define ITEM_M TILE_M
 #define ITEM_N 16
 
+// A compute unit has 512 registers for every 128 work-items. Producers give up what they can.
+#define PRODUCER_REGISTERS (CONSUMERS == 2 ? 40 : 32)
+#define CONSUMER_REGISTERS (CONSUMERS == 2 ? 232 : 160)
+
 #define SPLIT 1
 #define TF32 2
 
@@ -33,8 +37,8 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm_wgmma.
 #define A_PANEL_BYTES (TILE_M * 128)
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
 
-// Results wait in registers, and go out through local memory while the next tile is multiplied.
-#define DEFERS_STORES HAS_NARROW_RUNS
+// Results wait in registers, if there are enough, and go out through local memory while the next tile is multiplied.
+#define DEFERS_STORES (HAS_NARROW_RUNS && TILE_M * CONSUMERS <= 512)
 #define OUTBOX_BYTES (16 * 128)
 )"sv;
 
@@ -210,14 +214,14 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp < 4) {
-    if (CONSUMERS == 2) PTX("//@ setmaxnreg.dec.sync.aligned.u32 40;");
+    if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
     __global char* const maps = (__global char*)partial_sums + first_map + 256 * get_group_id(0);
     if (warp == 0) produce(problem, true, (__global const char*)a, alpha_buffer, maps, base);
     if (warp == 1) produce(problem, false, (__global const char*)b, alpha_buffer, maps + 128, base);
     return;
   }
 
-  if (CONSUMERS == 2) PTX("//@ setmaxnreg.inc.sync.aligned.u32 232;");
+  if (CONSUMERS > 1) PTX("//@ setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
   const int2 corner = (int2)(0, 16 * (warp - 4));
   const uint b_offset = A_PANEL_BYTES + (warp - 4) / 4 * SQUARE_BYTES;
   cursor at = {base, 0, 0};
