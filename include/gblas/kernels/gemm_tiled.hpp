@@ -51,15 +51,12 @@ INLINE void read_factors(factors* into, __local const scalar* from_a, __local co
 }
 
 // Back and forth, so that each product shares a factor with the one before, which spares register bandwidth.
-// The direction is the one that measured faster.
+// The direction, and the order of the factors, are those that measured fastest.
 INLINE void accumulate(scalar sums[ITEM_N][ITEM_M], const factors* from) {
-  const int length = IS_COMPLEX ? ITEM_N : ITEM_M;
-  UNROLL for (int line = 0; line < ITEM_M * ITEM_N / length; ++line) {
-    UNROLL for (int step = 0; step < length; ++step) {
-      const int along = line % 2 == 0 ? step : length - 1 - step;
-      const int i = IS_COMPLEX ? line : along;
-      const int j = IS_COMPLEX ? along : line;
-      sums[j][i] = multiply_add(from->a[i], from->b[j], sums[j][i]);
+  UNROLL for (int j = 0; j < ITEM_N; ++j) {
+    UNROLL for (int step = 0; step < ITEM_M; ++step) {
+      const int i = j % 2 == 1 ? step : ITEM_M - 1 - step;
+      sums[j][i] = multiply_add(from->b[j], from->a[i], sums[j][i]);
     }
   }
 }
@@ -68,8 +65,8 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 
-// These variants would spill inside the loop if the tile's place stayed in registers, so they find it again afterwards.
-#define LOCATES_TWICE (ITEM_M * ITEM_N * (4 / RUN) > 64 && (IS_COMPLEX || (!C_ALIGNED && !IS_TRIANGLE)))
+// These variants spill, or measure slower, if the tile's place stays in registers, so they find it again after the loop.
+#define LOCATES_TWICE (ITEM_M * ITEM_N * (4 / RUN) > 64 && (IS_COMPLEX || (!IS_TRIANGLE && !(C_ALIGNED && A_K_MAJOR))))
 
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
