@@ -63,6 +63,28 @@ TEMPLATE_TEST_CASE("long sums are exact on small integers", "[level2]", f32, f16
   }
 }
 
+TEMPLATE_TEST_CASE("a product of middling size takes one launch, and is exact", "[level2]", f32, f16) {
+  queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
+  detail::state_of(q).facts.compute_units = 4;
+  for (const layout order : {layout::col_major, layout::row_major}) {
+    for (const int rows : {200, 264}) check_exact_gemv(q, TestType::input, rows, 15000, order);
+  }
+  CHECK(detail::state_of(q).scratch.bytes() == 0);
+}
+
+TEST_CASE("a GPU's matrix-vector plan splits sums only where whole ones cannot fill it", "[level2]") {
+  const auto splits = [](bool sums_down, std::int64_t outputs, std::int64_t terms) {
+    return detail::plan_matvec({element_kind::f32, sums_down, outputs, terms, terms, 1, {4, true}, true}, {},
+                               132)
+        .splits;
+  };
+  for (const bool sums_down : {false, true}) {
+    for (const std::int64_t side : {3000, 4096, 5000, 11008}) CHECK(splits(sums_down, side, side) == 1);
+    CHECK(splits(sums_down, 64, 1 << 20) > 100);
+  }
+}
+
 TEST_CASE("products keep to the scratch limit, also in place", "[level2]") {
   queue q = test::make_queue();
   q.set_scratch_limit(1 << 20);

@@ -77,8 +77,9 @@ struct matvec_launcher {
   [[nodiscard]] matvec_plan plan(bool sums_down) const {
     const int64_t terms = job.end_term - job.first_term;
     const int64_t reach = std::clamp<int64_t>(job.a.lower + job.a.upper + 1, 1, terms);
-    return plan_matvec({kind, sums_down, job.outputs, terms, reach, items, chunks()}, tuned,
-                       q.facts.compute_units);
+    return plan_matvec(
+        {kind, sums_down, job.outputs, terms, reach, items, chunks(), a.outline == outline::whole}, tuned,
+        q.facts.compute_units);
   }
 
   /// Fills as many slots as the plan has splits, from the job's first.

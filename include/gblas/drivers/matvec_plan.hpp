@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gblas/drivers/band.hpp"
 
 namespace gblas::detail {
@@ -14,6 +16,8 @@ struct matvec_problem {
   int64_t reach;
   int64_t items;
   chunking chunks;
+  /// The matrix is general, so sums that are not split need no second launch.
+  bool is_whole = false;
 };
 
 struct matvec_plan {
@@ -70,6 +74,36 @@ inline matvec_plan shape_group(const matvec_problem& p, const streaming_paramete
   return plan;
 }
 
+/// Reshapes the group so that whole sums fill the device, if they can. Up to 4 MiB for each compute unit, the
+/// launch that adds up splits costs more than their evenness gains.
+inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_plan plan,
+                                               const streaming_parameters& tuned, int units) {
+  const element_facts& type = facts_of(p.kind);
+  if (!p.is_whole || p.outputs * p.terms * p.items * type.bytes > int64_t{units} << 22) return std::nullopt;
+  const auto groups = [&] { return ceil_div(p.outputs, plan.outputs_per_group) * p.items; };
+  // Measured: enough loads in flight to keep the memory busy.
+  const auto fills = [&] { return groups() * plan.loads >= 14 * int64_t{units}; };
+  if (p.sums_down) {
+    const int64_t most_lanes = std::min<int64_t>(plan.group_size, p.terms / p.chunks.width / 4);
+    for (; groups() < int64_t{units} * tuned.matvec_groups && 2 * plan.lanes <= most_lanes; plan.lanes *= 2)
+      plan.outputs_per_group /= 2;
+  } else {
+    // Narrow loads, or less than 64 bytes of a column, would waste the memory's bandwidth.
+    if (p.chunks.width * type.bytes < 16) return std::nullopt;
+    const auto narrow_to = [&](int64_t least_lanes) {
+      for (; !fills() && plan.lanes > least_lanes; plan.lanes /= 2) plan.outputs_per_group /= 2;
+    };
+    narrow_to(8);
+    // Twice the loads of complex doubles would not fit the registers.
+    if (!fills() && type.bytes < 16) plan.loads = std::min(2 * plan.loads, 16);
+    narrow_to(4);
+    plan.team_mask &= as_int(plan.lanes - 1);
+  }
+  plan.span = p.terms;
+  plan.splits = 1;
+  return fills() ? std::optional{plan} : std::nullopt;
+}
+
 /// A pure function of its arguments, so that the same call always gives the same bits.
 inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_parameters& tuned, int units) {
   const element_facts& type = facts_of(p.kind);
@@ -92,11 +126,12 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
       repays_launch ? std::min(ceil_div(wanted_groups, groups), group_bytes / least_bytes) : 1;
   const int64_t granule = p.sums_down ? std::max<int64_t>(plan.lanes * p.chunks.width, 64)
                                       : plan.group_size / plan.lanes * plan.loads;
+
   // Kernels count a split's terms in an int, and long runs of additions would lose accuracy.
   plan.span =
       std::min<int64_t>(round_up(ceil_div(walked, std::min<int64_t>(splits, 1024)), granule), 1 << 24);
   plan.splits = ceil_div(walked, plan.span);
-  return plan;
+  return plan.splits > 1 && !is_serial ? plan_unsplit(p, plan, tuned, units).value_or(plan) : plan;
 }
 
 /// The tile of a symmetric product that reads its matrix once.

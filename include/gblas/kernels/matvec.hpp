@@ -119,17 +119,19 @@ INLINE void sum_across(const matvec_job job, const share s, const long row, cons
   const int high = near(row + job.a.upper - first);
   for (int start = (int)get_local_id(0) >> job.lane_bits; start < count; start += slices * LOADS) {
     chunk held[LOADS];
-    scalar factors[LOADS];
+    // As they are stored: converting one here would make the next load wait for it.
+    input_element from_x[LOADS];
     EACH(load, LOADS) {
       const int column = start + load * slices;
       const bool is_wanted = column < count && (OUTLINE == WHOLE || (column >= low && column < high + WIDTH));
       __global const input_element* from = s.a + column_start(job.a, first + column) + row;
       held[load] = is_whole ? load_chunk(from, is_wanted) : load_cells(from, is_wanted ? cells : 0);
-      factors[load] = is_wanted ? read_x(job, s, first + column) : ZERO;
+      from_x[load] = is_wanted ? s.x[(first + column) * job.x.where.ld] : (input_element)0;
     }
     EACH(load, LOADS) EACH(e, WIDTH) {
       const int column = start + load * slices - e;
-      const scalar sum = multiply_add(input_widen(held[load].cells[e]), factors[load], sums[e]);
+      const scalar factor = value_of(from_x[load], job.is_conjugated != job.x.is_conjugated);
+      const scalar sum = multiply_add(input_widen(held[load].cells[e]), factor, sums[e]);
       sums[e] = OUTLINE == WHOLE || WIDTH == 1 || (column >= low && column <= high) ? sum : sums[e];
     }
   }
