@@ -28,8 +28,14 @@ inline std::vector<size_class> usual_classes(kernel_family family, bool is_cpu) 
       const int64_t least_wide = std::max<int64_t>(side, 1032);
       std::vector<size_class> classes{
           {family, {wide, wide}, {{least_wide, least_wide, depth}, {1528, least_wide * 3 / 2, depth}}, 12},
-          {family, {middling, not_narrow}, {{504, side, depth}, {760, 760, depth / 2}}, 2},
-          {family, {wide, middling}, {{least_wide, 504, depth}, {1528, 248, depth}}, 2}};
+          {family,
+           {middling, not_narrow},
+           {{504, side, depth}, {760, 760, depth / 2}, {392, 1032, depth / 4}},
+           2},
+          {family,
+           {wide, middling},
+           {{least_wide, 504, depth}, {1528, 248, depth}, {1032, 392, depth / 4}},
+           2}};
       for (const size_range narrow : {size_range{33, 128}, size_range{9, 32}, size_range{0, 8}}) {
         classes.push_back({family,
                            {not_narrow, narrow},
