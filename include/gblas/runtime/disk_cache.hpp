@@ -48,6 +48,8 @@ class disk_cache {
       file_facts oldest{"", 0, largest_integer};
       for_each_file(folder_, [&](const file_facts& file) {
         if (file.path.find(suffix, folder_.size()) == std::string::npos) return;
+        // Clearing takes one pass, not one for each entry.
+        if (bytes <= 0 && std::remove(file.path.c_str()) == 0) return;
         total += file.bytes + 1;
         if (file.seconds < oldest.seconds) oldest = file;
       });
