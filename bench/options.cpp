@@ -1,37 +1,14 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <charconv>
 
-#include "gblas/runtime/tuning_file.hpp"
+#include "flag_values.hpp"
 #include "routine_table.hpp"
 
 namespace bench {
 namespace {
 
 using gblas::detail::fail;
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  return parts;
-}
-
-int64_t whole_number(std::string_view flag, std::string_view text, int64_t least) {
-  constexpr int64_t most = (int64_t{1} << 31) - 1;  // The peers' sizes are ints.
-  int64_t value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size() || value < least || value > most) {
-    fail(flag, ": \"", text, "\" is not a whole number from ", least, " to ", most);
-  }
-  return value;
-}
 
 std::size_t position_among(std::string_view flag, std::string_view word, std::string_view choices) {
   const std::vector<std::string> known = split(choices, ' ');
@@ -44,13 +21,6 @@ std::vector<std::string> words_among(std::string_view flag, std::string_view lis
   std::vector<std::string> words = split(list, ',');
   for (const std::string& word : words) position_among(flag, word, choices);
   return words;
-}
-
-std::vector<int64_t> sides_of(std::string_view size) {
-  std::vector<int64_t> sides;
-  for (const std::string& side : split(size, 'x')) sides.push_back(whole_number("--size", side, 1));
-  if (sides.size() > 3) fail("--size: \"", size, "\" has more than three sides");
-  return sides;
 }
 
 }  // namespace
@@ -97,7 +67,7 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--side") {
     is_right_side = position_among(flag, value, "left right") == 1;
   } else if (flag == "--band") {
-    band = whole_number(flag, value, 0);
+    band = count_of(flag, value, 0);
   } else if (flag == "--suite") {
     suites = words_among(flag, value, "quick headline deepbench");
   } else if (flag == "--size") {
@@ -119,13 +89,13 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--layout") {
     layout = static_cast<gblas::layout>(position_among(flag, value, "col row"));
   } else if (flag == "--offset") {
-    offset = whole_number(flag, value, 0);
+    offset = count_of(flag, value, 0);
   } else if (flag == "--stride") {
-    stride = whole_number(flag, value, 1);
+    stride = count_of(flag, value, 1);
   } else if (flag == "--ld") {
-    ld = whole_number(flag, value, 0);
+    ld = count_of(flag, value, 0);
   } else if (flag == "--batch") {
-    batch = whole_number(flag, value, 1);
+    batch = count_of(flag, value, 1);
   } else {
     return false;
   }
@@ -143,7 +113,7 @@ gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters 
     std::string_view rest = change;
     entry.family = gblas::detail::family_named(gblas::detail::take_until(rest, "."));
     const std::string_view name = gblas::detail::take_until(rest, ":");
-    set_parameter(entry, name, whole_number("--set", rest, 0));
+    set_parameter(entry, name, count_of("--set", rest, 0));
   }
   return entry.values;
 }

@@ -4,6 +4,8 @@
 #include <iomanip>
 #include <iostream>
 
+#include "flag_values.hpp"
+
 namespace {
 
 namespace detail = gblas::detail;
@@ -30,11 +32,7 @@ void interrupt(int signal) {
 }
 
 gblas::problem_size size_of(std::string_view words) {
-  std::vector<std::int64_t> sides;
-  for (std::string_view rest = words; !rest.empty();)
-    sides.push_back(detail::whole_number("a side of --size", detail::take_until(rest, "x")));
-  if (sides.empty() || sides.size() > 3)
-    detail::fail("--size is ", detail::in_quotes(words), " but must be N, MxN or MxNxK");
+  const std::vector<std::int64_t> sides = bench::sides_of(words);
   return {sides[0], sides[sides.size() / 2], sides.back()};
 }
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <gblas/runtime/tuning_file.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The lists and sizes that the benchmarks and gblas-tune take in their flags.
+
+namespace bench {
+
+inline std::vector<std::string> split(std::string_view list, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : list) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+inline std::int64_t count_of(std::string_view flag, std::string_view digits, std::int64_t least) {
+  constexpr std::int64_t most = (std::int64_t{1} << 31) - 1;  // The peers' sizes are ints.
+  const std::int64_t value = gblas::detail::whole_number(flag, digits);
+  if (value < least || value > most)
+    gblas::detail::fail(flag, " is ", value, " but must be from ", least, " to ", most);
+  return value;
+}
+
+inline std::vector<std::int64_t> sides_of(std::string_view size) {
+  std::vector<std::int64_t> sides;
+  for (const std::string& side : split(size, 'x')) sides.push_back(count_of("a side of --size", side, 1));
+  if (sides.size() > 3)
+    gblas::detail::fail("--size is ", gblas::detail::in_quotes(size), " but must be N, MxN or MxNxK");
+  return sides;
+}
+
+}  // namespace bench
