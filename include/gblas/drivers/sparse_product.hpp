@@ -54,9 +54,7 @@ class sparse_product {
         job_{argument_lists{}.place(alpha, type_), argument_lists{}.place(beta, type_)} {}
 
   void on_vector(const checked_vector& x, const checked_vector& y) {
-    checked_matrix cells = cells_of(y);
-    cells.shape.conjugated = y.shape.conjugated;
-    if (only_scales(cells)) return;
+    if (only_scales(cells_of(y))) return;
     take_as_rows(true);
     x_ = x.buffer;
     y_ = y.buffer;

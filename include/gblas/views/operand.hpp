@@ -30,14 +30,15 @@ matrix_operand operand(const matrix_batch<T>& a) {
 inline const matrix_operand& footprint(const matrix_operand& a) { return a; }
 
 /// The cells that a strided vector occupies, as one row in the order of their addresses.
-inline matrix_operand footprint(cl_mem buffer, int element_bytes, const vector_shape& x) {
+inline matrix_operand footprint(cl_mem buffer, int element_bytes, const vector_shape& x,
+                                const batch_layout& batch = {}) {
   const int64_t last = advance(x.offset, std::max<int64_t>(x.size - 1, 0), x.stride);
-  return {buffer,
-          element_bytes,
-          {.rows = 1,
-           .cols = x.stride == 0 ? std::min<int64_t>(x.size, 1) : +x.size,
-           .ld = std::max<int64_t>(magnitude(x.stride), 1),
-           .offset = std::min<int64_t>(x.offset, last)}};
+  const matrix_shape row{.rows = 1,
+                         .cols = x.stride == 0 ? std::min<int64_t>(x.size, 1) : +x.size,
+                         .ld = std::max<int64_t>(magnitude(x.stride), 1),
+                         .offset = std::min<int64_t>(x.offset, last),
+                         .conjugated = x.conjugated};
+  return {buffer, element_bytes, row, batch};
 }
 
 /// A vector, or a batch of them, without its type.
@@ -67,9 +68,7 @@ vector_operand operand(const scalar_view<T>& s) {
 }
 
 inline matrix_operand footprint(const vector_operand& x) {
-  matrix_operand cells = footprint(x.buffer, x.element_bytes, x.shape);
-  cells.batch = x.batch;
-  return cells;
+  return footprint(x.buffer, x.element_bytes, x.shape, x.batch);
 }
 
 /// A matrix of any structure and storage, or a batch of them, without its type.
