@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -102,16 +102,18 @@ inline std::optional<std::pair<int64_t, int64_t>> overlapping_items(const checke
     }
     return std::nullopt;
   }
-  std::vector<std::pair<int64_t, int64_t>> by_shift;
-  for (int64_t item = 0; item < count; ++item) by_shift.emplace_back(a.batch.shift(item), item);
-  if (!std::is_sorted(by_shift.begin(), by_shift.end())) std::sort(by_shift.begin(), by_shift.end());
-  const std::size_t reach = std::max<std::size_t>(16, 65536 / by_shift.size());
-  for (std::size_t low = 0; low < by_shift.size(); ++low) {
-    const byte_block block = block_of(a, by_shift[low].second);
-    for (std::size_t high = low + 1; high < std::min(by_shift.size(), low + reach); ++high) {
-      const byte_block other = block_of(a, by_shift[high].second);
+  std::vector<int64_t> order(a.batch.list().size());
+  int64_t* const by_shift = order.data();
+  std::iota(by_shift, by_shift + count, 0);
+  const auto is_lower = [&](int64_t one, int64_t other) { return a.batch.shift(one) < a.batch.shift(other); };
+  if (!std::is_sorted(by_shift, by_shift + count, is_lower)) std::sort(by_shift, by_shift + count, is_lower);
+  const int64_t reach = std::max<int64_t>(16, 65536 / count);
+  for (int64_t low = 0; low < count; ++low) {
+    const byte_block block = block_of(a, by_shift[low]);
+    for (int64_t high = low + 1; high < std::min(count, low + reach); ++high) {
+      const byte_block other = block_of(a, by_shift[high]);
       if (other.start >= block.start + block.span()) break;
-      if (overlap(block, other)) return std::minmax(by_shift[low].second, by_shift[high].second);
+      if (overlap(block, other)) return std::minmax(by_shift[low], by_shift[high]);
     }
   }
   return std::nullopt;

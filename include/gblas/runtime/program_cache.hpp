@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <chrono>
-#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
-#include <utility>
+#include <vector>
 
 #include "gblas/core/environment.hpp"
 #include "gblas/runtime/disk_cache.hpp"
@@ -22,16 +23,20 @@ class program_cache {
   static std::shared_ptr<program_cache> shared_by(cl_context context, cl_device_id device) {
     struct registry {
       std::mutex mutex;
-      std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<program_cache>> caches;
+      std::vector<std::weak_ptr<program_cache>> caches;
     };
     // Never destroyed, so that queues may be made while statics die. It holds no OpenCL object, and a second
     // copy in another shared library costs only a second compilation.
     static registry& all = *new registry;
     const std::lock_guard lock{all.mutex};
-    std::erase_if(all.caches, [](const auto& entry) { return entry.second.expired(); });
-    std::weak_ptr<program_cache>& known = all.caches[{context, device}];
-    std::shared_ptr<program_cache> cache = known.lock();
-    if (!cache) known = cache = std::make_shared<program_cache>(context, device);
+    std::weak_ptr<program_cache>* vacant = nullptr;
+    for (std::weak_ptr<program_cache>& known : all.caches) {
+      std::shared_ptr<program_cache> cache = known.lock();
+      if (!cache) vacant = &known;
+      if (cache && cache->context_() == context && cache->device_ == device) return cache;
+    }
+    auto cache = std::make_shared<program_cache>(context, device);
+    (vacant != nullptr ? *vacant : all.caches.emplace_back()) = cache;
     return cache;
   }
 
@@ -53,8 +58,9 @@ class program_cache {
   template <class Examine>
   std::string verdict(int subject, Examine&& examine) {
     const std::lock_guard lock{verdict_mutex_};
-    const auto known = verdicts_.find(subject);
-    return known != verdicts_.end() ? known->second : verdicts_.emplace(subject, examine()).first->second;
+    std::optional<std::string>& known = verdicts_.at(static_cast<std::size_t>(subject));
+    if (!known) known = examine();
+    return *known;
   }
 
  private:
@@ -98,7 +104,7 @@ class program_cache {
   cl_device_id device_;
   disk_cache disk_;
   std::mutex verdict_mutex_;
-  std::map<int, std::string> verdicts_;
+  std::array<std::optional<std::string>, 64> verdicts_;
   std::mutex mutex_;
   std::unordered_map<kernel_key, entry, kernel_key_hash> entries_;
 };
