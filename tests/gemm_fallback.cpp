@@ -77,7 +77,9 @@ TEST_CASE("every routine falls back to work-groups that the driver takes", "[fal
   test::use_shapes(q, test::shapes::gpu);
   const test::injected_fault injected{fault::large_group_refused, ""};
   test::check_every_routine(q, detail::element_kind::f32, 70);
-  CHECK(detail::state_of(q).group_limit(kernel_family::gemm, detail::element_kind::f32) <= 32);
+  // The driver takes 16. The limit stops at 32 if the tiles that the planner then picks happen to be smaller.
+  const int limit = detail::state_of(q).group_limit(kernel_family::gemm, detail::element_kind::f32);
+  CHECK((limit == 16 || limit == 32));
 }
 
 TEST_CASE("a kernel that fails at every size throws, and the queue keeps its groups", "[fallback]") {
