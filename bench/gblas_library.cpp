@@ -6,8 +6,8 @@ namespace {
 
 class gblas_library final : public library {
  public:
-  gblas_library(opencl_backend& device, const gblas::detail::streaming_parameters& shapes)
-      : device_(device), shapes_(shapes) {}
+  gblas_library(opencl_backend& device, const gblas::detail::streaming_parameters& shapes, bool has_variants)
+      : device_(device), shapes_(shapes), has_variants_(has_variants) {}
 
   std::string version() override {
     const gblas::detail::device_facts& facts = gblas::detail::state_of(device_.queue()).facts;
@@ -28,7 +28,8 @@ class gblas_library final : public library {
 
  private:
   call with_shapes(call run) {
-    if (!run) return {};
+    // Variants take turns on the one queue.
+    if (!run || !has_variants_) return run;
     return
         [this, &state = gblas::detail::state_of(device_.queue()), run = std::move(run)](const arrays& data) {
           state.streaming = shapes_;
@@ -38,13 +39,14 @@ class gblas_library final : public library {
 
   opencl_backend& device_;
   gblas::detail::streaming_parameters shapes_;
+  bool has_variants_;
 };
 
 }  // namespace
 
-std::unique_ptr<library> make_gblas(opencl_backend& device,
-                                    const gblas::detail::streaming_parameters& shapes) {
-  return std::make_unique<gblas_library>(device, shapes);
+std::unique_ptr<library> make_gblas(opencl_backend& device, const gblas::detail::streaming_parameters& shapes,
+                                    bool has_variants) {
+  return std::make_unique<gblas_library>(device, shapes, has_variants);
 }
 
 }  // namespace bench

@@ -29,8 +29,8 @@ class library {
   virtual call prepare(const sparse_case& /*job*/) { return {}; }
 };
 
-std::unique_ptr<library> make_gblas(opencl_backend& device,
-                                    const gblas::detail::streaming_parameters& shapes);
+std::unique_ptr<library> make_gblas(opencl_backend& device, const gblas::detail::streaming_parameters& shapes,
+                                    bool has_variants);
 std::unique_ptr<library> make_clblast(opencl_backend& device);
 std::unique_ptr<library> make_openblas();
 /// Null if there is no CUDA device.

@@ -19,9 +19,10 @@ constexpr const char* least_time = "--benchmark_min_time=0.1";
 
 void add_libraries(bench::harness& all, const bench::options& wanted, bench::opencl_backend& device) {
   const gblas::detail::streaming_parameters usual = gblas::detail::state_of(device.queue()).streaming;
-  if (bench::allows(wanted.libraries, "gblas")) all.add_library("gblas", bench::make_gblas(device, usual));
+  if (bench::allows(wanted.libraries, "gblas"))
+    all.add_library("gblas", bench::make_gblas(device, usual, !wanted.variants.empty()));
   for (const std::string& changes : wanted.variants)
-    all.add_library("gblas+" + changes, bench::make_gblas(device, bench::changed(usual, changes)));
+    all.add_library("gblas+" + changes, bench::make_gblas(device, bench::changed(usual, changes), true));
 #ifdef GBLAS_BENCH_CUBLAS
   if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas());
 #endif

@@ -50,10 +50,13 @@ inline std::string_view status_name(cl_int status) {
 #undef GBLAS_STATUS_CASE
 }
 
+// Out of line, so that check() is inlined.
+[[noreturn, gnu::noinline]] inline void raise_status(cl_int status, std::string_view call) {
+  throw opencl_error(text(call, " failed: ", status_name(status), " (", status, ")"), status);
+}
+
 inline void check(cl_int status, std::string_view call) {
-  if (status != CL_SUCCESS) {
-    throw opencl_error(text(call, " failed: ", status_name(status), " (", status, ")"), status);
-  }
+  if (status != CL_SUCCESS) raise_status(status, call);
 }
 
 /// Calls one of the functions that return a new object and take a status last, and owns the result.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -28,6 +29,12 @@ class integer {
 
 constexpr int64_t ceil_div(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 constexpr int64_t round_up(int64_t value, int64_t unit) { return ceil_div(value, unit) * unit; }
+
+// Both give at least 1.
+constexpr int64_t power_below(int64_t value) {
+  return value <= 1 ? 1 : static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
+}
+constexpr int64_t power_above(int64_t value) { return value <= 1 ? 1 : 2 * power_below(value - 1); }
 
 // Saturating arithmetic keeps an absurd size absurd, so that the bounds check refuses it.
 

@@ -27,7 +27,7 @@ void with_fallback(queue_state& q, kernel_family family, element_kind kind, cons
       constexpr int least = 8;
       const bool retries =
           q.allows_fallback && q.writes == writes && limit > least && may_need_smaller_groups(failure);
-      limit = retries ? static_cast<int>(std::bit_floor(static_cast<unsigned>(limit - 1))) : first_limit;
+      limit = retries ? static_cast<int>(power_below(limit - 1)) : first_limit;
       q.gemm_plans.clear();
       if (!retries) throw;
       if (q.logs) log_line(name_of(family), " falls back to groups of at most ", limit, ": ", failure.what());

@@ -7,7 +7,7 @@ namespace gblas::detail {
 
 inline constexpr auto map_fragments = streaming_program(kernels::chunks, kernels::map);
 inline constexpr kernel_source map_source{
-    "map", map_fragments, "INPUT_TYPE OPERATION WIDTH IS_ALIGNED GROUP_SIZE LOADS ROUNDS IS_BATCH"};
+    "map", map_fragments, "INPUT_TYPE OPERATION WIDTH IS_ALIGNED GROUP_SIZE LOADS ROUNDS IS_BATCH IS_PLAIN"};
 
 /// kernels/map.hpp uses the same numbers.
 enum class map_operation { copy, fill, scale, axpby, hadamard, swap, rotate, rotate_modified };
@@ -17,10 +17,10 @@ struct map_call {
   element_kind kind;
   map_operation operation;
   const checked_vector& z;
-  const checked_vector* x = nullptr;
-  const checked_vector* y = nullptr;
-  coefficient_operand alpha{};
-  coefficient_operand beta{};
+  const checked_vector* x;
+  const checked_vector* y;
+  const coefficient_operand& alpha;
+  const coefficient_operand& beta;
 };
 
 struct map_job {
@@ -46,9 +46,9 @@ inline void launch_map(queue_state& q, const map_call& call) {
   const int group_size = is_serial ? 1 : tuned.group_size;
   const int loads = is_serial ? 1 : chunks.loads(tuned.map_loads, type);
   const int rounds = is_serial ? 16384 / chunks.width : 1;
-  const int64_t work_items = ceil_div(call.z.size(), int64_t{chunks.width} * loads * rounds);
+  const int64_t work_items = ceil_div_power(call.z.size(), int64_t{chunks.width} * loads * rounds);
   const int64_t lanes = items > 1 ? std::min<int64_t>(group_size, power_above(work_items)) : group_size;
-  const int64_t groups = ceil_div(work_items, lanes);
+  const int64_t groups = ceil_div_power(work_items, lanes);
   if (q.logs) log_line("map ", type.name, " ", call.z.size(), " x ", items, ": ", describe(chunks));
 
   argument_lists lists;
@@ -66,14 +66,17 @@ inline void launch_map(queue_state& q, const map_call& call) {
                     items,
                     as_int(groups),
                     bits_below(lanes)};
-  cl_kernel kernel =
-      q.kernels.get({&map_source,
-                     {as_int(call.kind), static_cast<int>(call.operation), chunks.width,
-                      as_int(chunks.is_aligned), group_size, loads, rounds, as_int(items > 1)}});
   cl_mem sent = lists.send(q);
-  q.stream.launch(kernel, groups * ceil_div(items, group_size / lanes), group_size, job, buffer(call.x),
-                  buffer(call.y), call.z.buffer, buffer_of(call.alpha, sent), buffer_of(call.beta, sent),
-                  sent);
+  const bool is_plain = items == 1 && call.y == nullptr && buffer_of(call.alpha, sent) == nullptr &&
+                        buffer_of(call.beta, sent) == nullptr;
+  cl_kernel kernel = q.kernels.get(
+      {&map_source,
+       {as_int(call.kind), static_cast<int>(call.operation), chunks.width, as_int(chunks.is_aligned),
+        group_size, loads, rounds, as_int(items > 1), as_int(is_plain)}});
+  if (is_plain) return q.stream.launch(kernel, groups, group_size, job, buffer(call.x), call.z.buffer);
+  q.stream.launch(kernel, groups * ceil_div_power(items, group_size >> bits_below(lanes)), group_size, job,
+                  buffer(call.x), buffer(call.y), call.z.buffer, buffer_of(call.alpha, sent),
+                  buffer_of(call.beta, sent), sent);
 }
 
 inline void map(queue_state& q, const map_call& call) {

@@ -39,7 +39,7 @@ class sparse_check {
       : q_(q),
         a_(a),
         tile_(tile_for(q, a)),
-        report_at_(places_.add(1, sizeof(sparse::report))),
+        places_(after_report()),
         // A tile of large blocks is shorter, so that there are still many.
         tiles_(a, std::clamp<int64_t>(4 * tile_.length() / (a.height * a.width), 1, tile_.length()),
                places_) {
@@ -66,10 +66,16 @@ class sparse_check {
     launch_sparse(q_, check_entries_source, a_, tile_, macros, job_.entry_groups, job_, scratch);
     const bool is_apart = report.buffer != nullptr;
     launch_sparse(q_, check_report_source, a_, tile_, {}, 1, job_, scratch,
-                  is_apart ? report.buffer : scratch, 4 * (is_apart ? +report.shape.offset : report_at_));
+                  is_apart ? report.buffer : scratch, is_apart ? 4 * report.shape.offset : 0);
   }
 
  private:
+  static array_places after_report() {
+    array_places places;
+    places.add(1, sizeof(sparse::report));
+    return places;
+  }
+
   /// A work-item looks for twins one entry after another, so it takes fewer unsorted ones.
   static sparse_tile tile_for(queue_state& q, const sparse_operand& a) {
     const streaming_parameters tuned = sparse_shapes(q, a);
@@ -93,7 +99,7 @@ class sparse_check {
   const sparse_operand& a_;
   sparse_tile tile_;
   array_places places_;
-  int64_t report_at_;
+
   line_tiles tiles_;
   check_job job_{};
 };

@@ -113,7 +113,7 @@ class sparse_conversion {
 
  private:
   static int64_t bits_for(int64_t largest) {
-    return 64 - std::countl_zero(static_cast<std::uint64_t>(std::max<int64_t>(largest, 0)));
+    return static_cast<int64_t>(std::bit_width(static_cast<std::uint64_t>(std::max<int64_t>(largest, 0))));
   }
   [[nodiscard]] int group_size() const { return std::min(sparse_shapes(q_, a_).sparse_group_size, 256); }
   [[nodiscard]] int64_t key_bits() const { return job_.column_bits + bits_for(job_.rows); }

@@ -26,13 +26,11 @@ constexpr auto streaming_program(Fragments... own) {
                     own...};
 }
 
-// Both give at least 1.
-constexpr int64_t power_below(int64_t value) {
-  return static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<int64_t>(value, 1))));
-}
-constexpr int64_t power_above(int64_t value) { return value <= 1 ? 1 : 2 * power_below(value - 1); }
-
 constexpr int bits_below(int64_t power) { return std::countr_zero(static_cast<std::uint64_t>(power)); }
+/// ceil_div() by a power of two, without the division that a call on short vectors would notice.
+constexpr int64_t ceil_div_power(int64_t value, int64_t power) {
+  return (value + power - 1) >> bits_below(power);
+}
 constexpr int as_int(int64_t value) { return static_cast<int>(value); }
 constexpr int as_int(bool value) { return value ? 1 : 0; }
 constexpr int as_int(element_kind kind) { return static_cast<int>(kind); }
@@ -66,12 +64,12 @@ inline chunking chunking_of(std::initializer_list<const checked_vector*> vectors
                             bool is_serial) {
   const auto start = [](const checked_vector& x) { return x.shape.offset + x.batch.shift(0); };
   const checked_vector& first = **vectors.begin();
-  const int width = 16 / type.bytes;
+  const int width = 16 >> bits_below(type.bytes);
   bool can_align = width > 1 && !first.empty();
   for (const checked_vector* x : vectors) {
     if (x == nullptr) continue;
     if (x->shape.stride != 1) return {};
-    can_align = can_align && x->place.is_aligned && (start(*x) - start(first)) % width == 0 &&
+    can_align = can_align && x->place.is_aligned && ((start(*x) - start(first)) & (width - 1)) == 0 &&
                 keeps_phase(x->batch, width);
   }
   if (is_serial) return {.width = 64 / type.compute_bytes};

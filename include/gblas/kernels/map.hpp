@@ -113,9 +113,9 @@ INLINE void apply_at(const map_job job, const factors f, __global input_element*
 #define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job.vector.where.ld : (index)))
 
 // A work-item takes ROUNDS times LOADS chunks, with a round's loads all in flight before its first store.
-KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global const input_element* y,
-                       __global input_element* z, __global const real* alphas, __global const real* betas,
-                       __global const long* lists) {
+INLINE void map_share(const map_job job, __global input_element* x, __global const input_element* y,
+                      __global input_element* z, __global const real* alphas, __global const real* betas,
+                      __global const long* lists) {
   const int lanes = IS_BATCH ? 1 << job.lane_bits : GROUP_SIZE;
   const int lane = (int)get_local_id(0) & (lanes - 1);
   const uint group = IS_BATCH ? (uint)get_group_id(0) % job.groups : (uint)get_group_id(0);
@@ -169,6 +169,21 @@ KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global co
     apply_at(job, f, x, y, z, loose < job.head ? loose : loose + whole_chunks * WIDTH);
   }
 }
+
+#if IS_PLAIN
+// Every buffer argument adds to a launch's time, even a null one.
+KERNEL(GROUP_SIZE) map(map_job job, __global input_element* x, __global input_element* z) {
+  job.alpha.flags &= ~IN_BUFFER;
+  job.beta.flags &= ~IN_BUFFER;
+  map_share(job, x, 0, z, 0, 0, 0);
+}
+#else
+KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global const input_element* y,
+                       __global input_element* z, __global const real* alphas, __global const real* betas,
+                       __global const long* lists) {
+  map_share(job, x, y, z, alphas, betas, lists);
+}
+#endif
 )"sv;
 
 }  // namespace gblas::detail::kernels

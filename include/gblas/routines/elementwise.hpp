@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gblas/drivers/map.hpp"
 #include "gblas/routines/checks.hpp"
 #include "gblas/runtime/queue.hpp"
@@ -10,14 +12,22 @@
 namespace gblas {
 namespace detail {
 
+inline constexpr coefficient_operand no_coefficient{};
+inline constexpr coefficient_operand unit_coefficient{.value = 1};
+
+// These refer to a call's arguments: copying them would take a tenth of a launch's time.
+
 struct named_vector {
-  std::string_view name{};
-  vector_operand cells{};
+  named_vector() = default;
+  named_vector(std::string_view called, const vector_operand& given) : name(called), cells(&given) {}
+
+  std::string_view name;
+  const vector_operand* cells = nullptr;
 };
 
 struct named_coefficient {
   std::string_view name{};
-  coefficient_operand value{};
+  const coefficient_operand& value = no_coefficient;
 };
 
 /// Operands without a name are absent.
@@ -38,24 +48,24 @@ inline void checked_map(std::string_view routine, queue& q, element_kind kind, m
                      : blends                         ? access_for(given.beta.value)
                                                       : access::read_write;
   const std::string_view output_name = given.output.name;
-  const checked_vector output = check.output(output_name, given.output.cells, use);
-  const auto checked = [&](const named_vector& other) -> checked_vector {
-    if (other.name.empty()) return {};
-    check.same_size(other.name, other.cells, output_name, output);
-    check.same_count(other.name, other.cells.batch, output_name, output.batch);
-    checked_vector found = exchanges ? check.output(other.name, other.cells, use)
-                                     : check.usable(other.name, other.cells, access::read);
+  const checked_vector output = check.output(output_name, *given.output.cells, use);
+  const auto checked = [&](const named_vector& other) -> std::optional<checked_vector> {
+    if (other.cells == nullptr) return std::nullopt;
+    check.same_size(other.name, *other.cells, output_name, output);
+    check.same_count(other.name, other.cells->batch, output_name, output.batch);
+    checked_vector found = exchanges ? check.output(other.name, *other.cells, use)
+                                     : check.usable(other.name, *other.cells, access::read);
     check.same_or_apart(other.name, found, output_name, output);
     return found;
   };
-  const checked_vector x = checked(given.x);
-  const checked_vector y = checked(given.y);
+  const std::optional x = checked(given.x);
+  const std::optional y = checked(given.y);
   for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
     check.coefficient(factor->name, factor->value, output_name, output);
-    if (exchanges) check.coefficient(factor->name, factor->value, given.x.name, x);
+    if (exchanges && x) check.coefficient(factor->name, factor->value, given.x.name, *x);
   }
-  map(state_of(q), {kind, operation, output, given.x.name.empty() ? nullptr : &x,
-                    given.y.name.empty() ? nullptr : &y, given.alpha.value, given.beta.value});
+  map(state_of(q),
+      {kind, operation, output, x ? &*x : nullptr, y ? &*y : nullptr, given.alpha.value, given.beta.value});
 }
 
 template <class X, class Y>
@@ -104,7 +114,7 @@ void scal(queue& q, coefficient_for<X> alpha, X&& x) {
 template <in_vector X, out_vector Y>
 requires same_element<X, Y>
 void axpy(queue& q, coefficient_for<Y> alpha, const X& x, Y&& y) {
-  detail::checked_axpby("axpy", q, alpha.erased(), x.view(), {.value = 1}, y.view());
+  detail::checked_axpby("axpy", q, alpha.erased(), x.view(), detail::unit_coefficient, y.view());
 }
 
 /// The same for each item of a batch. All items share an x that is one vector, and an alpha that is not
@@ -112,7 +122,7 @@ void axpy(queue& q, coefficient_for<Y> alpha, const X& x, Y&& y) {
 template <in_vectors X, out_vector_batch Y>
 requires same_element<X, Y>
 void axpy(queue& q, batch_coefficient_for<Y> alpha, const X& x, Y&& y) {
-  detail::checked_axpby("axpy", q, alpha.erased(), x.view(), {.value = 1}, y.view());
+  detail::checked_axpby("axpy", q, alpha.erased(), x.view(), detail::unit_coefficient, y.view());
 }
 
 /// y = alpha * x + beta * y. With beta == 0, y is not read; with alpha == 0, x is not.

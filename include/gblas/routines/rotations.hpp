@@ -23,12 +23,12 @@ inline void checked_on_scalars(std::string_view routine, queue& q, element_kind 
                                scalar_operation operation, const std::array<scalar_use, 5>& given) {
   const call_checker check{routine, state_of(q), kind};
   if (operation == scalar_operation::modified_givens)
-    check_parameter_count(check, given[4].operand.cells.size());
+    check_parameter_count(check, given[4].operand.cells->size());
   std::array<checked_vector, 5> checked{};
   std::array<vector_operand, 5> cells{};
   for (std::size_t index = 0; index < given.size() && !given[index].operand.name.empty(); ++index) {
     const auto& [name, operand] = given[index].operand;
-    cells[index] = checked[index] = check.output(name, operand, given[index].use);
+    cells[index] = checked[index] = check.output(name, *operand, given[index].use);
     for (std::size_t earlier = 0; earlier < index; ++earlier)
       check.apart(given[earlier].operand.name, checked[earlier], name, checked[index]);
   }

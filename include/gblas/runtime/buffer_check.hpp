@@ -39,9 +39,10 @@ inline void check_bounds(std::string_view routine, std::string_view name, const 
   if (last_of_base == largest_integer || last == largest_integer) {
     fail(routine, ": ", name, " is so large that its offsets overflow 64 bits");
   }
-  const auto held =
-      static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, a.buffer, CL_MEM_SIZE)) / a.element_bytes;
-  if (last >= held) fail(routine, ": ", name, " needs ", last + 1, " elements but its buffer holds ", held);
+  const auto bytes = static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, a.buffer, CL_MEM_SIZE));
+  if (saturating_multiply(last + 1, a.element_bytes) > bytes)
+    fail(routine, ": ", name, " needs ", last + 1, " elements but its buffer holds ",
+         bytes / a.element_bytes);
 }
 
 /// Throws invalid_argument unless the queue may use the whole operand in this way.

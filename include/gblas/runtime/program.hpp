@@ -37,7 +37,9 @@ struct kernel_key {
 struct kernel_key_hash {
   std::size_t operator()(const kernel_key& key) const noexcept {
     std::size_t hash = std::hash<const void*>{}(key.source);
-    for (const int value : key.values) hash = hash * 31 + static_cast<std::size_t>(value);
+    // No term waits for another.
+    for (std::size_t at = 0; at < key.values.size(); ++at)
+      hash += static_cast<std::size_t>(key.values[at]) << (3 * at);
     return hash;
   }
 };

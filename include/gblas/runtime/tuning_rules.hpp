@@ -106,8 +106,8 @@ inline void set_parameter(tuning_entry& entry, std::string_view name, int64_t va
 inline streaming_parameters default_streaming(const device_facts& device) {
   const vendor_defaults usual = defaults_of(device.vendor);
   const auto within_device = [&](int64_t wanted) {
-    return static_cast<int>(std::bit_floor(
-        static_cast<unsigned>(std::min({wanted, int64_t{device.max_group_size}, device.local_bytes / 64}))));
+    return static_cast<int>(
+        power_below(std::min({wanted, int64_t{device.max_group_size}, device.local_bytes / 64})));
   };
   streaming_parameters shapes{.is_serial = device.is_cpu ? 1 : 0};
   shapes.group_size = shapes.solve_group_size = shapes.sparse_group_size =
