@@ -63,6 +63,12 @@ TEST_CASE("only a lead beyond the noise wins", "[tuner]") {
   CHECK_FALSE(detail::timing{0.99, 0.99, 0.99}.beats({1, 1, 1}));
 }
 
+TEST_CASE("a candidate may not lose clearly at any one sample", "[tuner]") {
+  const detail::timing holder{1, 1, 1, {1, 1}};
+  CHECK(detail::timing{0.7, 0.7, 0.7, {0.45, 1.1}}.keeps_up_with(holder));
+  CHECK_FALSE(detail::timing{0.7, 0.7, 0.7, {0.4, 1.2}}.keeps_up_with(holder));
+}
+
 TEST_CASE("the tuner refuses at once what it could not finish", "[tuner]") {
   const test::sandbox files;
   queue q = test::make_queue();

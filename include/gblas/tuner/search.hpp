@@ -17,10 +17,18 @@ struct timing {
   double fastest;
   double median;
   double slowest;
+  /// The fastest time of each sample.
+  std::vector<double> each{};
 
   /// By more than the noise: even its slow runs beat the other's fast ones.
   [[nodiscard]] bool beats(const timing& other) const {
     return slowest < other.fastest && median < 0.98 * other.median;
+  }
+
+  /// A gain at some sizes is not worth a clear loss at another.
+  [[nodiscard]] bool keeps_up_with(const timing& other) const {
+    return std::equal(each.begin(), each.end(), other.each.begin(),
+                      [](double mine, double theirs) { return mine < 1.15 * theirs; });
   }
 };
 
@@ -87,7 +95,7 @@ class class_search {
     ++tried;
     const std::optional<timing> time = try_out(&candidate);
     if (!time) ++rejected;
-    if (!time || (after && !time->beats(*after))) return false;
+    if (!time || (after && !time->beats(*after)) || (before && !time->keeps_up_with(*before))) return false;
     if (after) {
       // Clocks drift, so the two meet again side by side.
       use(has_winner_ ? &best_ : nullptr);
@@ -123,14 +131,19 @@ class class_search {
 
   timing measure() {
     std::array<double, 5> times{1, 1, 1, 1, 1};
+    std::vector<double> each;
     for (const workload& sample : work_) {
       const int calls = static_cast<int>(std::clamp(2e-3 / seconds_per_call(sample, 1), 1.0, 200.0));
-      for (double& time : times)
-        time *= std::pow(seconds_per_call(sample, calls), 1 / static_cast<double>(work_.size()));
+      double& fastest = each.emplace_back(HUGE_VAL);
+      for (double& time : times) {
+        const double taken = seconds_per_call(sample, calls);
+        fastest = std::min(fastest, taken);
+        time *= std::pow(taken, 1 / static_cast<double>(work_.size()));
+      }
     }
     std::sort(times.begin(), times.end());
     // The slowest of all is often another program's doing.
-    return {times[0], times[2], times[3]};
+    return {times[0], times[2], times[3], each};
   }
 
   queue& q_;
