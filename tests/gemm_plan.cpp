@@ -86,6 +86,16 @@ TEST_CASE("the plan follows the product's shape", "[plan]") {
   CHECK(units_of(long_sum, plan_gemm(long_sum, cpu(16), gibibyte)) == 16);
 }
 
+TEST_CASE("a tile that the routine uses anyway wins only if it is nearly the best", "[plan]") {
+  const auto tile = [](int64_t side, const gemm_tile& familiar) {
+    return plan_gemm({.m = side, .n = 4096, .k = side, .familiar = familiar}, large_gpu(), gibibyte).tile;
+  };
+  const gemm_tile larger = tile(512, {});
+  REQUIRE_FALSE(tile(256, {}) == larger);
+  CHECK(tile(256, larger) == larger);
+  CHECK(tile(16, larger) == tile(16, {}));
+}
+
 TEST_CASE("each card gets the tensor cores that are faster on it, and only on request for float", "[plan]") {
   const auto path = [](int capability, element_kind kind, gblas::math mode = gblas::math::standard) {
     return plan_gemm({.input = kind, .output = kind, .m = 4096, .n = 4096, .k = 4096, .math = mode},

@@ -33,13 +33,21 @@ inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem) {
                    tuned != nullptr ? wish_of(tuned->values) : q.gemm_wish);
 }
 
+inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
+  return q.gemm_plans.get(problem, [&] { return plan_on(q, problem); });
+}
+
+inline gemm_tile tile_for(queue_state& q, gemm_call call) {
+  make_column_major(call);
+  return cached_plan(q, problem_of(call, q.is_staging)).tile;
+}
+
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
   const gemm_problem problem = problem_of(call, q.is_staging);
-  const auto planner = [&] { return plan_on(q, problem); };
-  gemm_plan plan = q.gemm_plans.get(problem, planner);
+  gemm_plan plan = cached_plan(q, problem);
   while (plan.halves == halving::none) {
     if (try_plan(q, call, problem, plan)) return;
-    plan = q.gemm_plans.get(problem, planner);
+    plan = cached_plan(q, problem);
   }
   if (q.logs) log_line(describe(problem, plan));
   const int64_t extent = plan.halves == halving::rows ? problem.m : problem.n;

@@ -25,6 +25,7 @@ struct gemm_call {
   bool has_real_diagonal = false;
   /// For output_form::images. C's ld is then the pixels of one image.
   const convolution* window = nullptr;
+  gemm_tile familiar{};
 };
 
 /// Kernels write column-major C only: a row-major one is the transposed product.
@@ -69,7 +70,8 @@ inline gemm_problem problem_of(const gemm_call& call, bool is_nested = false) {
       .b = layout_of(call.b, layout::col_major),
       .math = call.input == element_kind::f32 ? call.math : math::standard,
       .form = call.form,
-      .is_nested = is_nested};
+      .is_nested = is_nested,
+      .familiar = call.familiar};
 }
 
 /// Mirrors gemm_problem in kernels/gemm_work.hpp.

@@ -64,7 +64,8 @@ class plan_contest {
     if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, facts_of(problem_.input));
     const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
-      const double cycles = estimate_cycles(problem_, plan, choice.cost, units);
+      const double cycles =
+          estimate_cycles(problem_, plan, choice.cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
       if ((winner_ && cycles >= least_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
       least_ = cycles;
       winner_ = plan;

@@ -37,23 +37,27 @@ struct triangle_halves {
 
 inline void solve_in_halves(queue_state& q, element_kind kind, const block_plan& plan,
                             const coefficient_operand& alpha, bool applies_alpha, const triangle_operand& a,
-                            const checked_matrix& b) {
+                            const checked_matrix& b, const gemm_tile& familiar = {}) {
   if (a.size() <= plan.side())
     return on_diagonal_blocks(q, plan, {kind, kind, true, alpha, applies_alpha, a, b, b});
   const int64_t upper_count = round_up(a.size() / 2, plan.side());
   const triangle_halves halves{a.triangle, 0, upper_count, a.size() - upper_count};
   const checked_matrix solved = rows_at(b, halves.source, halves.sources);
   const checked_matrix pending = rows_at(b, halves.target, halves.targets);
+  const gemm_call update{.input = kind,
+                         .output = kind,
+                         .alpha = {.value = -1},
+                         .a = halves.rectangle(a),
+                         .b = solved,
+                         .beta = applies_alpha ? alpha : coefficient_operand{.value = 1},
+                         .c = pending,
+                         .familiar = familiar};
+  const gemm_tile tile = tile_for(q, update);
   solve_in_halves(q, kind, plan, alpha, applies_alpha, diagonal_block(a, halves.source, halves.sources),
-                  solved);
-  gemm(q, {kind,
-           kind,
-           {.value = -1},
-           halves.rectangle(a),
-           solved,
-           applies_alpha ? alpha : coefficient_operand{.value = 1},
-           pending});
-  solve_in_halves(q, kind, plan, alpha, false, diagonal_block(a, halves.target, halves.targets), pending);
+                  solved, tile);
+  gemm(q, update);
+  solve_in_halves(q, kind, plan, alpha, false, diagonal_block(a, halves.target, halves.targets), pending,
+                  tile);
 }
 
 inline void clear(queue_state& q, element_kind kind, const checked_matrix& b) {

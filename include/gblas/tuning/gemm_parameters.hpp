@@ -36,31 +36,6 @@ constexpr bool is_triangle(output_form form) {
   return form == output_form::lower || form == output_form::upper;
 }
 
-/// All that a plan depends on besides the device. C is column-major.
-struct gemm_problem {
-  element_kind input = element_kind::f32;
-  element_kind output = element_kind::f32;
-  int64_t m = 0;
-  int64_t n = 0;
-  int64_t k = 0;
-  int64_t batch = 1;
-  factor_layout a{};
-  factor_layout b{};
-  gblas::math math = gblas::math::standard;
-  output_form form = output_form::whole;
-  /// It has only half of the scratch limit.
-  bool is_nested = false;
-
-  bool operator==(const gemm_problem&) const = default;
-
-  [[nodiscard]] std::size_t hash() const {
-    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) +
-                        (b.is_k_major ? 1 : 0) + static_cast<std::size_t>(form) * 24;
-    for (const int64_t size : {m, n, k, batch}) mixed = mixed * 1000003 + static_cast<std::size_t>(size);
-    return mixed;
-  }
-};
-
 /// A work-group sums m x n of C, k steps at a time, and each of its work-items item_m x item_n. On tensor
 /// cores an item is a warp's.
 struct gemm_tile {
@@ -77,6 +52,34 @@ struct gemm_tile {
   int stages = 2;
 
   bool operator==(const gemm_tile&) const = default;
+};
+
+/// All that a plan depends on besides the device. C is column-major.
+struct gemm_problem {
+  element_kind input = element_kind::f32;
+  element_kind output = element_kind::f32;
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  int64_t batch = 1;
+  factor_layout a{};
+  factor_layout b{};
+  gblas::math math = gblas::math::standard;
+  output_form form = output_form::whole;
+  /// It has only half of the scratch limit.
+  bool is_nested = false;
+  /// A tile that the same routine uses anyway. It wins if it is nearly the best, to spare a compilation.
+  gemm_tile familiar{};
+
+  bool operator==(const gemm_problem&) const = default;
+
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) +
+                        (b.is_k_major ? 1 : 0) + static_cast<std::size_t>(form) * 24;
+    for (const int64_t size : {m, n, k, batch, int64_t{familiar.m} + familiar.n})
+      mixed = mixed * 1000003 + static_cast<std::size_t>(size);
+    return mixed;
+  }
 };
 
 /// The main loops. The last two are NVIDIA's, and the later is preferred.
