@@ -7,7 +7,9 @@ architecture=${source%.cl}
 architecture=${architecture##*.}
 mapfile -t macros < <(head -n 1 "$source" | grep -o -- '-D[^ ]*')
 
-clang-19 -x cl -cl-std=CL1.2 -O3 -w -target nvptx64-nvidia-nvcl -march="$architecture" "${macros[@]}" \
+# The library's -w would hide a macro that two fragments define.
+clang-19 -x cl -cl-std=CL1.2 -O3 -Wno-everything -Werror=macro-redefined \
+  -target nvptx64-nvidia-nvcl -march="$architecture" "${macros[@]}" \
   -Xclang -target-feature -Xclang +ptx84 -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/nvptx64--nvidiacl.bc \
   -S "$source" -o "$ptx"
 # Only this target takes the large local arrays that the driver allows on Hopper.

@@ -50,11 +50,11 @@ INLINE void announce(__global uint* solved, const uint count) {
 
 // The next block cannot wait for a release and two loads, so its unknowns also go by a mailbox. Each 32 bits of them
 // share a word with the ticket of the group that they are for, and so need no order.
-#define PARTS (sizeof(scalar) / 4)
+#define LETTER_PARTS (sizeof(scalar) / 4)
 
 typedef union {
   scalar value;
-  uint parts[PARTS];
+  uint parts[LETTER_PARTS];
 } letter;
 
 INLINE __global ulong* mailbox_word(__global uint* chain, const int part) {
@@ -63,7 +63,7 @@ INLINE __global ulong* mailbox_word(__global uint* chain, const int part) {
 
 INLINE void post(__global uint* chain, const uint ticket, const scalar value) {
   const letter sent = {value};
-  EACH(part, PARTS) {
+  EACH(part, LETTER_PARTS) {
     __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(mailbox_word(chain, part)), "l"(upsample(ticket, sent.parts[part])) : "memory");
   }
 }
@@ -72,7 +72,7 @@ INLINE scalar collect(__global uint* chain, const uint ticket) {
   letter found;
   for (bool is_whole = false; !is_whole;) {
     is_whole = true;
-    EACH(part, PARTS) {
+    EACH(part, LETTER_PARTS) {
       ulong word;
       __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(mailbox_word(chain, part)) : "memory");
       found.parts[part] = word;
