@@ -56,6 +56,10 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
                   "gemm: items 0 and 1 of the output C overlap: its batch step is 0");
     CHECK_INVALID(gemm(q, 1, one_a, one_a, 0, batched(one_c, std::vector{3, 1, 3})),
                   "gemm: items 0 and 2 of the output C overlap");
+    std::vector<int> alternating(100);
+    for (std::size_t item = 0; item < alternating.size(); item += 2) alternating[item] = 1;
+    CHECK_INVALID(gemm(q, 1, one_a, one_a, 0, batched(one_c, alternating)),
+                  "gemm: items 1 and 3 of the output C overlap");
     CHECK_INVALID(gemm(q, 1, batched(one_a, {3, 1}), one_a, 0, batched(one_c, {2, 1})),
                   "gemm: A has 3 items but C has 2");
     CHECK_INVALID(gemm(q, per_item(std::vector{1}), one_a, one_a, 0, batched(one_c, {2, 1})),

@@ -105,7 +105,11 @@ inline std::optional<std::pair<int64_t, int64_t>> overlapping_items(const checke
   std::vector<int64_t> order(a.batch.list().size());
   int64_t* const by_shift = order.data();
   std::iota(by_shift, by_shift + count, 0);
-  const auto is_lower = [&](int64_t one, int64_t other) { return a.batch.shift(one) < a.batch.shift(other); };
+  // Ties go by number, so that an error names the same items with any standard library.
+  const auto is_lower = [&](int64_t one, int64_t other) {
+    return a.batch.shift(one) != a.batch.shift(other) ? a.batch.shift(one) < a.batch.shift(other)
+                                                      : one < other;
+  };
   if (!std::is_sorted(by_shift, by_shift + count, is_lower)) std::sort(by_shift, by_shift + count, is_lower);
   const int64_t reach = std::max<int64_t>(16, 65536 / count);
   for (int64_t low = 0; low < count; ++low) {
