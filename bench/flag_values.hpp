@@ -21,17 +21,18 @@ inline std::vector<std::string> split(std::string_view list, char separator) {
   return parts;
 }
 
-inline std::int64_t count_of(std::string_view flag, std::string_view digits, std::int64_t least) {
-  constexpr std::int64_t most = (std::int64_t{1} << 31) - 1;  // The peers' sizes are ints.
+inline std::int64_t count_within(std::string_view flag, std::string_view digits, std::int64_t least,
+                                 std::int64_t most) {
   const std::int64_t value = gblas::detail::whole_number(flag, digits);
   if (value < least || value > most)
     gblas::detail::fail(flag, " is ", value, " but must be from ", least, " to ", most);
   return value;
 }
 
-inline std::vector<std::int64_t> sides_of(std::string_view size) {
+inline std::vector<std::int64_t> sides_of(std::string_view size, std::int64_t most) {
   std::vector<std::int64_t> sides;
-  for (const std::string& side : split(size, 'x')) sides.push_back(count_of("a side of --size", side, 1));
+  for (const std::string& side : split(size, 'x'))
+    sides.push_back(count_within("a side of --size", side, 1, most));
   if (sides.size() > 3)
     gblas::detail::fail("--size is ", gblas::detail::in_quotes(size), " but must be N, MxN or MxNxK");
   return sides;

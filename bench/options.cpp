@@ -10,6 +10,13 @@ namespace {
 
 using gblas::detail::fail;
 
+// The peers' sizes are ints.
+constexpr std::int64_t largest_count = (std::int64_t{1} << 31) - 1;
+
+std::int64_t count_of(std::string_view flag, std::string_view digits, std::int64_t least) {
+  return count_within(flag, digits, least, largest_count);
+}
+
 std::size_t position_among(std::string_view flag, std::string_view word, std::string_view choices) {
   const std::vector<std::string> known = split(choices, ' ');
   const auto found = std::find(known.begin(), known.end(), word);
@@ -71,7 +78,7 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--suite") {
     suites = words_among(flag, value, "quick headline deepbench");
   } else if (flag == "--size") {
-    for (const std::string& size : split(value, ',')) sizes.push_back(sides_of(size));
+    for (const std::string& size : split(value, ',')) sizes.push_back(sides_of(size, largest_count));
   } else if (flag == "--type") {
     for (const std::string& type : split(value, ',')) {
       types.push_back(static_cast<element_kind>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));

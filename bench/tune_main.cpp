@@ -32,7 +32,7 @@ void interrupt(int signal) {
 }
 
 gblas::problem_size size_of(std::string_view words) {
-  const std::vector<std::int64_t> sides = bench::sides_of(words);
+  const std::vector<std::int64_t> sides = bench::sides_of(words, detail::largest_integer);
   return {sides[0], sides[sides.size() / 2], sides.back()};
 }
 
