@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "gblas/drivers/gemm_geometry.hpp"
@@ -10,8 +9,7 @@ namespace gblas::detail {
 
 /// The largest tile that suits a core's registers and caches.
 inline gemm_tile largest_cpu_tile(const element_facts& type, const device_facts& device) {
-  const auto floats = std::bit_floor(static_cast<unsigned>(std::clamp(device.float_vector_width, 4, 16)));
-  const int vector_bytes = 4 * static_cast<int>(floats);
+  const int vector_bytes = 4 * static_cast<int>(power_below(std::clamp(device.float_vector_width, 4, 16)));
   // 512-bit vectors come with 32 registers, and narrower ones may have only 16.
   const int item_n = vector_bytes == 64 ? 12 : 6;
   return {.m = 1024 / type.compute_bytes,

@@ -99,7 +99,6 @@ class sparse_check {
   const sparse_operand& a_;
   sparse_tile tile_;
   array_places places_;
-
   line_tiles tiles_;
   check_job job_{};
 };
