@@ -5,7 +5,29 @@
 
 namespace test {
 
+/// The device's own kernel shapes, or those of a GPU or a CPU whatever the device is.
+enum class shapes { own, gpu, cpu };
+
+inline void use_shapes(gblas::queue& q, shapes wanted) {
+  if (wanted == shapes::own) return;
+  gblas::detail::queue_state& state = gblas::detail::state_of(q);
+  gblas::detail::device_facts pretended = state.facts;
+  pretended.is_cpu = wanted == shapes::cpu;
+  state.streaming = default_streaming(pretended);
+  state.force(
+      {.path = wanted == shapes::cpu ? gblas::detail::gemm_path::cpu : gblas::detail::gemm_path::tiled});
+}
+
+inline shapes shapes_from_environment() {
+  const std::string_view wish = gblas::detail::environment("GBLAS_TEST_SHAPES");
+  if (wish.empty()) return shapes::own;
+  if (gblas::detail::is_keyword(wish, "gpu")) return shapes::gpu;
+  if (gblas::detail::is_keyword(wish, "cpu")) return shapes::cpu;
+  gblas::detail::fail("GBLAS_TEST_SHAPES is \"", wish, "\", but must be gpu or cpu");
+}
+
 /// A new queue, so that no test inherits another's state. All share a context, and so their compiled kernels.
+/// GBLAS_TEST_SHAPES gives it a GPU's or a CPU's kernel shapes.
 /// GBLAS_TEST_PATH forces a main loop on every gemm that it can take.
 inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   static const gblas::queue& first = []() -> gblas::queue& {
@@ -14,9 +36,10 @@ inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
     return *made;
   }();
   gblas::queue q{first.context(), first.device(), options};
+  use_shapes(q, shapes_from_environment());
   for (const auto path :
        {gblas::detail::gemm_path::tiled, gblas::detail::gemm_path::mma, gblas::detail::gemm_path::wgmma}) {
-    if (gblas::detail::environment("GBLAS_TEST_PATH") == name_of(path))
+    if (gblas::detail::is_keyword(gblas::detail::environment("GBLAS_TEST_PATH"), name_of(path)))
       gblas::detail::state_of(q).force({.path = path});
   }
   return q;
@@ -28,9 +51,13 @@ inline gblas::queue make_unordered_queue() {
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                                    &status};
-  if (status == CL_SUCCESS) return gblas::queue{unordered};
-  std::cout << "SKIPPED: the device has no out-of-order queues" << std::endl;
-  return first;
+  if (status != CL_SUCCESS) {
+    std::cout << "SKIPPED: the device has no out-of-order queues" << std::endl;
+    return first;
+  }
+  gblas::queue q{unordered};
+  use_shapes(q, shapes_from_environment());
+  return q;
 }
 
 inline bool supports(const gblas::queue& q, gblas::detail::element_kind kind) {

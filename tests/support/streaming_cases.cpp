@@ -8,16 +8,6 @@
 
 namespace test {
 
-void use_shapes(gblas::queue& q, shapes wanted) {
-  if (wanted == shapes::own) return;
-  gblas::detail::queue_state& state = gblas::detail::state_of(q);
-  gblas::detail::device_facts pretended = state.facts;
-  pretended.is_cpu = wanted == shapes::cpu;
-  state.streaming = default_streaming(pretended);
-  state.force(
-      {.path = wanted == shapes::cpu ? gblas::detail::gemm_path::cpu : gblas::detail::gemm_path::tiled});
-}
-
 int turns_for(const gblas::queue& q, int on_cpu, int on_gpu) {
   return gblas::detail::state_of(q).facts.is_cpu ? on_cpu : on_gpu;
 }

@@ -2,16 +2,12 @@
 
 #include <random>
 
+#include "device.hpp"
 #include "test_matrix.hpp"
 
 // Seeded random calls of the routines, each checked against the reference.
 
 namespace test {
-
-/// The device's own kernel shapes, or those of a GPU or a CPU whatever the device is.
-enum class shapes { own, gpu, cpu };
-
-void use_shapes(gblas::queue& q, shapes wanted);
 
 /// Each kernel takes a CPU's compiler a second, so only a GPU runs the many cases.
 int turns_for(const gblas::queue& q, int on_cpu, int on_gpu);
