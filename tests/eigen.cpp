@@ -4,14 +4,14 @@
 #include "support/device.hpp"
 
 using namespace gblas;
-using by_rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using row_major_floats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 TEST_CASE("Eigen matrices keep their values between any two layouts", "[eigen]") {
   queue q = test::make_queue();
   const Eigen::MatrixXf original{{1, 2, 3}, {4, 5, 6}};
   for (const layout order : {layout::col_major, layout::row_major}) {
     matrix<float> a{q, 2, 3, order};
-    by_rows rows;
+    row_major_floats rows;
     upload(q, original, a);
     download(q, a, rows);
     CHECK(rows == original);

@@ -13,8 +13,6 @@ using test::contents;
 using test::filled;
 using test::given;
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
-
 TEMPLATE_TEST_CASE("random products match the reference", "[gemm]", GEMM_TYPES) {
   queue q = test::make_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double precision");

@@ -71,7 +71,6 @@ TEST_CASE("a bias follows the rows and columns of a row-major C, even with no pr
 }
 
 TEST_CASE("activations keep NaN and take the infinities to their limits", "[epilogue]") {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
   queue q = test::make_queue();
   const auto a = filled<float>(q, 4, 1, {-infinity, -1e30F, infinity, std::nanf("")});
   const auto one = filled<float>(q, 1, 1, {1});

@@ -11,7 +11,7 @@
 
 using namespace gblas;
 using std::int64_t;
-using words = std::vector<std::uint64_t>;
+using bit_words = std::vector<std::uint64_t>;
 
 namespace {
 
@@ -23,8 +23,8 @@ std::uint64_t next_word(std::uint64_t& state) {
 
 /// A * x modulo 2^64, for a matrix of small integers that `read` gives in the order of their storage.
 template <class Read>
-words times(const matrix_shape& a, const words& x, Read&& read) {
-  words y(static_cast<std::size_t>(a.rows), 0);
+bit_words times(const matrix_shape& a, const bit_words& x, Read&& read) {
+  bit_words y(static_cast<std::size_t>(a.rows), 0);
   const auto length = static_cast<std::size_t>(detail::line_length(a));
   for (std::size_t line = 0; line < static_cast<std::size_t>(detail::line_count(a)); ++line) {
     for (std::size_t cell = 0; cell < length; ++cell) {
@@ -46,11 +46,11 @@ void check_exactly(queue& q, const bench::gemm_shape& shape) {
   INFO(shape.m << "x" << shape.n << "x" << shape.k << " " << shape.transposes);
   std::uint64_t state = 88172645463325252;
   const auto rarity = std::bit_ceil(static_cast<std::uint64_t>(2 + std::sqrt(shape.k) / 12));
-  const auto factor = [&](int64_t rows, int64_t cols, char transposes, const words& x) {
+  const auto factor = [&](int64_t rows, int64_t cols, char transposes, const bit_words& x) {
     matrix<T> made{q, rows, cols, transposes == 'T' ? layout::row_major : layout::col_major};
     std::vector<T> host(static_cast<std::size_t>(rows * cols));
     const std::array<T, 3> choices{T(-1), T(0), T(1)};
-    words y = times(made.view().shape(), x, [&](std::size_t index) {
+    bit_words y = times(made.view().shape(), x, [&](std::size_t index) {
       const std::uint64_t draw = next_word(state) & (rarity - 1);
       const int64_t value = (draw == 0 ? 1 : 0) - (draw == 1 ? 1 : 0);
       host[index] = choices[static_cast<std::size_t>(value + 1)];
@@ -59,7 +59,7 @@ void check_exactly(queue& q, const bench::gemm_shape& shape) {
     upload(q, host, made);
     return std::pair{std::move(made), std::move(y)};
   };
-  words x(static_cast<std::size_t>(shape.n));
+  bit_words x(static_cast<std::size_t>(shape.n));
   for (std::uint64_t& word : x) word = next_word(state) | 1;
   const auto [b, bx] = factor(shape.k, shape.n, shape.transposes[1], x);
   const auto [a, abx] = factor(shape.m, shape.k, shape.transposes[0], bx);
@@ -67,7 +67,7 @@ void check_exactly(queue& q, const bench::gemm_shape& shape) {
   gemm(q, 1, a, b, 0, c);
 
   const std::vector<T> found = test::contents(q, c);
-  const words cx = times(c.view().shape(), x, [&](std::size_t index) {
+  const bit_words cx = times(c.view().shape(), x, [&](std::size_t index) {
     const std::complex<double> value = detail::widest(found[index]);
     const bool is_small = std::abs(value.real()) < 1e6 && value.imag() == 0;
     const int64_t whole = is_small ? static_cast<int64_t>(value.real()) : 0;

@@ -28,13 +28,13 @@ TEMPLATE_TEST_CASE("every 16-bit pattern widens as Eigen's does, and narrows bac
 }
 
 TEMPLATE_TEST_CASE("narrowing rounds once, to nearest, ties to even", "[half]", half, bfloat16) {
-  const unsigned infinity = TestType{std::numeric_limits<float>::infinity()}.bits();
+  const unsigned infinite_bits = TestType{std::numeric_limits<float>::infinity()}.bits();
   const auto value = [](unsigned bits) {
     return double{TestType::from_bits(static_cast<std::uint16_t>(bits))};
   };
   int wrong = 0;
-  for (unsigned low = 0; low < infinity; ++low) {
-    const double step = low + 1 < infinity ? value(low + 1) - value(low) : value(low) - value(low - 1);
+  for (unsigned low = 0; low < infinite_bits; ++low) {
+    const double step = low + 1 < infinite_bits ? value(low + 1) - value(low) : value(low) - value(low - 1);
     const double middle = value(low) + step / 2;
     const bool is_right = TestType{std::nextafter(middle, 0.0)}.bits() == low &&
                           TestType{middle}.bits() == low + low % 2 &&

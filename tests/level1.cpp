@@ -13,9 +13,6 @@ using test::filled;
 
 namespace {
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-
 void check_level1(test::element_kind kind, test::shapes wanted, int turns, std::int64_t largest) {
   queue q = test::make_queue();
   test::use_shapes(q, wanted);

@@ -112,7 +112,6 @@ TEST_CASE("a zero on the diagonal gives an infinity", "[level3]") {
   matrix<float> a = filled<float>(q, 2, 2, {2, 1, 7, 0});
   matrix<float> b = filled<float>(q, 2, 1, {4, 3});
   trsm(q, 1, triangular(a, uplo::lower), b);
-  constexpr float infinity = std::numeric_limits<float>::infinity();
   CHECK(contents(q, b) == std::vector<float>{2, infinity});
   trtri(q, triangular(a, uplo::lower));
   CHECK(contents(q, a) == std::vector<float>{0.5, -infinity, 7, infinity});

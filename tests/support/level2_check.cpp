@@ -9,10 +9,7 @@ namespace {
 
 using gblas::detail::with_type;
 
-constexpr structure general = structure::general;
-constexpr structure symmetric = structure::symmetric;
-constexpr structure hermitian = structure::hermitian;
-constexpr structure triangular = structure::triangular;
+using enum structure;
 
 constexpr packing full = packing::full;
 constexpr packing band = packing::banded;

@@ -9,10 +9,7 @@ namespace {
 
 using gblas::detail::with_type;
 
-constexpr structure general = structure::general;
-constexpr structure symmetric = structure::symmetric;
-constexpr structure hermitian = structure::hermitian;
-constexpr structure triangular = structure::triangular;
+using enum structure;
 
 /// Gives the elements that `c` does not store the values that it reads for them.
 expectation within_triangle(expectation sum, const test_matrix& c) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "gblas/core/element.hpp"
 
 namespace test {
@@ -20,5 +22,8 @@ using c32 = test::types<std::complex<float>>;
 using c64 = test::types<std::complex<double>>;
 using f16 = test::types<gblas::half>;
 using bf16 = test::types<gblas::bfloat16>;
+
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
+inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 #define ELEMENT_TYPES f32, f64, c32, c64, f16, bf16
