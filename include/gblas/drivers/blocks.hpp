@@ -64,6 +64,8 @@ class staging_area {
   staging_area& operator=(const staging_area&) = delete;
   ~staging_area() { q_.is_staging = false; }
 
+  [[nodiscard]] bool holds_line(int64_t length) const { return length <= q_.scratch_room() / element_bytes_; }
+
   /// How many of `wanted` lines of `length` to stage at once, so that the turns are even. At least one.
   [[nodiscard]] int64_t lines_at_once(int64_t length, int64_t wanted) const {
     const int64_t most = std::max<int64_t>(q_.scratch_room() / element_bytes_ / padded(length), 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/drivers/blocks.hpp"
+#include "gblas/drivers/convolve_deep.hpp"
 #include "gblas/drivers/gemm.hpp"
 #include "gblas/drivers/window.hpp"
 
@@ -40,9 +41,10 @@ inline void convolve(queue_state& q, const convolution& g, const checked_vector&
     return;
   }
   staging_area staging{q, call.input};
+  const bool is_deep = !staging.holds_line(depth);
   const int64_t at_once = staging.lines_at_once(depth, pixels);
   const int64_t most_images =
-      at_once < pixels
+      at_once < pixels || is_deep
           ? 1
           : staging.lines_at_once(pixels, saturating_multiply(depth, g.batch)) / std::max<int64_t>(depth, 1);
   for (int64_t image = 0, count = 1; image < g.batch; image += count) {
@@ -50,6 +52,10 @@ inline void convolve(queue_state& q, const convolution& g, const checked_vector&
     const gemm_call whole = from_image(image);
     checked_vector from = images;
     from.shape.offset = whole.a.shape.offset;
+    if (is_deep) {
+      convolve_deep(q, g, from, whole);
+      continue;
+    }
     for (int64_t first = 0; first < pixels; first += at_once) {
       const checked_matrix columns =
           staging.matrix(count * depth, std::min(at_once, pixels - first), layout::row_major);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 
 #include "gblas/drivers/streaming.hpp"
 #include "gblas/kernels/copy2d.hpp"
@@ -57,7 +56,7 @@ struct copy2d_launch {
     const streaming_parameters tuned = q.shapes(kernel_family::copy, input, job.length, job.lines);
     int side = std::min(tuned.copy_side, tuned.copy_group_size);
     while (int64_t{side} * (side + 2) * facts_of(input).bytes >
-           std::min<int64_t>(q.facts.local_bytes, 20 << 10))
+           std::min<int64_t>(local_room(q.facts), 20 << 10))
       side /= 2;
     const int group_size = std::min(tuned.copy_group_size, side * side);
     job.squares_along = static_cast<cl_uint>(ceil_div(job.length, side));

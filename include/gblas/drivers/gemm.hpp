@@ -4,8 +4,43 @@
 
 namespace gblas::detail {
 
-/// Returns false, with C untouched, if the plan is a vendor's and it failed. The queue then plans without
-/// that path.
+/// With the queue's tuning, which is for the standard math and for factors that lie in memory.
+inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_facts device) {
+  const bool is_tunable = !q.gemm_wish.path && problem.form != output_form::images &&
+                          (problem.math == math::standard || !has_wgmma(device));
+  const tuning_entry* const tuned =
+      is_tunable ? q.entry_for(kernel_family::gemm, problem.input, {problem.m, problem.n, problem.k})
+                 : nullptr;
+  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input));
+  return plan_gemm(problem, device, q.scratch_room(),
+                   tuned != nullptr ? wish_of(tuned->values) : q.gemm_wish);
+}
+
+inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
+  return q.gemm_plans.get(problem, [&] { return plan_on(q, problem, q.facts); });
+}
+
+inline gemm_tile tile_for(queue_state& q, gemm_call call) {
+  make_column_major(call);
+  return cached_plan(q, problem_of(call, q.is_staging)).tile;
+}
+
+inline void launch_gemm(queue_state& q, const gemm_call& call, const gemm_problem& problem,
+                        const gemm_plan& plan, bool& has_written) {
+  if (plan.math != math::split) return gemm_launch{q, call, problem, plan, gating::none}.enqueue(has_written);
+
+  // Only the device knows whether the values can be split, so the plain product is enqueued too.
+  gemm_problem as_floats = problem;
+  as_floats.math = math::standard;
+  const gemm_plan plain = cached_plan(q, as_floats);
+  const gemm_launch from_pieces{q, call, problem, plan, gating::if_pieces_are_safe};
+  const gemm_launch from_floats{q, call, as_floats, plain, gating::if_pieces_are_unsafe};
+  from_pieces.enqueue(has_written);
+  from_floats.enqueue(has_written);
+}
+
+/// Returns false, with C untouched, if the plan is a vendor's and it failed. The queue gives that path up for
+/// good only if it cannot be built or fails its trial.
 inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
                      const gemm_plan& plan) {
   bool has_written = false;
@@ -14,32 +49,13 @@ inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
     launch_gemm(q, call, problem, plan, has_written);
   } catch (const error& failure) {
     if (!is_vendor_path(plan.path) || has_written) throw;
-    if (q.logs) log_line("giving up the ", name_of(plan.path), " path: ", failure.what());
-    q.give_up(plan.path);
+    const bool lasts = dynamic_cast<const opencl_error*>(&failure) == nullptr;
+    if (q.logs)
+      log_line(lasts ? "giving up" : "this call skips", " the ", name_of(plan.path),
+               " path: ", failure.what());
+    if (lasts) q.give_up(plan.path);
   }
   return has_written;
-}
-
-/// With the queue's tuning, which is for the standard math and for factors that lie in memory.
-inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem) {
-  const bool is_tunable = !q.gemm_wish.path && problem.form != output_form::images &&
-                          (problem.math == math::standard || !has_wgmma(q.facts));
-  const tuning_entry* const tuned =
-      is_tunable ? q.entry_for(kernel_family::gemm, problem.input, {problem.m, problem.n, problem.k})
-                 : nullptr;
-  device_facts device = q.facts;
-  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input));
-  return plan_gemm(problem, device, q.scratch_room(),
-                   tuned != nullptr ? wish_of(tuned->values) : q.gemm_wish);
-}
-
-inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
-  return q.gemm_plans.get(problem, [&] { return plan_on(q, problem); });
-}
-
-inline gemm_tile tile_for(queue_state& q, gemm_call call) {
-  make_column_major(call);
-  return cached_plan(q, problem_of(call, q.is_staging)).tile;
 }
 
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
@@ -47,7 +63,10 @@ inline void column_major_gemm(queue_state& q, const gemm_call& call) {
   gemm_plan plan = cached_plan(q, problem);
   while (plan.halves == halving::none) {
     if (try_plan(q, call, problem, plan)) return;
-    plan = cached_plan(q, problem);
+    device_facts without = q.facts;
+    without.allows_wgmma = false;
+    without.allows_mma = without.allows_mma && plan.path != gemm_path::mma;
+    plan = plan_on(q, problem, without);
   }
   if (q.logs) log_line(describe(problem, plan));
   const int64_t extent = plan.halves == halving::rows ? problem.m : problem.n;

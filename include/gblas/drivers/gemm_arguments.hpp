@@ -93,6 +93,7 @@ struct gemm_argument {
   cl_uint tile_n = 0;
   cl_uint tiles_down = 0;
   cl_uint tiles_across = 0;
+  cl_uint first_tile = 0;
   cl_uint whole_tiles = 0;
   cl_uint split_tiles = 0;
   cl_uint splits = 0;
@@ -125,7 +126,7 @@ struct gemm_parameters {
   }
 };
 
-/// Sends the call's host lists, if it has any. The launch fills in the items and scratch.
+/// Sends the call's host lists, if it has any. The launch fills in the tiles and scratch.
 inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, const gemm_problem& problem,
                                      const gemm_plan& plan) {
   const element_facts& type = facts_of(call.input);
@@ -148,7 +149,6 @@ inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, cons
       .tile_n = narrow(plan.tile.n),
       .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
       .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
-      .split_tiles = narrow(plan.split_tiles),
       .splits = narrow(plan.splits),
       .conjugations = (call.a.shape.conjugated ? 1U : 0U) | (call.b.shape.conjugated ? 2U : 0U) |
                       (call.c.shape.conjugated ? 4U : 0U) | (call.bias.cells.conjugated ? 8U : 0U) |

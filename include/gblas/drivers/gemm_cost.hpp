@@ -49,8 +49,9 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
        real(problem.m) * real(problem.n)) *
       real(problem.batch);
   const double memory = elements * facts_of(problem.input).bytes / (memory_bytes_per_cycle * real(units));
-  const double reduce =
-      reduce_cycles + real(partial_bytes(problem, plan)) / (partial_bytes_per_cycle * real(units));
+  const int64_t rounds = (plan.split_tiles - 1) / plan.round_tiles + 1;
+  const double reduce = real(rounds) * reduce_cycles + real(parts) * real(tile_bytes(problem, plan.tile)) /
+                                                           (partial_bytes_per_cycle * real(units));
   const double packing = 2 * real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes()) /
                          (memory_bytes_per_cycle * real(units));
   const int launches = 1 + (plan.packs_a ? 1 : 0) + (plan.packs_b ? 1 : 0);

@@ -28,9 +28,13 @@ inline bool loads_runs(const factor_layout& factor, int64_t extent, const elemen
   return factor.alignment >= type.run() * type.bytes && (factor.is_k_major || extent % type.run() == 0);
 }
 
+inline int64_t tile_bytes(const gemm_problem& problem, const gemm_tile& tile) {
+  return int64_t{tile.m} * tile.n * facts_of(problem.input).compute_bytes;
+}
+
 inline int64_t partial_bytes(const gemm_problem& problem, const gemm_plan& plan) {
-  const int64_t tile_bytes = int64_t{plan.tile.m} * plan.tile.n * facts_of(problem.input).compute_bytes;
-  return round_up(plan.split_tiles * plan.splits * tile_bytes, scratch_alignment);
+  const int64_t parts = std::min(plan.split_tiles, plan.round_tiles) * plan.splits;
+  return round_up(parts * tile_bytes(problem, plan.tile), scratch_alignment);
 }
 
 /// A factor as it is packed in scratch, with each line on 128 bytes.

@@ -47,18 +47,23 @@ class gemm_launch {
     parameters.scratch = q_.reserve_scratch(scratch_bytes(problem_, plan_, q_.facts));
     const int64_t free_scratch = pack_factors(q_, problem_, plan_, parameters);
 
-    const int64_t tiles = tiles_per_item(problem_, plan_.tile);
-    const int64_t items = std::max<int64_t>(most_tiles_per_launch / tiles, 1);
-    for (int64_t first = 0; first < problem_.batch; first += items) {
-      parameters.problem.first_item = first;
-      parameters.problem.whole_tiles =
-          static_cast<cl_uint>(std::min(items, problem_.batch - first) * tiles - plan_.split_tiles);
+    const int64_t per_item = tiles_per_item(problem_, plan_.tile);
+    const int64_t tiles = per_item * problem_.batch;
+    const int64_t whole_tiles = tiles - plan_.split_tiles;
+    const int64_t at_once = std::min(plan_.round_tiles, most_tiles_per_launch);
+    for (int64_t first = 0; first < tiles; first += at_once) {
+      const int64_t count = std::min(at_once, tiles - first);
+      const int64_t whole = std::clamp<int64_t>(whole_tiles - first, 0, count);
+      parameters.problem.first_item = first / per_item;
+      parameters.problem.first_tile = static_cast<cl_uint>(first % per_item);
+      parameters.problem.whole_tiles = static_cast<cl_uint>(whole);
+      parameters.problem.split_tiles = static_cast<cl_uint>(count - whole);
       enqueue_main_loop(parameters, free_scratch);
       has_written = true;
       ++q_.writes;
+      if (whole < count)
+        with_fallback(q_, kernel_family::gemm, problem_.input, [&] { enqueue_reduce(parameters); });
     }
-    if (plan_.split_tiles > 0)
-      with_fallback(q_, kernel_family::gemm, problem_.input, [&] { enqueue_reduce(parameters); });
   }
 
  private:
@@ -98,7 +103,8 @@ class gemm_launch {
     const int64_t runs =
         plan_.tile.m * std::min<int64_t>(plan_.tile.n, problem_.n) / facts_of(problem_.input).run();
     const auto groups_per_tile = static_cast<cl_uint>(ceil_div(runs * teams, group_size));
-    parameters.launch(q_, kernel, plan_.split_tiles * groups_per_tile, group_size, teams, groups_per_tile);
+    parameters.launch(q_, kernel, int64_t{parameters.problem.split_tiles} * groups_per_tile, group_size,
+                      teams, groups_per_tile);
   }
 
   queue_state& q_;
@@ -108,20 +114,5 @@ class gemm_launch {
   gating gate_;
   cl_kernel main_loop_ = nullptr;
 };
-
-inline void launch_gemm(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                        const gemm_plan& plan, bool& has_written) {
-  if (plan.math != math::split) return gemm_launch{q, call, problem, plan, gating::none}.enqueue(has_written);
-
-  // Only the device knows whether the values can be split, so the plain product is enqueued too.
-  gemm_problem as_floats = problem;
-  as_floats.math = math::standard;
-  const gemm_plan plain =
-      q.gemm_plans.get(as_floats, [&] { return plan_gemm(as_floats, q.facts, q.scratch_limit); });
-  const gemm_launch from_pieces{q, call, problem, plan, gating::if_pieces_are_safe};
-  const gemm_launch from_floats{q, call, as_floats, plain, gating::if_pieces_are_unsafe};
-  from_pieces.enqueue(has_written);
-  from_floats.enqueue(has_written);
-}
 
 }  // namespace gblas::detail

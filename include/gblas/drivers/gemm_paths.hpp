@@ -7,6 +7,7 @@
 #include "gblas/drivers/gemm_geometry.hpp"
 #include "gblas/runtime/tuning_rules.hpp"
 #include "gblas/tuning/gemm_tiles_nvidia.hpp"
+#include "gblas/tuning/long_sums.hpp"
 
 // Which problems each of a GPU's main loops can take, what it must pack for them, and with which tiles.
 
@@ -16,7 +17,8 @@ namespace gblas::detail {
 inline gemm_plan plan_tiled(const gemm_problem& problem, int64_t scratch_limit, const gemm_override& wish) {
   const element_facts& type = facts_of(problem.input);
   if (problem.form == output_form::images) return {};
-  int64_t room = scratch_limit;
+  // A long k needs room for partial sums too.
+  int64_t room = problem.k > longest_chain ? scratch_limit / 4 * 3 : scratch_limit;
   const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
     const bool pays =
         !loads_runs(factor, extent, type) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
@@ -94,7 +96,7 @@ inline bool can_gather_into(const gemm_tile& tile) {
 
 inline bool fits(const gemm_tile& tile, const element_facts& type, const device_facts& device) {
   return group_size_of(gemm_path::tiled, tile) <= device.max_group_size &&
-         local_bytes_of(tile, type) <= device.local_bytes;
+         local_bytes_of(tile, type) <= local_room(device);
 }
 
 inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
@@ -103,10 +105,9 @@ inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_probl
   const auto [narrow, wide] = std::minmax(tile.m, tile.n);
   if (is_triangle(problem.form) && wide != narrow && wide != 2 * narrow) return false;
 
-  // Hopper is known to take static arrays of far more local memory than it reports.
   if (is_vendor_path(plan.path)) {
-    return device.compute_capability == 90 ||
-           int64_t{tile.m + tile.n} * tile.k * tile.stages * type.bytes <= device.local_bytes;
+    return has_large_static_arrays(device) ||
+           int64_t{tile.m + tile.n} * tile.k * tile.stages * type.bytes <= local_room(device);
   }
   if (tiled_objection(tile, type) != nullptr ||
       (problem.form == output_form::images && !can_gather_into(tile)))

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "gblas/drivers/gemm_cost.hpp"
+#include "gblas/drivers/gemm_long_sums.hpp"
 #include "gblas/drivers/gemm_paths.hpp"
 #include "gblas/drivers/gemm_plan_cpu.hpp"
 
@@ -30,7 +32,8 @@ void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resi
   }
 }
 
-/// The plan of least estimated time among those offered that keep to the scratch limit.
+/// Of the plans offered that keep to the scratch limit, and then to short sums, the one of least estimated
+/// time.
 class plan_contest {
  public:
   plan_contest(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
@@ -45,7 +48,8 @@ class plan_contest {
         (wish_.splits || suits(*wish_.tile, *start, problem_, device_, true))) {
       gemm_plan plan = *start;
       plan.tile = *wish_.tile;
-      return offer(plan, {plan.tile, cost_of(plan, problem_.input, device_)});
+      offer(plan, {plan.tile, cost_of(plan, problem_.input, device_)});
+      if (wish_.splits || !has_long_sums()) return;
     }
     const auto offer_all = [&](std::span<const tile_choice> choices) {
       for (const tile_choice& choice : choices) {
@@ -54,10 +58,13 @@ class plan_contest {
     };
     if (is_vendor_path(path) || device_.vendor == vendor::nvidia)
       offer_all(choices_for(*start, problem_.input, problem_.form));
-    if (!is_vendor_path(path) && !winner_) offer_all(generic_tiles);
+    if (!is_vendor_path(path) && (!winner_ || has_long_sums())) offer_all(generic_tiles);
   }
 
   [[nodiscard]] const std::optional<gemm_plan>& winner() const { return winner_; }
+
+  /// Scratch cannot hold as many parts of the winner's tile as it needs.
+  [[nodiscard]] bool has_long_sums() const { return best_.first > 1; }
 
  private:
   void offer(gemm_plan whole, tile_choice choice) {
@@ -66,12 +73,18 @@ class plan_contest {
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles =
           estimate_cycles(problem_, plan, choice.cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
-      if ((winner_ && cycles >= least_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
-      least_ = cycles;
+      const std::pair score{wish_.splits ? 1 : excess_depth(problem_, plan), cycles};
+      if ((winner_ && score >= best_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
+      best_ = score;
       winner_ = plan;
     };
     whole.tile = choice.tile;
-    if (!wish_.splits) return for_each_split(problem_, whole, choice.cost.resident, units, weigh);
+    if (!wish_.splits) {
+      const int64_t room = scratch_limit_ - scratch_bytes(problem_, whole, device_);
+      return for_each_split(problem_, whole, choice.cost.resident, units, [&](const gemm_plan& plan) {
+        weigh(with_short_sums(problem_, plan, room, units * choice.cost.resident));
+      });
+    }
     const int64_t tiles = tiles_per_item(problem_, choice.tile) * problem_.batch;
     weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), *wish_.splits));
   }
@@ -81,14 +94,15 @@ class plan_contest {
   int64_t scratch_limit_;
   const gemm_override& wish_;
   std::optional<gemm_plan> winner_;
-  double least_ = 0;
+  std::pair<int64_t, double> best_;
 };
 
 inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
                                const gemm_override& wish) {
   plan_contest contest{problem, device, scratch_limit, wish};
   for (const gemm_path path : {gemm_path::wgmma, gemm_path::mma, gemm_path::tiled}) {
-    if (!wish.path || (path <= *wish.path && !contest.winner())) contest.offer(path);
+    if (!wish.path || (path <= *wish.path && (!contest.winner() || contest.has_long_sums())))
+      contest.offer(path);
   }
   if (!contest.winner()) {
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
@@ -150,6 +164,7 @@ inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) 
   if (plan.math != math::standard) words += plan.math == math::split ? ", bfloat16 pieces" : ", tf32";
   if (tile.slices > 1) words += text(", ", tile.slices, " slices");
   if (plan.split_tiles > 0) words += text(", ", plan.split_tiles, " tiles split ", plan.splits, " ways");
+  if (plan.round_tiles < plan.split_tiles) words += text(" in rounds of ", plan.round_tiles);
   if (plan.packs_a) words += ", A packed";
   if (plan.packs_b) words += ", B packed";
   return words;

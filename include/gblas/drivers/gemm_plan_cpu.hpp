@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gblas/drivers/gemm_geometry.hpp"
+#include "gblas/drivers/gemm_long_sums.hpp"
 
 namespace gblas::detail {
 
@@ -36,7 +36,9 @@ inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& 
     if (is_triangle(problem.form))
       tile.m = tile.n = static_cast<int>(round_up(tile.m, std::lcm(tile.item_m, tile.item_n)));
     const bool is_balanced = 10 * tiles() >= 9 * round_up(tiles(), cores);
-    const bool fits = cpu_workspace_bytes(tile, type) * cores <= scratch_limit;
+    const int64_t parts = excess_depth(problem, plan);
+    const int64_t partials = parts > 1 ? parts * tile_bytes(problem, tile) : 0;
+    const bool fits = cpu_workspace_bytes(tile, type) * cores + partials <= scratch_limit;
     if ((is_balanced && fits) || std::max(tile.m, tile.n) < (fits ? 2 : 1) * least_side || down > problem.m)
       break;
     ++(tile.m >= tile.n ? down : across);
@@ -45,7 +47,13 @@ inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& 
   const int64_t worthwhile_splits = std::min(cores / tiles(), problem.k / (4 * int64_t{tile.k}));
   const gemm_plan split = with_split(plan, problem.k, std::min(tiles(), wish.split_tiles),
                                      std::max<int64_t>(wish.splits.value_or(worthwhile_splits), 1));
-  return partial_bytes(problem, split) + cpu_workspace_bytes(tile, type) <= scratch_limit ? split : plan;
+  const int64_t workspace = cpu_workspace_bytes(tile, type);
+  if (partial_bytes(problem, split) + workspace <= scratch_limit) plan = split;
+  if (wish.splits) return plan;
+  // Rounds leave every core a workspace, unless one tile's parts need that room.
+  const gemm_plan roomy = with_short_sums(problem, plan, scratch_limit - workspace * cores, cores);
+  return excess_depth(problem, roomy) == 1 ? roomy
+                                           : with_short_sums(problem, plan, scratch_limit - workspace, cores);
 }
 
 }  // namespace gblas::detail

@@ -92,19 +92,30 @@ inline void run_trial(const queue_state& user, const gemm_plan& wanted, element_
   }
 }
 
-/// Throws unless the plan's path has passed its trial for this type on this device.
+/// What is wrong with the path, or nothing. A failure that may pass is thrown, so that the trial runs again.
+inline std::string judge_trial(const queue_state& q, const gemm_plan& plan, element_kind kind) {
+  for (bool was_refused = false;; was_refused = true) {
+    try {
+      run_trial(q, plan, kind);
+      return {};
+    } catch (const opencl_error& failure) {
+      if (failure.code() == CL_MEM_OBJECT_ALLOCATION_FAILURE || failure.code() == CL_OUT_OF_HOST_MEMORY)
+        throw;
+      // Other codes, CL_OUT_OF_RESOURCES above all, may mean either.
+      if (was_refused) return failure.what();
+    } catch (const error& failure) {
+      return failure.what();
+    }
+  }
+}
+
+/// Throws unless the plan's path has passed its trial for this type on this device. Only an opencl_error
+/// leaves the verdict open.
 inline void require_passed_trial(queue_state& q, const gemm_plan& plan, element_kind kind) {
   const int subject =
       (plan.path == gemm_path::mma ? 0 : 8 * (1 + static_cast<int>(plan.math))) + static_cast<int>(kind);
   if ((q.passed_trials >> subject & 1) != 0) return;
-  const std::string fault = q.kernels.programs().verdict(subject, [&]() -> std::string {
-    try {
-      run_trial(q, plan, kind);
-    } catch (const error& failure) {
-      return failure.what();
-    }
-    return {};
-  });
+  const std::string fault = q.kernels.programs().verdict(subject, [&] { return judge_trial(q, plan, kind); });
   if (!fault.empty()) throw error{fault};
   q.passed_trials |= std::uint64_t{1} << subject;
 }

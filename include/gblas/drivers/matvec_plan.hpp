@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gblas/drivers/band.hpp"
+#include "gblas/tuning/long_sums.hpp"
 
 namespace gblas::detail {
 
@@ -74,6 +75,13 @@ inline matvec_plan shape_group(const matvec_problem& p, const streaming_paramete
   return plan;
 }
 
+/// The most terms that one split may have, which its accumulators share.
+inline int64_t longest_span(const matvec_problem& p, const matvec_plan& plan, bool is_serial) {
+  const int64_t serial_sums = p.sums_down ? 128 / facts_of(p.kind).compute_bytes : 1;
+  const int64_t sums = is_serial ? serial_sums : p.sums_down ? plan.lanes : plan.group_size / plan.lanes;
+  return sums * most_roundings(p.reach);
+}
+
 /// Reshapes the group so that whole sums fill the device, if they can. Up to 4 MiB for each compute unit, the
 /// launch that adds up splits costs more than their evenness gains.
 inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_plan plan,
@@ -101,7 +109,7 @@ inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_p
   }
   plan.span = p.terms;
   plan.splits = 1;
-  return fills() ? std::optional{plan} : std::nullopt;
+  return fills() && p.terms <= longest_span(p, plan, false) ? std::optional{plan} : std::nullopt;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
@@ -127,9 +135,10 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
   const int64_t granule = p.sums_down ? std::max<int64_t>(plan.lanes * p.chunks.width, 64)
                                       : plan.group_size / plan.lanes * plan.loads;
 
-  // Kernels count a split's terms in an int, and long runs of additions would lose accuracy.
-  plan.span =
-      std::min<int64_t>(round_up(ceil_div(walked, std::min<int64_t>(splits, 1024)), granule), 1 << 24);
+  // The least scratch limit holds this many sums of one output, and as many of its mirror image.
+  constexpr int64_t most_splits = 32768;
+  const int64_t for_accuracy = std::min(ceil_div(walked, longest_span(p, plan, is_serial)), most_splits);
+  plan.span = round_up(ceil_div(walked, std::max(std::min<int64_t>(splits, 1024), for_accuracy)), granule);
   plan.splits = ceil_div(walked, plan.span);
   return plan.splits > 1 && !is_serial ? plan_unsplit(p, plan, tuned, units).value_or(plan) : plan;
 }
@@ -153,8 +162,8 @@ inline symmetric_tile plan_symmetric_tile(int64_t n, element_kind kind, const ch
     return side > 64 && ceil_div(n, side) * ceil_div(n, side) < 16 * int64_t{device.compute_units};
   };
   int side = std::max(tuned.symmetric_side * 4 / type.compute_bytes, least_side);
-  while (side > least_side && (is_coarse(side) || local_bytes(side) > device.local_bytes)) side /= 2;
-  return local_bytes(side) <= device.local_bytes ? symmetric_tile{side, lanes, tuned.group_size}
+  while (side > least_side && (is_coarse(side) || local_bytes(side) > local_room(device))) side /= 2;
+  return local_bytes(side) <= local_room(device) ? symmetric_tile{side, lanes, tuned.group_size}
                                                  : symmetric_tile{};
 }
 

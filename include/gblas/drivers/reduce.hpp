@@ -2,6 +2,7 @@
 
 #include "gblas/drivers/streaming.hpp"
 #include "gblas/kernels/reduce.hpp"
+#include "gblas/tuning/long_sums.hpp"
 
 namespace gblas::detail {
 
@@ -66,7 +67,10 @@ inline void launch_reduce(queue_state& q, const reduce_call& call) {
   const int64_t all_rounds = std::max<int64_t>(ceil_div(call.x.size(), round_size), 1);
   // A second launch costs as much as several rounds, and on a CPU as much as very many.
   const bool is_short = is_serial ? call.x.size() <= 1 << 16 : all_rounds <= 6;
-  const int64_t wanted = std::min(most_groups, int64_t{q.facts.compute_units} * tuned.reduce_groups);
+  // A lone work-item keeps its own chains short.
+  const int64_t for_accuracy = is_serial ? 1 : ceil_div(all_rounds * loads, most_roundings(call.x.size()));
+  const int64_t wanted =
+      std::min(most_groups, std::max(int64_t{q.facts.compute_units} * tuned.reduce_groups, for_accuracy));
   const int64_t rounds = is_short ? all_rounds : ceil_div(all_rounds, wanted);
   const int64_t groups = ceil_div(all_rounds, rounds);
   if (q.logs)

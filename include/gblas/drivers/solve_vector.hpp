@@ -27,6 +27,8 @@ struct solve_job {
 };
 
 inline constexpr int largest_solve_block = 64;
+/// One work-item adds the partial sums of each unknown, so they must be few.
+inline constexpr int64_t most_solve_slots = 16;
 /// Two counts, and a mailbox that takes twice the bytes of a block of complex doubles.
 inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
 
@@ -78,8 +80,7 @@ inline cl_mem sum_solved_part(queue_state& q, element_kind kind, const stored_ba
                               .end_term = is_backward ? job.size - nearest : job.first},
                       .x = x};
   matvec_plan plan = run.plan(a.is_transposed);
-  // One work-item adds the slots of each unknown, so they must be few.
-  const int64_t merged = ceil_div(plan.splits, 16);
+  const int64_t merged = ceil_div(plan.splits, most_solve_slots);
   plan.span *= merged;
   plan.splits = ceil_div(plan.splits, merged);
   run.job.slots = job.slots = as_int(plan.splits);
@@ -107,7 +108,7 @@ inline void launch_solve_vector(queue_state& q, element_kind kind, const checked
                 as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
-  const int block = solve_block(kind, tuned.solve_group_size, q.facts.local_bytes);
+  const int block = solve_block(kind, tuned.solve_group_size, local_room(q.facts));
   const int group_size = std::min(tuned.solve_group_size, block * block);
   const auto key = [&](bool chains) { return solve_vector_key(kind, a.outline, block, tuned, chains); };
 
@@ -119,7 +120,9 @@ inline void launch_solve_vector(queue_state& q, element_kind kind, const checked
                            cl_mem{}, q.chain.get(q.context(), q.stream, chain_bytes));
   }
   // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
-  const int64_t panel = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
+  const int64_t wanted = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
+  const int64_t panel =
+      std::min(wanted, power_below(q.scratch_limit / most_solve_slots / facts_of(kind).compute_bytes));
   cl_kernel kernel = q.kernels.get(key(false));
   for (job.first = 0; job.first < n; job.first = job.end) {
     job.end = std::min(n, job.first + panel);

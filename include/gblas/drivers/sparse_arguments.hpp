@@ -49,7 +49,7 @@ struct sparse_tile {
   [[nodiscard]] sparse_tile within(const device_facts& device, int item_bytes, int worker_bytes) const {
     sparse_tile part = *this;
     while (part.length() > 1 &&
-           part.length() * item_bytes + int64_t{part.group_size} * worker_bytes + 256 > device.local_bytes)
+           part.length() * item_bytes + int64_t{part.group_size} * worker_bytes + 256 > local_room(device))
       (part.items > 2 || part.group_size == 1 ? part.items : part.group_size) /= 2;
     return part;
   }

@@ -4,6 +4,7 @@
 #include "gblas/drivers/copy2d.hpp"
 #include "gblas/drivers/sparse_convert.hpp"
 #include "gblas/kernels/sparse_product.hpp"
+#include "gblas/tuning/long_sums.hpp"
 
 namespace gblas::detail {
 
@@ -55,7 +56,8 @@ class sparse_product {
 
   void on_vector(const checked_vector& x, const checked_vector& y) {
     if (only_scales(cells_of(y))) return;
-    take_as_rows(true);
+    // One accumulator walks a block's row, so very wide blocks go as CSR.
+    take_as_rows(a_.width <= most_roundings(largest_integer));
     x_ = x.buffer;
     y_ = y.buffer;
     job_.x_at = x.shape.offset;

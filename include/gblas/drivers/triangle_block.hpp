@@ -53,7 +53,7 @@ inline block_plan plan_blocks(element_kind kind, int64_t largest_side, const che
     return (2 * slices * (plan.rows + 2) + 3 * int64_t{strip + 8}) * plan.rows * bytes;
   };
   plan.slices = std::max(group_size / least_lanes, 1);
-  while (plan.slices > 1 && (local_bytes(plan.slices) > device.local_bytes ||
+  while (plan.slices > 1 && (local_bytes(plan.slices) > local_room(device) ||
                              (!is_serial && plan.slices > 4 && plan.side() >= 2 * largest_side)))
     plan.slices /= 2;
   plan.lanes = std::min(strip, group_size / plan.slices);

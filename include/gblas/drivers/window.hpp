@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gblas/drivers/streaming.hpp"
 #include "gblas/drivers/window_geometry.hpp"
 #include "gblas/kernels/window.hpp"
@@ -21,17 +23,36 @@ struct window_job {
   cl_long conjugates;
 };
 
+/// Some of the filter's taps, in some channels.
+struct tap_block {
+  int64_t first_channel = 0;
+  int64_t first_row = 0;
+  int64_t first_col = 0;
+  int64_t channels = 0;
+  int64_t rows = 0;
+  int64_t cols = 0;
+
+  [[nodiscard]] int64_t size() const { return channels * rows * cols; }
+};
+
+inline axis_argument with_taps(axis_argument axis, int64_t first, int64_t count) {
+  axis.origin += as_int(first) * axis.tap_step;
+  axis.taps = as_int(count);
+  return axis;
+}
+
 /// `columns` is row-major, with a row for each tap of each channel, and the outputs from `first_pixel` on.
 /// The adjoint is col2im, and takes them all.
 inline void move_windows(queue_state& q, element_kind kind, const convolution& g, bool is_adjoint,
-                         const checked_vector& images, const checked_matrix& columns,
-                         int64_t first_pixel = 0) {
+                         const checked_vector& images, const checked_matrix& columns, int64_t first_pixel = 0,
+                         const std::optional<tap_block>& only = {}) {
+  const tap_block taps = only.value_or(tap_block{.rows = g.filter_height, .cols = g.filter_width});
   const int64_t pixels = is_adjoint ? g.height * g.width : +columns.shape.cols;
-  const int64_t work_items = columns.shape.rows / (g.filter_height * g.filter_width) * pixels;
+  const int64_t work_items = columns.shape.rows / (taps.rows * taps.cols) * pixels;
   if (work_items == 0) return;
-  const window_job job{{axis_down(g), g.mode},
-                       {axis_across(g), g.mode},
-                       images.shape.offset,
+  const window_job job{with_taps({axis_down(g), g.mode}, taps.first_row, taps.rows),
+                       with_taps({axis_across(g), g.mode}, taps.first_col, taps.cols),
+                       images.shape.offset + taps.first_channel * g.height * g.width,
                        columns.shape.offset,
                        columns.shape.ld,
                        first_pixel,

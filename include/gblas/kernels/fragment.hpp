@@ -2,8 +2,6 @@
 
 #include <string_view>
 
-#include <string_view>
-
 // A program is a list of fragments, because MSVC limits one literal to 16,380 bytes. OpenCL C has no
 // templates, so a fragment that is needed twice is listed twice, each time after a few lines that define its
 // names.

@@ -44,6 +44,11 @@ typedef struct {
 #define SET_STRIDE(axis, bytes) \
   PTX("//@ tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], " #axis ", %1;" ::"r"(draft), "l"(bytes) : "memory")
 
+INLINE void drain_copies() {
+  PTX("cp.async.bulk.commit_group;" ::: "memory");
+  PTX("cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+
 // A whole warp drafts the 128-byte map in local memory and publishes it, for its own use. A box's lines are 128
 // bytes, swizzled as wgmma expects.
 INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
@@ -68,10 +73,12 @@ INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
     SET_FIELD("swizzle_mode", "3");
     SET_FIELD("fill_mode", "0");
   }
+  drain_copies();  // None may still be reading the map that this one replaces.
   sync_warp();
   PTX("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], 128;" ::"l"(map),
       "r"(draft) : "memory");
   PTX("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map) : "memory");
+  drain_copies();  // ptxas does not wait for that fence by itself.
 }
 
 INLINE void copy_box(const uint to, __global const void* map, const int cell, const int line, const int item,

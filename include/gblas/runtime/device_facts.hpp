@@ -33,6 +33,12 @@ struct device_facts {
   bool allows_ptx = true;
 };
 
+/// The local memory that a plan may fill. Drivers add some of their own to a kernel's.
+inline int64_t local_room(const device_facts& device) { return device.local_bytes - 256; }
+
+/// Hopper is known to take static arrays of far more local memory than it reports.
+inline bool has_large_static_arrays(const device_facts& device) { return device.compute_capability == 90; }
+
 inline bool takes_ptx(const device_facts& device) {
   return device.allows_ptx && device.compute_capability > 0;
 }

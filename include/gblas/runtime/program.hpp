@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -88,14 +89,15 @@ inline cl::Program build_from_source(cl_context context, cl_device_id device, co
   return program;
 }
 
-inline std::string binary_of(const cl::Program& program, cl_device_id device) {
-  const auto devices = query_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
-  const auto position =
-      static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
-  std::string binary(
-      query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES).at(position), '\0');
-  std::vector<char*> targets(devices.size(), nullptr);
-  targets[position] = binary.data();
+/// Of a program that was built for one device. Drivers differ in whether they list the context's others, with
+/// no binary, or leave them out.
+inline std::string binary_of(const cl::Program& program) {
+  const auto sizes = query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES);
+  const auto built = std::max_element(sizes.begin(), sizes.end());
+  if (built == sizes.end()) return {};
+  std::string binary(*built, '\0');
+  std::vector<char*> targets(sizes.size(), nullptr);
+  targets[static_cast<std::size_t>(built - sizes.begin())] = binary.data();
   check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(),
                          nullptr),
         "clGetProgramInfo");

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gblas/core/environment.hpp"
+#include "gblas/runtime/device_facts.hpp"
 #include "gblas/runtime/disk_cache.hpp"
 #include "gblas/runtime/retarget.hpp"
 
@@ -91,7 +92,7 @@ class program_cache {
     how = "compiled ";
     cl::Program program =
         (key.source->needs_retargeting ? build_retargeted : build_from_source)(context_(), device_, key);
-    if (!name.empty()) disk_.store(name, binary_of(program, device_), logs);
+    if (!name.empty()) disk_.store(name, binary_of(program), logs);
     return program;
   }
 
@@ -112,8 +113,8 @@ class program_cache {
 /// One queue's kernel objects. They are not shared, because setting their arguments is not thread-safe.
 class kernel_table {
  public:
-  kernel_table(cl_context context, cl_device_id device, bool logs)
-      : programs_(program_cache::shared_by(context, device)), logs_(logs) {}
+  kernel_table(cl_context context, cl_device_id device, const device_facts& facts, bool logs)
+      : programs_(program_cache::shared_by(context, device)), device_(device), facts_(facts), logs_(logs) {}
 
   /// Null during a rehearsal.
   cl_kernel get(const kernel_key& key) {
@@ -123,10 +124,7 @@ class kernel_table {
       return nullptr;
     }
     cl::Kernel& kernel = kernels_[key];
-    if (kernel() == nullptr) {
-      kernel =
-          create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(key, logs_), key.source->name);
-    }
+    if (kernel() == nullptr) kernel = make(key);
     return kernel();
   }
 
@@ -141,7 +139,25 @@ class kernel_table {
   std::vector<kernel_key>* wanted = nullptr;
 
  private:
+  /// Only the built kernel knows how much local memory the driver has added to its own.
+  [[nodiscard]] cl::Kernel make(const kernel_key& key) const {
+    auto kernel =
+        create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(key, logs_), key.source->name);
+    cl_ulong bytes = 0;
+    check(
+        clGetKernelWorkGroupInfo(kernel(), device_, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr),
+        "clGetKernelWorkGroupInfo");
+    if (static_cast<int64_t>(bytes) > facts_.local_bytes && !has_large_static_arrays(facts_)) {
+      throw build_error(text("the kernel ", key.source->name, " takes ", bytes,
+                             " bytes of local memory, but the device has ", facts_.local_bytes),
+                        "");
+    }
+    return kernel;
+  }
+
   std::shared_ptr<program_cache> programs_;
+  cl_device_id device_;
+  const device_facts& facts_;
   bool logs_;
   std::unordered_map<kernel_key, cl::Kernel, kernel_key_hash> kernels_;
 };

@@ -32,7 +32,7 @@ struct queue_state {
         device(query<cl_device_id>(clGetCommandQueueInfo, commands(), CL_QUEUE_DEVICE), true),
         facts(as_wished(query_device(device()))),
         stream(commands),
-        kernels(context(), device(), logs),
+        kernels(context(), device(), facts, logs),
         scratch_limit(default_scratch_limit(facts)),
         streaming(default_streaming(facts)),
         tuning(load_tuning(tuning_path(), facts)) {

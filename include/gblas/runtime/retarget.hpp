@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdio>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gblas/runtime/program.hpp"
@@ -39,12 +41,19 @@ inline std::string retarget(std::string ptx) {
   if (!is_as_expected)
     throw build_error("the driver's binary is not the PTX for sm_90 that can be retargeted",
                       ptx.substr(0, 200));
+  // Older assemblers read the strides of tensormap.replace in other units, and say nothing.
+  const std::size_t version = ptx.find(".version ");
+  int major = 0;
+  int minor = 0;
+  if (version == std::string::npos || std::sscanf(&ptx[version], ".version %d.%d", &major, &minor) != 2 ||
+      std::pair{major, minor} < std::pair{8, 6})
+    throw build_error(text("the driver's PTX is version ", major, ".", minor, ", and wgmma needs 8.6"), "");
   return ptx;
 }
 
 inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_key& key) {
   return build_from_binary(context, device, key,
-                           retarget(binary_of(build_from_source(context, device, key), device)));
+                           retarget(binary_of(build_from_source(context, device, key))));
 }
 
 }  // namespace gblas::detail

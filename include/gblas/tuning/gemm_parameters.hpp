@@ -97,6 +97,8 @@ struct gemm_plan {
   int64_t split_tiles = 0;
   int64_t splits = 1;
   int64_t split_depth = 0;
+  /// One launch takes at most this many split tiles, and another adds up their parts.
+  int64_t round_tiles = largest_integer;
   /// The factor is first copied to scratch, in the layout that the main loop reads fastest.
   bool packs_a = false;
   bool packs_b = false;

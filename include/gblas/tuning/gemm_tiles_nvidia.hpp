@@ -70,10 +70,16 @@ constexpr std::span<const tile_choice> tile_choices(element_kind input) {
   return f32_tiles;
 }
 
+// A tile that takes all of 48 KB leaves the driver none, so only Hopper runs it. For other cards, one with
+// fewer stages follows it, whose cost is an estimate.
+
 inline constexpr auto mma_f16_tiles = std::to_array<tile_choice>({
     {{128, 128, 32, 64, 64, 1, 0, 3}, {2, 630, 403, 5922}},
+    {{128, 128, 32, 64, 64, 1, 0, 2}, {2, 700, 600, 5922}},
     {{128, 64, 64, 64, 32, 1, 168, 2}, {3, 686, 403, 5836}},
+    {{128, 64, 32, 64, 32, 1, 168, 2}, {3, 400, 600, 5836}},
     {{64, 64, 64, 32, 32, 1, 0, 3}, {4, 418, 403, 4722}},
+    {{64, 64, 64, 32, 32, 1, 0, 2}, {4, 460, 600, 4722}},
     {{64, 16, 128, 16, 16, 1, 0, 2}, {5, 576, 403, 2064}},
 });
 
@@ -92,12 +98,15 @@ inline constexpr auto mma_window_tiles = std::to_array<tile_choice>({
 inline constexpr auto mma_f64_tiles = std::to_array<tile_choice>({
     {{128, 64, 16, 64, 32, 1, 0, 2}, {2, 1095, 403, 7579}},
     {{64, 64, 16, 32, 32, 1, 168, 3}, {3, 572, 403, 2908}},
+    {{64, 64, 16, 32, 32, 1, 168, 2}, {3, 630, 600, 2908}},
     {{32, 32, 16, 16, 16, 1, 0, 3}, {6, 196, 424, 1492}},
 });
 
 inline constexpr auto mma_c64_tiles = std::to_array<tile_choice>({
     {{64, 64, 8, 32, 32, 1, 0, 3}, {2, 1130, 800, 9970}},
+    {{64, 64, 8, 32, 32, 1, 0, 2}, {2, 1240, 1000, 9970}},
     {{64, 32, 8, 32, 16, 1, 168, 4}, {3, 605, 700, 5000}},
+    {{64, 32, 8, 32, 16, 1, 168, 3}, {3, 665, 900, 5000}},
     {{32, 32, 8, 16, 16, 1, 0, 3}, {4, 305, 505, 4000}},
 });
 
