@@ -32,6 +32,15 @@ typedef struct {
 
 // Ranks are in the order of the values, with NaN above all and 0 for no element.
 INLINE rank rank_of(const scalar x) {
+  if (IS_COMPLEX && OPERATION < LARGEST) {
+    // Finite parts can overflow their sum. Then half of it ranks them, with 1 added to its exponent.
+    rank size = BITS_OF(sum_of_parts(x));
+    if (size >= BITS_OF((real)INFINITY)) {
+      if (isnan(sum_of_parts(x))) return ~(rank)0;
+      size = BITS_OF(sum_of_parts(x / 2)) + (BITS_OF((real)2) - BITS_OF((real)1));
+    }
+    return OPERATION == LARGEST_MAGNITUDE ? size + 1 : ~size - 1;
+  }
   const real measure = OPERATION < LARGEST ? sum_of_parts(x) : real_part(x);
   const real value = OPERATION == SMALLEST_MAGNITUDE || OPERATION == SMALLEST ? -measure : measure;
   const rank sign = ~(~(rank)0 >> 1);
