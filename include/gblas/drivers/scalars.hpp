@@ -1,11 +1,13 @@
 #pragma once
 
 #include "gblas/drivers/streaming.hpp"
+#include "gblas/kernels/division.hpp"
 #include "gblas/kernels/scalars.hpp"
 
 namespace gblas::detail {
 
-inline constexpr auto scalars_fragments = streaming_program(kernels::scalars);
+inline constexpr auto scalars_fragments =
+    streaming_program(kernels::unbounded, kernels::division, kernels::scalars);
 inline constexpr kernel_source scalars_source{.name = "scalars",
                                               .fragments = scalars_fragments,
                                               .macros = "INPUT_TYPE OPERATION",

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "gblas/drivers/matvec_launch.hpp"
+#include "gblas/kernels/division.hpp"
 #include "gblas/kernels/solve_vector.hpp"
 
 namespace gblas::detail {
 
-inline constexpr auto solve_vector_fragments =
-    streaming_program(kernels::chunks, kernels::bands, kernels::solve_vector);
+inline constexpr auto solve_vector_fragments = streaming_program(
+    kernels::chunks, kernels::bands, kernels::unbounded, kernels::division, kernels::solve_vector);
 inline constexpr kernel_source solve_vector_source{
     .name = "solve_vector",
     .fragments = solve_vector_fragments,

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "gblas/drivers/streaming.hpp"
+#include "gblas/kernels/division.hpp"
 #include "gblas/kernels/triangle_block.hpp"
 
 namespace gblas::detail {
 
-inline constexpr auto triangle_block_fragments =
-    streaming_program(kernels::for_output, kernels::storage, kernels::triangle_block);
+inline constexpr auto triangle_block_fragments = streaming_program(
+    kernels::for_output, kernels::storage, kernels::unbounded, kernels::division, kernels::triangle_block);
 inline constexpr kernel_source triangle_block_source{
     .name = "triangle_block",
     .fragments = triangle_block_fragments,

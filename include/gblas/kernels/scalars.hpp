@@ -18,29 +18,39 @@ typedef struct {
 } scalars_job;
 
 #if IS_COMPLEX
-INLINE real length_of(const scalar z) { return sqrt(z.x * z.x + z.y * z.y); }
+// The power of two that brings a finite magnitude other than 0 near 1.
+INLINE int balancing_power(const real size) { return size == 0 || !isfinite(size) ? 0 : -ilogb(size); }
 
-INLINE scalar phase_of(const scalar z) {
-  const scalar balanced = times_power(z, balancing_power(largest_part(z)));
-  return balanced / length_of(balanced);
+INLINE scalar times_power(const scalar z, const int power) { return (scalar)(ldexp(z.x, power), ldexp(z.y, power)); }
+
+INLINE unbounded length_of(const scalar a, const scalar b) {
+  const int power = balancing_power(fmax(largest_part(a), largest_part(b)));
+  const scalar near_a = times_power(a, power);
+  const scalar near_b = times_power(b, power);
+  return (unbounded)(sqrt(dot(near_a, near_a) + dot(near_b, near_b)), (real)-power);
 }
 
+// s = phase * conj(b) / norm and r = phase * norm, where phase = a / |a|, or 1 if a is 0. As in the reference
+// BLAS, an infinity leaves no rotation.
 INLINE void givens(__global scalar* a_cell, __global scalar* b_cell, __global real* c, __global scalar* s) {
   const scalar a = *a_cell;
   const scalar b = *b_cell;
   if (equals(b, 0)) {
     *c = 1;
     *s = ZERO;
-    return;
+  } else {
+    const unbounded norm = length_of(a, b);
+    const scalar direction = equals(a, 0) ? ONE : a;
+    const unbounded length = length_of(direction, ZERO);
+    const unbounded both_lengths = unbounded_product(length, norm);
+    const unbounded norm_per_length = unbounded_ratio(norm, length);
+    const scalar turned = make_scalar(direction.y, -direction.x);
+    *c = equals(a, 0) ? 0 : isinf(norm.x) ? NAN : bounded(unbounded_ratio(length, norm));
+    *s = make_scalar(bounded(unbounded_ratio(unbounded_dot(direction, b), both_lengths)),
+                     bounded(unbounded_ratio(unbounded_dot(turned, b), both_lengths)));
+    *a_cell = make_scalar(bounded(unbounded_product(unbounded_of(direction.x), norm_per_length)),
+                          bounded(unbounded_product(unbounded_of(direction.y), norm_per_length)));
   }
-  const int power = balancing_power(fmax(largest_part(a), largest_part(b)));
-  const scalar near_a = times_power(a, power);
-  const scalar near_b = times_power(b, power);
-  const real norm = sqrt(dot(near_a, near_a) + dot(near_b, near_b));
-  const scalar phase = equals(a, 0) ? ONE : phase_of(a);
-  *c = hypot(near_a.x, near_a.y) / norm;
-  *s = multiply(phase, conjugate_if(true, near_b)) / norm;
-  *a_cell = times_power(phase * norm, -power);
 }
 #else
 // a becomes r, and b the one number from which c and s can be recovered.
@@ -69,12 +79,14 @@ INLINE void givens(__global input_element* a_cell, __global input_element* b_cel
 }
 
 // The factor that a row of H takes on while its weight is brought between 2^-24 and 2^24.
-INLINE real rebalance(real* weight, bool* has_changed) {
-  real factor = 1;
-  while (*weight != 0 && isfinite(*weight) && (fabs(*weight) <= 0x1p-24f || fabs(*weight) >= 0x1p24f)) {
-    const real step = fabs(*weight) < 1 ? 0x1p-12f : 0x1p12f;
-    *weight /= step * step;
-    factor *= step;
+INLINE unbounded rebalance(unbounded* weight, bool* has_changed) {
+  unbounded factor = unbounded_of(1);
+  while ((*weight).x != 0 && isfinite((*weight).x)) {
+    const real size = fabs(bounded(*weight));
+    if (size > 0x1p-24f && size < 0x1p24f) break;
+    const int step = size < 1 ? -12 : 12;
+    (*weight).y -= 2 * step;
+    factor.y += step;
     *has_changed = true;
   }
   return factor;
@@ -82,40 +94,44 @@ INLINE real rebalance(real* weight, bool* has_changed) {
 
 // The parameters are the flag, then H by columns. Entries of H that the flag implies are left alone.
 INLINE void modified_givens(__global input_element* d1_cell, __global input_element* d2_cell, __global input_element* x_cell,
-                            const real y, __global input_element* parameters, const long stride) {
-  const real d1 = input_widen(*d1_cell);
-  const real d2 = input_widen(*d2_cell);
-  const real x = input_widen(*x_cell);
-  const real weighted_x = d1 * x;
-  const real weighted_y = d2 * y;
-  if (!(d1 < 0) && weighted_y == 0) {
+                            const real y_value, __global input_element* parameters, const long stride) {
+  const unbounded d1 = unbounded_of(input_widen(*d1_cell));
+  const unbounded d2 = unbounded_of(input_widen(*d2_cell));
+  const unbounded x = unbounded_of(input_widen(*x_cell));
+  const unbounded y = unbounded_of(y_value);
+  const unbounded weighted_x = unbounded_product(d1, x);
+  const unbounded weighted_y = unbounded_product(d2, y);
+  if (!(d1.x < 0) && weighted_y.x == 0) {
     parameters[0] = input_narrow(-2);
     return;
   }
 
-  const bool x_leads = fabs(weighted_x * x) > fabs(weighted_y * y);
-  real h[4] = {1, -1, 1, 1};
+  const unbounded x_square = unbounded_product(weighted_x, x);
+  const unbounded y_square = unbounded_product(weighted_y, y);
+  const bool x_leads = unbounded_sum(unbounded_magnitude(x_square), unbounded_negation(unbounded_magnitude(y_square))).x > 0;
+  unbounded h[4] = {unbounded_of(1), unbounded_of(-1), unbounded_of(1), unbounded_of(1)};
   if (x_leads) {
-    h[1] = -y / x;
-    h[2] = weighted_y / weighted_x;
+    h[1] = unbounded_negation(unbounded_ratio(y, x));
+    h[2] = unbounded_ratio(weighted_y, weighted_x);
   } else {
-    h[0] = weighted_x / weighted_y;
-    h[3] = x / y;
+    h[0] = unbounded_ratio(weighted_x, weighted_y);
+    h[3] = unbounded_ratio(x, y);
   }
-  const real determinant = h[0] * h[3] - h[1] * h[2];
-  const bool has_none = d1 < 0 || (x_leads ? !(determinant > 0) : weighted_y * y < 0);
-  real weights[2] = {(x_leads ? d1 : d2) / determinant, (x_leads ? d2 : d1) / determinant};
+  const unbounded determinant = unbounded_of(bounded(unbounded_product(h[0], h[3])) - bounded(unbounded_product(h[1], h[2])));
+  const bool has_none = d1.x < 0 || (x_leads ? !(determinant.x > 0) : y_square.x < 0);
+  unbounded weights[2] = {unbounded_ratio(x_leads ? d1 : d2, determinant), unbounded_ratio(x_leads ? d2 : d1, determinant)};
   bool is_general = has_none;
-  const real factors[2] = {rebalance(&weights[0], &is_general), rebalance(&weights[1], &is_general)};
+  const unbounded factors[2] = {rebalance(&weights[0], &is_general), rebalance(&weights[1], &is_general)};
+  const unbounded rotated = unbounded_product(unbounded_product(x_leads ? x : y, determinant), factors[0]);
 
-  *d1_cell = input_narrow(has_none ? 0 : weights[0]);
-  *d2_cell = input_narrow(has_none ? 0 : weights[1]);
-  *x_cell = input_narrow(has_none ? 0 : (x_leads ? x : y) * determinant * factors[0]);
+  *d1_cell = input_narrow(has_none ? 0 : bounded(weights[0]));
+  *d2_cell = input_narrow(has_none ? 0 : bounded(weights[1]));
+  *x_cell = input_narrow(has_none ? 0 : bounded(rotated));
   parameters[0] = input_narrow(is_general ? -1 : x_leads ? 0 : 1);
   EACH(entry, 4) {
     const bool is_diagonal = entry == 0 || entry == 3;
     if (is_general || is_diagonal != x_leads) {
-      parameters[(entry + 1) * stride] = input_narrow(has_none ? 0 : h[entry] * factors[entry % 2]);
+      parameters[(entry + 1) * stride] = input_narrow(has_none ? 0 : bounded(unbounded_product(h[entry], factors[entry % 2])));
     }
   }
 }

@@ -18,27 +18,11 @@ INLINE real real_part(const scalar z) { return z.x; }
 INLINE real imaginary_part(const scalar z) { return z.y; }
 INLINE real largest_part(const scalar z) { return fmax(fabs(z.x), fabs(z.y)); }
 INLINE real sum_of_parts(const scalar z) { return fabs(z.x) + fabs(z.y); }
-
-// The power of two that brings a finite magnitude other than 0 near 1.
-INLINE int balancing_power(const real size) { return size == 0 || !isfinite(size) ? 0 : -ilogb(size); }
-
-INLINE scalar times_power(const scalar z, const int power) { return (scalar)(ldexp(z.x, power), ldexp(z.y, power)); }
-
-// Both are scaled first, so that nothing overflows unless the result does.
-INLINE scalar quotient(const scalar a, const scalar b) {
-  if (b.y == 0) return a / b.x;
-  const int a_power = balancing_power(largest_part(a));
-  const int b_power = balancing_power(largest_part(b));
-  const scalar unit = times_power(b, b_power);
-  const scalar ratio = multiply(times_power(a, a_power), conjugate_if(true, unit)) / (unit.x * unit.x + unit.y * unit.y);
-  return times_power(ratio, b_power - a_power);
-}
 #else
 INLINE real real_part(const scalar z) { return z; }
 INLINE real imaginary_part(const scalar z) { return 0; }
 INLINE real largest_part(const scalar z) { return fabs(z); }
 INLINE real sum_of_parts(const scalar z) { return fabs(z); }
-INLINE scalar quotient(const scalar a, const scalar b) { return a / b; }
 #endif
 
 // A real factor scales each part, so that an infinity in one part makes no NaN in the other.
