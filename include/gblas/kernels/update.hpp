@@ -50,12 +50,17 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   _Pragma("unroll 1") for (int start = 0; start < LOADS * ROUNDS && start < columns; start += LOADS) {
     chunk held[LOADS];
     scalar for_x[LOADS], for_y[LOADS];
+    bool has_terms[LOADS];
     EACH(load, LOADS) {
       const int column = start + load;
       const long index = first_column + min(column, columns - 1);
       held[load] = load_chunk(a + column_start(job.a, index), IS_WHOLE(column));
-      for_x[load] = scaled(alpha, conjugate_if(job.is_hermitian, read_element(y, job.y, index)));
-      if (RANK == 2) for_y[load] = conjugate_if(job.is_hermitian, scaled(alpha, read_element(x, job.x, index)));
+      const scalar column_y = read_element(y, job.y, index);
+      const scalar column_x = RANK == 2 ? read_element(x, job.x, index) : ZERO;
+      for_x[load] = scaled(alpha, conjugate_if(job.is_hermitian, column_y));
+      for_y[load] = conjugate_if(job.is_hermitian, scaled(alpha, column_x));
+      // As in the reference BLAS, zeros leave their column alone, whatever they would multiply.
+      has_terms[load] = !equals(column_y, 0) || !equals(column_x, 0);
     }
     EACH(load, LOADS) {
       const int column = start + load;
@@ -65,8 +70,10 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
         EACH(e, WIDTH) if (IS_STORED(column, e)) held[load].cells[e] = cell[e];
       }
       EACH(e, WIDTH) {
-        scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load].cells[e]));
+        const scalar old = input_widen(held[load].cells[e]);
+        scalar sum = multiply_add(row_x[e], for_x[load], old);
         if (RANK == 2) sum = multiply_add(row_y[e], for_y[load], sum);
+        sum = has_terms[load] ? sum : old;
         if (IS_COMPLEX && job.is_hermitian && row + e == first_column + column) sum = make_scalar(real_part(sum), 0);
         held[load].cells[e] = input_narrow(sum);
       }
