@@ -30,6 +30,12 @@ INLINE unbounded unbounded_sum(const unbounded a, const unbounded b) {
 /// a / b, of which a part overflows or underflows only if the true one does. Follows `unbounded`.
 inline constexpr std::string_view division = GBLAS_FRAGMENT("division.hpp") R"(
 #if IS_COMPLEX
+#if IS_DOUBLE
+#define LEAST_NORMAL DBL_MIN
+#else
+#define LEAST_NORMAL FLT_MIN
+#endif
+
 // Sums of products of such parts stay in range.
 INLINE bool is_moderate(const real part) { return part == 0 || (fabs(part) > 0x1p-40f && fabs(part) < 0x1p40f); }
 
@@ -50,8 +56,16 @@ INLINE scalar quotient(const scalar a, const scalar b) {
   return make_scalar(bounded(unbounded_ratio(unbounded_dot(a, factor), squared_length)),
                      bounded(unbounded_ratio(unbounded_dot(make_scalar(a.y, -a.x), factor), squared_length)));
 }
+
+// Not finite if a quotient that was found by the inverse and a remainder needs a true division. The remainder of a
+// subnormal numerator is rounded twice, and can be as large as that. A part that is not finite spoils the other.
+INLINE real doubt_of(const scalar numerator, const scalar found) {
+  const real size = sum_of_parts(numerator);
+  return size > 0 && size < LEAST_NORMAL ? INFINITY : fabs(found.x);
+}
 #else
 INLINE scalar quotient(const scalar a, const scalar b) { return a / b; }
+INLINE real doubt_of(const scalar numerator, const scalar found) { return fabs(found); }
 #endif
 )"sv;
 

@@ -100,6 +100,7 @@ INLINE bool solve_step(const step_entries* entries, __local const scalar* pendin
     EACH(m, STEP) {
       if (m < k && (!divides || k - m <= reach)) value = multiply_add(-entries->triangle[k][m], solved[m], value);
     }
+    const scalar numerator = value;
     const scalar pivot = entries->triangle[k][k];
     if (!divides) {
       const scalar estimate = multiply(value, entries->inverses[k]);
@@ -108,7 +109,7 @@ INLINE bool solve_step(const step_entries* entries, __local const scalar* pendin
       value = quotient(value, pivot);
     }
     solved[k] = input_widen(input_narrow(value));
-    total += sum_of_parts(solved[k]);
+    total += doubt_of(numerator, solved[k]);
   }
   return isfinite(total);
 }

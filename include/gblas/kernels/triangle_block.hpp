@@ -81,9 +81,10 @@ INLINE bool substitute_quickly(__local const scalar* triangle, __local const sca
     scalar entries[ROWS];
     read_column(triangle + k * ROWS, entries);
     EACH(j, COLUMNS) {
+      const scalar numerator = values[j][k];
       const scalar estimate = multiply(values[j][k], inverses[k]);
       values[j][k] = rounded(multiply_add(multiply_add(-estimate, entries[k], values[j][k]), inverses[k], estimate));
-      total += sum_of_parts(values[j][k]);
+      total += doubt_of(numerator, values[j][k]);
       EACH(i, ROWS) if (i > k) values[j][i] = multiply_add(-entries[i], values[j][k], values[j][i]);
     }
   }

@@ -32,22 +32,21 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   // Cell e of the chunk is stored in columns low + e to high + e.
   const int low = near(row - job.a.lower - first_column);
   const int high = near(row + job.a.upper - first_column);
-  if (cells <= 0 || low >= LOADS * ROUNDS || high + WIDTH <= 0) return;
   const scalar alpha = conjugate_if(job.conjugates_alpha, read_coefficient(job.alpha, alphas, 0));
-  if (equals(alpha, 0)) return;
+  const bool has_work = cells > 0 && low < LOADS * ROUNDS && high + WIDTH > 0 && !equals(alpha, 0);
 
   a += job.a.where.offset + row;
   x += job.x.where.offset;
   y += job.y.where.offset;
   scalar row_x[WIDTH], row_y[WIDTH];
-  EACH(e, WIDTH) {
+  if (has_work) EACH(e, WIDTH) {
     row_x[e] = e < cells ? read_element(x, job.x, row + e) : ZERO;
     row_y[e] = RANK == 2 && e < cells ? read_element(y, job.y, row + e) : ZERO;
   }
 
 #define IS_STORED(column, e) (column < columns && e < cells && (OUTLINE == WHOLE || (column - e >= low && column - e <= high)))
 #define IS_WHOLE(column) (IS_STORED(column, 0) && IS_STORED(column, (WIDTH - 1)))
-  _Pragma("unroll 1") for (int start = 0; start < LOADS * ROUNDS && start < columns; start += LOADS) {
+  _Pragma("unroll 1") for (int start = 0; has_work && start < LOADS * ROUNDS && start < columns; start += LOADS) {
     chunk held[LOADS];
     scalar for_x[LOADS], for_y[LOADS];
     bool has_terms[LOADS];
@@ -65,15 +64,20 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
     EACH(load, LOADS) {
       const int column = start + load;
       __global input_element* cell = a + column_start(job.a, first_column + column);
+      if (!has_terms[load]) {
+#if IS_COMPLEX
+        const int diagonal = near(first_column + column - row);
+        if (job.is_hermitian && diagonal >= 0 && diagonal < WIDTH && IS_STORED(column, diagonal)) cell[diagonal].y = 0;
+#endif
+        continue;
+      }
       const bool is_whole = IS_WHOLE(column);
       if (WIDTH > 1 && !is_whole) {
         EACH(e, WIDTH) if (IS_STORED(column, e)) held[load].cells[e] = cell[e];
       }
       EACH(e, WIDTH) {
-        const scalar old = input_widen(held[load].cells[e]);
-        scalar sum = multiply_add(row_x[e], for_x[load], old);
+        scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load].cells[e]));
         if (RANK == 2) sum = multiply_add(row_y[e], for_y[load], sum);
-        sum = has_terms[load] ? sum : old;
         if (IS_COMPLEX && job.is_hermitian && row + e == first_column + column) sum = make_scalar(real_part(sum), 0);
         held[load].cells[e] = input_narrow(sum);
       }
