@@ -7,8 +7,8 @@ architecture=${source%.cl}
 architecture=${architecture##*.}
 mapfile -t macros < <(head -n 1 "$source" | grep -o -- '-D[^ ]*')
 
-# The library's -w would hide a macro that two fragments define.
-clang-19 -x cl -cl-std=CL1.2 -O3 -Wno-everything -Werror=macro-redefined \
+# The library's -w would hide a macro that two fragments define, and a pointer of the wrong type.
+clang-19 -x cl -cl-std=CL1.2 -O3 -Wno-everything -Werror={macro-redefined,incompatible-pointer-types,int-conversion} \
   -target nvptx64-nvidia-nvcl -march="$architecture" "${macros[@]}" \
   -Xclang -target-feature -Xclang +ptx84 -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/nvptx64--nvidiacl.bc \
   -S "$source" -o "$ptx"

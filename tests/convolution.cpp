@@ -102,6 +102,28 @@ TEST_CASE("convgemm keeps to the scratch limit whatever the batch", "[convolutio
   CHECK(detail::state_of(q).scratch.bytes() + detail::state_of(q).staging.bytes() <= 1 << 20);
 }
 
+TEMPLATE_TEST_CASE("convgemm keeps to the scratch limit when one pixel's column is larger", "[convolution]",
+                   f32, f16, c32) {
+  queue q = test::make_queue();
+  q.set_scratch_limit(1 << 20);
+  std::mt19937 engine{1};
+  // The taps go in whole channels, in whole rows, and in parts of a row.
+  for (const auto& [channels, height, width] : {std::array{7001, 1, 40}, {3, 400, 230}, {2, 7, 19000}}) {
+    test::check_convolution(
+        {q, TestType::input, 0, engine}, 2,
+        {.batch = 2,
+         .channels = channels,
+         .height = height,
+         .width = width + 1,
+         .filters = 2,
+         .filter_height = height,
+         .filter_width = width,
+         .pad_height = 1,
+         .mode = channels == 3 ? filter_mode::convolution : filter_mode::cross_correlation});
+    CHECK(detail::state_of(q).scratch.bytes() + detail::state_of(q).staging.bytes() <= 1 << 20);
+  }
+}
+
 TEST_CASE("convolutions refuse an impossible geometry", "[convolution]") {
   queue q = test::make_queue();
   vector<float> x{q, 16}, y{q, 16};

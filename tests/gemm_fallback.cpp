@@ -59,7 +59,6 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
         scenario{fault::failed_build, "mma", 0, "the mma path: the kernel gemm_mma failed to build",
                  "gemm_tiled"},
         scenario{fault::failed_launch, "mma", 0, "the mma path: clEnqueueNDRangeKernel failed", "gemm_tiled"},
-        scenario{fault::failed_launch, "wgmma", 1, "wgmma path: clEnqueueNDRangeKernel failed", "gemm_mma"},
         scenario{fault::wrong_answer, "wgmma", 0, "wgmma path: its known-answer check is wrong", "gemm_mma"},
         scenario{fault::wrong_answer, "mma", 0, "the mma path: its known-answer check is wrong",
                  "gemm_tiled"}}) {
@@ -70,6 +69,50 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
     CHECK(test::injected_fault::launched().back() == run.survivor);
     CHECK_FALSE(test::contains(accumulate_halves(q), "giving up"));
   }
+}
+
+TEST_CASE("a passing failure costs only its own call the tensor cores", "[fallback]") {
+  if (!test::offers(test::make_queue(), gemm_path::wgmma, detail::element_kind::f16)) SKIP("no Hopper GPU");
+  // In the trial, and after it.
+  for (const auto& [kind, spared] :
+       {std::pair{fault::no_memory, 0}, {fault::no_memory, 1}, {fault::failed_launch, 1}}) {
+    queue q;
+    {
+      const test::injected_fault injected{kind, "wgmma", spared};
+      CHECK(test::contains(accumulate_halves(q),
+                           "this call skips the wgmma path: clEnqueueNDRangeKernel failed"));
+      CHECK(test::injected_fault::launched().back() == "gemm_mma");
+    }
+    const test::injected_fault watch{fault::none, ""};
+    accumulate_halves(q);
+    CHECK(test::injected_fault::launched().back() == "gemm_wgmma");
+  }
+}
+
+TEST_CASE("a trial that finds no memory leaves the path open", "[fallback]") {
+  queue q;
+  detail::device_facts& facts = detail::state_of(q).facts;
+  if (!facts.is_cpu) SKIP("this lets a CPU stand in for an NVIDIA GPU");
+  facts.compute_capability = 80;
+  facts.is_cpu = false;
+  facts.max_group_size = 64;
+  {
+    const test::injected_fault injected{fault::build_without_memory, "mma"};
+    CHECK(test::contains(accumulate_halves(q), "this call skips the mma path: clBuildProgram failed"));
+    CHECK(facts.allows_mma);
+  }
+  const test::injected_fault injected{fault::failed_build, "mma"};
+  CHECK(test::contains(accumulate_halves(q), "giving up the mma path: the kernel gemm_mma failed to build"));
+}
+
+TEST_CASE("a kernel that takes more local memory than there is never starts", "[fallback]") {
+  queue q = test::make_queue();
+  detail::state_of(q).facts.compute_capability = 0;
+  auto x = test::filled<float>(q, {1});
+  const test::injected_fault injected{fault::too_much_local_memory, ""};
+  CHECK(test::contains(test::thrown<build_error>([&] { scal(q, 2, x); }),
+                       "the kernel map takes 1073741824 bytes of local memory, but the device has"));
+  CHECK(test::injected_fault::launched().empty());
 }
 
 TEST_CASE("every routine falls back to work-groups that the driver takes", "[fallback]") {
@@ -105,11 +148,18 @@ TEST_CASE("GBLAS_PORTABLE turns the vendor paths off", "[fallback]") {
 }
 
 TEST_CASE("retargeting changes the target and frees the marked lines, or refuses", "[fallback]") {
-  CHECK(detail::retarget(".target sm_90, texmode\n.reqntid 32\n//@ wgmma.fence;\n// plain") ==
-        ".target sm_90a, texmode\n.minnctapersm 1\n.reqntid 32\nwgmma.fence;\n// plain");
+  CHECK(detail::retarget(".version 8.6\n.target sm_90, texmode\n.reqntid 32\n//@ wgmma.fence;\n// plain") ==
+        ".version 8.6\n.target sm_90a, texmode\n.minnctapersm 1\n.reqntid 32\nwgmma.fence;\n// plain");
   for (const char* strange :
        {"\177ELF", ".target sm_100\n.reqntid 32\n//@ x", ".target sm_90\n.reqntid 32\nno comments"}) {
     CHECK(test::contains(test::thrown<build_error>([&] { detail::retarget(strange); }),
                          "not the PTX for sm_90"));
   }
+  const auto refusal = [](const std::string& version) {
+    return test::thrown<build_error>(
+        [&] { detail::retarget(version + "\n.target sm_90\n.reqntid 32\n//@ x"); });
+  };
+  CHECK(refusal(".version 8.5") == "the driver's PTX is version 8.5, and wgmma needs 8.6\n");
+  CHECK(refusal(".version 7.8") == "the driver's PTX is version 7.8, and wgmma needs 8.6\n");
+  CHECK(refusal(".version 10.0") == "nothing was thrown");
 }

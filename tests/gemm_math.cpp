@@ -110,6 +110,23 @@ TEST_CASE("math::split puts huge values, infinities and NaN where the plain kern
   }
 }
 
+TEST_CASE("a plain product keeps its tuned plan after math::split on the same shape", "[math]") {
+  queue q = test::make_queue();
+  if (!can_split(q)) SKIP("no Hopper GPU");
+  detail::state_of(q).force({});
+  std::mt19937 engine{11};
+  const MatrixXf a = random_matrix(2048, 2048, spread::normal, engine);
+  const MatrixXf untuned = product(q, a, a, math::standard);
+  const parameter_values sliced{{"main_loop", 0}, {"tile_m", 32}, {"tile_n", 32}, {"tile_k", 32},
+                                {"item_m", 4},    {"item_n", 4},  {"slices", 2},  {"registers", 0}};
+  set_parameters<float>(q, kernel_family::gemm, sliced);
+  const MatrixXf tuned = product(q, a, a, math::standard);
+  REQUIRE((tuned != untuned));
+  set_parameters<float>(q, kernel_family::gemm, sliced);
+  REQUIRE((product(q, a, a, math::split) != tuned));
+  CHECK((product(q, a, a, math::standard) == tuned));
+}
+
 TEST_CASE("math::split keeps every bit of values down to 2^-110", "[math]") {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");

@@ -55,7 +55,7 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
                                kind,
                                size(16),
                                size(16),
-                               size(20),
+                               size(24),
                                round % 5 == 0 ? size(12) : 1,
                                {engine() % 2 == 0},
                                {engine() % 2 == 0, engine() % 2 == 0 ? 16 : facts_of(kind).bytes},
@@ -72,6 +72,7 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
     REQUIRE(scratch <= limit);
     REQUIRE(plan.split_tiles <= tiles_per_item(problem, plan.tile) * problem.batch);
     if (plan.split_tiles > 0) REQUIRE(ceil_div(problem.k, plan.split_depth) == plan.splits);
+    if (limit == gibibyte) REQUIRE(excess_depth(problem, plan) == 1);
   }
 }
 
@@ -122,6 +123,20 @@ TEST_CASE("pieces that pass the scratch limit halve the product", "[plan]") {
   CHECK(halves(32768, 8192, 8192) == halving::rows);
   CHECK(halves(8192, 32768, 8192) == halving::columns);
   CHECK(halves(8192, 8192, 1 << 20) == halving::none);
+}
+
+TEST_CASE("only Hopper's tiles may take all of the local memory that it reports", "[plan]") {
+  for (const int capability : {80, 86, 89, 120}) {
+    for (const element_kind kind : {element_kind::f16, element_kind::f64, element_kind::c64}) {
+      for (int64_t side = 64; side <= 8192; side *= 2) {
+        const gemm_plan plan = plan_gemm({.input = kind, .output = kind, .m = side, .n = side, .k = side},
+                                         nvidia(capability), gibibyte);
+        const gemm_tile& tile = plan.tile;
+        CHECK((tile.m + tile.n) * tile.k * tile.stages * facts_of(kind).bytes < 48 << 10);
+        if (side >= 4096) CHECK(tile.m * tile.n >= (kind == element_kind::f16 ? 128 * 128 : 64 * 32));
+      }
+    }
+  }
 }
 
 TEST_CASE("a device that no tile fits is refused by name", "[plan]") {

@@ -160,6 +160,19 @@ TEST_CASE("to_csr sums duplicates in storage order", "[sparse]") {
   CHECK((offsets == std::array{0, 1, 1, 3} && sums == std::array<float, 3>{3, 5, 7}));
 }
 
+TEST_CASE("to_csr sorts a COO matrix that wrongly says it is sorted", "[sparse]") {
+  queue q = test::make_queue();
+  const auto rows = filled<int>(q, {1, 0, 1}), columns = filled<int>(q, {1, 1, 0});
+  const auto values = filled<float>(q, {1, 2, 3});
+  const sparse::coo_view<const float> a{{.rows = 2, .cols = 2, .nnz = 3}, rows, columns, values};
+  CHECK(check(q, a).status == status::wrong_order);
+  const sparse::csr_matrix<float> sorted = to_csr(q, a);
+  CHECK(check(q, sorted).ok());
+  vector<float> y{q, 2};
+  multiply(q, 1, sorted, filled<float>(q, {1, 10}), 0, y);
+  CHECK(contents(q, y) == std::vector<float>{20, 13});
+}
+
 TEST_CASE("owners upload from Eigen, in either order and uncompressed", "[sparse]") {
   queue q = test::make_queue();
   Eigen::SparseMatrix<float> host(2, 3);

@@ -34,13 +34,25 @@ const std::vector<std::string>& test::injected_fault::launched() { return active
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
-  if (active && active->kind == test::fault::failed_build) {
+  if (active &&
+      (active->kind == test::fault::failed_build || active->kind == test::fault::build_without_memory)) {
     const std::string source = gblas::detail::query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
     const std::size_t name = source.rfind("\nKERNEL(");
-    if (name != std::string::npos && source.substr(name, 40).find(active->part) != std::string::npos)
+    if (name != std::string::npos && source.substr(name, 40).find(active->part) != std::string::npos) {
+      if (active->kind == test::fault::build_without_memory) return CL_OUT_OF_HOST_MEMORY;
       options = "-Dplacement=@";
+    }
   }
   return real(clBuildProgram, "clBuildProgram")(program, count, devices, options, notify, data);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                                size_t bytes, void* value, size_t* needed) {
+  const auto ask = real(clGetKernelWorkGroupInfo, "clGetKernelWorkGroupInfo");
+  const cl_int status = ask(kernel, device, name, bytes, value, needed);
+  if (active && active->kind == test::fault::too_much_local_memory && name == CL_KERNEL_LOCAL_MEM_SIZE)
+    *static_cast<cl_ulong*>(value) = 1 << 30;
+  return status;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset,
@@ -50,6 +62,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     const std::string name = gblas::detail::query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     if (name.find(active->part) != std::string::npos && active->spared-- <= 0) {
       if (active->kind == test::fault::failed_launch) return CL_OUT_OF_RESOURCES;
+      if (active->kind == test::fault::no_memory) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
       if (active->kind == test::fault::large_group_refused && *local > 16) return CL_INVALID_WORK_GROUP_SIZE;
       if (active->kind == test::fault::lone_item_is_slow && *local == 1)
         std::this_thread::sleep_for(std::chrono::milliseconds{20});

@@ -7,7 +7,17 @@
 
 namespace test {
 
-enum class fault { none, failed_build, failed_launch, wrong_answer, large_group_refused, lone_item_is_slow };
+enum class fault {
+  none,
+  failed_build,
+  build_without_memory,
+  failed_launch,
+  no_memory,
+  too_much_local_memory,
+  wrong_answer,
+  large_group_refused,
+  lone_item_is_slow
+};
 
 /// While it lives, kernels whose names contain `part` suffer the fault, after `spared` launches that succeed.
 class injected_fault {

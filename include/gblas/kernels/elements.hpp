@@ -14,6 +14,10 @@ inline constexpr std::string_view basics = GBLAS_FRAGMENT("elements.hpp") R"(
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
 
+// True, but compilers do not know it. A kernel whose groups may have one work-item does all its work under this
+// condition: else PoCL 7 adds barriers to its loops, and runs what comes before them twice.
+#define IS_PRESENT(group_size) ((group_size) > 1 || get_local_id(0) == 0)
+
 // Where the items of a matrix operand lie. `list` is the place of their shifts in the call's lists, or -1.
 typedef struct {
   long offset;
@@ -29,10 +33,10 @@ typedef struct {
 } divisor;
 
 // For numbers below 2^31.
-INLINE uint divided(const uint number, const divisor by) { return mul_hi(2 * number, by.magic) >> by.shift; }
+INLINE uint divided(const uint number, const divisor* by) { return mul_hi(2 * number, by->magic) >> by->shift; }
 
-INLINE long item_offset(const placement where, __global const long* lists, const long item) {
-  return where.offset + (where.list < 0 ? item * where.step : lists[where.list + item]);
+INLINE long item_offset(const placement* where, __global const long* lists, const long item) {
+  return where->offset + (where->list < 0 ? item * where->step : lists[where->list + item]);
 }
 )"sv;
 
@@ -185,12 +189,12 @@ typedef struct {
   long flags;
 } coefficient;
 
-INLINE scalar read_coefficient(const coefficient c, __global const real* buffer, const long item) {
-  if (!(c.flags & IN_BUFFER)) return make_scalar(REAL_FROM_BITS(c.real_bits), REAL_FROM_BITS(c.imaginary_bits));
-  __global const real* cell = buffer + c.offset + item * c.step;
-  const real imaginary = IS_COMPLEX && !(c.flags & REAL_ONLY) ? cell[1] : 0;
-  const scalar value = conjugate_if(c.flags & CONJUGATED, make_scalar(cell[0], imaginary));
-  return c.flags & NEGATED ? -value : value;
+INLINE scalar read_coefficient(const coefficient* c, __global const real* buffer, const long item) {
+  if (!(c->flags & IN_BUFFER)) return make_scalar(REAL_FROM_BITS(c->real_bits), REAL_FROM_BITS(c->imaginary_bits));
+  __global const real* cell = buffer + c->offset + item * c->step;
+  const real imaginary = IS_COMPLEX && !(c->flags & REAL_ONLY) ? cell[1] : 0;
+  const scalar value = conjugate_if(c->flags & CONJUGATED, make_scalar(cell[0], imaginary));
+  return c->flags & NEGATED ? -value : value;
 }
 )"sv;
 

@@ -130,21 +130,24 @@ INLINE void multiply_block(__global const lanes* from_a, __global const real* fr
 
 // A workspace holds the tile's sums, packed A and packed B, as cpu_workspace_bytes() counts them.
 KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
+  if (!IS_PRESENT(1)) return;
   RETURN_IF_GATED;
   __global scalar* const own_sums =
       (__global scalar*)((__global char*)partial_sums + first_workspace + get_group_id(0) * workspace_bytes);
   __global real* const packed_a = (__global real*)(own_sums + problem.tile_m * problem.tile_n);
   __global real* const packed_b = packed_a + problem.tile_m * PARTS * PACKED_K;
 
-  for (uint unit = get_group_id(0); unit < unit_count(problem); unit += get_num_groups(0)) {
-    const work_unit work = locate_unit(problem, unit);
-    const epilogue out = OPEN_EPILOGUE(work);
-    const long depth = depth_to_read(problem, work, alpha_buffer);
+  for (uint unit = get_group_id(0); unit < unit_count(&problem); unit += get_num_groups(0)) {
+    work_unit work;
+    locate_unit(&work, &problem, unit);
+    epilogue out;
+    OPEN_EPILOGUE(out, work);
+    const long depth = depth_to_read(&problem, &work, alpha_buffer);
     __global scalar* const sums = work.is_split ? partial_sums + work.partial_offset : own_sums;
     __global const input_element* const from_a =
-        a + item_offset(problem.a, lists, work.item) + work.row * (A_K_MAJOR ? problem.a.ld : 1);
+        a + item_offset(&problem.a, lists, work.item) + work.row * (A_K_MAJOR ? problem.a.ld : 1);
     __global const input_element* const from_b =
-        b + item_offset(problem.b, lists, work.item) + work.col * (B_K_MAJOR ? problem.b.ld : 1);
+        b + item_offset(&problem.b, lists, work.item) + work.col * (B_K_MAJOR ? problem.b.ld : 1);
 
     // One round even for no depth, to clear the sums.
     for (long done = 0; done == 0 || done < depth; done += TILE_K) {
@@ -167,7 +170,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
     if (work.is_split) continue;
     for (int col = 0; col < out.cols; ++col) {
       for (int row = 0; row < out.rows; row += RUN) {
-        finish_run(out, row, col, *partial_run(sums, problem.tile_m, row, col));
+        finish_run(&out, row, col, *partial_run(sums, problem.tile_m, row, col));
       }
     }
   }

@@ -33,57 +33,55 @@ typedef struct {
   // The value of row - col on the diagonal.
   int diagonal;
   uint first_row;
-  divisor image_rows;
+  const divisor* image_rows;
   long image_gap;
 } epilogue;
 
-#define OPEN_EPILOGUE(work) open_epilogue(problem, work, c, alpha_buffer, beta_buffer, bias, lists)
+#define OPEN_EPILOGUE(out, work) open_epilogue(&out, &problem, &work, c, alpha_buffer, beta_buffer, bias, lists)
 
-INLINE epilogue open_epilogue(const gemm_problem problem, const work_unit work, __global output_element* c,
+INLINE void open_epilogue(epilogue* out, const gemm_problem* problem, const work_unit* work, __global output_element* c,
                               __global const real* alpha_buffer, __global const real* beta_buffer,
                               __global const bias_element* bias, __global const long* lists) {
-  epilogue out;
-  out.corner = c + item_offset(problem.c, lists, work.item) + work.col * problem.c.ld + work.row;
-  out.ld = problem.c.ld;
-  out.rows = min(problem.m - work.row, (long)problem.tile_m);
-  out.cols = min(problem.n - work.col, (long)problem.tile_n);
-  out.alpha = read_coefficient(problem.alpha, alpha_buffer, work.item);
-  out.beta = read_coefficient(problem.beta, beta_buffer, work.item);
-  out.bias = bias + problem.bias_offset + (BIAS == PER_ROW ? work.row : work.col) * problem.bias_stride;
-  out.bias_stride = problem.bias_stride;
-  out.conjugations = problem.conjugations;
-  out.diagonal = clamp(work.col - work.row, -(1L << 30), 1L << 30);
-  out.first_row = work.row;
-  out.image_rows = problem.image_rows;
-  out.image_gap = problem.c.step - problem.c.ld;
-  if (work.is_idle) out.cols = 0;
+  out->corner = c + item_offset(&problem->c, lists, work->item) + work->col * problem->c.ld + work->row;
+  out->ld = problem->c.ld;
+  out->rows = min(problem->m - work->row, (long)problem->tile_m);
+  out->cols = min(problem->n - work->col, (long)problem->tile_n);
+  out->alpha = read_coefficient(&problem->alpha, alpha_buffer, work->item);
+  out->beta = read_coefficient(&problem->beta, beta_buffer, work->item);
+  out->bias = bias + problem->bias_offset + (BIAS == PER_ROW ? work->row : work->col) * problem->bias_stride;
+  out->bias_stride = problem->bias_stride;
+  out->conjugations = problem->conjugations;
+  out->diagonal = clamp(work->col - work->row, -(1L << 30), 1L << 30);
+  out->first_row = work->row;
+  out->image_rows = &problem->image_rows;
+  out->image_gap = problem->c.step - problem->c.ld;
+  if (work->is_idle) out->cols = 0;
   // The quick return: even a NaN's bits stay as they are.
-  if (!BIAS && !ACTIVATION && equals(out.alpha, 0) && equals(out.beta, 1)) out.cols = 0;
-  return out;
+  if (!BIAS && !ACTIVATION && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
 }
 
-INLINE bool is_inside(const epilogue out, const int row, const int col) { return row < out.rows && col < out.cols; }
-INLINE bool is_stored(const epilogue out, const int row, const int col) {
-  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out.diagonal) && (FORM != UPPER || row - col <= out.diagonal);
+INLINE bool is_inside(const epilogue* out, const int row, const int col) { return row < out->rows && col < out->cols; }
+INLINE bool is_stored(const epilogue* out, const int row, const int col) {
+  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out->diagonal) && (FORM != UPPER || row - col <= out->diagonal);
 }
 
-INLINE __global output_element* cell_at(const epilogue out, const int row, const int col) {
-  return out.corner + col * out.ld + row + (FORM == IMAGES ? divided(out.first_row + row, out.image_rows) * out.image_gap : 0);
+INLINE __global output_element* cell_at(const epilogue* out, const int row, const int col) {
+  return out->corner + col * out->ld + row + (FORM == IMAGES ? divided(out->first_row + row, out->image_rows) * out->image_gap : 0);
 }
 
 // One address serves a whole span, unless an image may end within it.
-INLINE __global output_element* cell_below(const epilogue out, const int row, const int col, const int distance) {
+INLINE __global output_element* cell_below(const epilogue* out, const int row, const int col, const int distance) {
   return FORM == IMAGES ? cell_at(out, row + distance, col) : cell_at(out, row, col) + distance;
 }
 
-INLINE scalar real_on_diagonal(const epilogue out, const int row, const int col, const scalar value) {
+INLINE scalar real_on_diagonal(const epilogue* out, const int row, const int col, const scalar value) {
 #if IS_COMPLEX && IS_TRIANGLE
-  if (out.conjugations & HAS_REAL_DIAGONAL && row - col == out.diagonal) return (scalar)(value.x, 0);
+  if (out->conjugations & HAS_REAL_DIAGONAL && row - col == out->diagonal) return (scalar)(value.x, 0);
 #endif
   return value;
 }
 
-INLINE bool reads_c(const epilogue out) { return !equals(out.beta, 0); }
+INLINE bool reads_c(const epilogue* out) { return !equals(out->beta, 0); }
 
 #if SPAN == RUN
 typedef output_run output_span;
@@ -101,18 +99,18 @@ INLINE void widen_span(const output_span stored, scalar* values) {
 }
 #endif
 
-INLINE void scale_span(const epilogue out, scalar* values) {
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = multiply(out.alpha, values[i]);
+INLINE void scale_span(const epilogue* out, scalar* values) {
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = multiply(out->alpha, values[i]);
 }
 
-INLINE scalar plus_old(const epilogue out, const scalar stored, const scalar value) {
-  const scalar old = conjugate_if(out.conjugations & CONJUGATES_C, stored);
+INLINE scalar plus_old(const epilogue* out, const scalar stored, const scalar value) {
+  const scalar old = conjugate_if(out->conjugations & CONJUGATES_C, stored);
   // A complex product with 1 would turn an infinity into NaN.
-  return IS_COMPLEX && equals(out.beta, 1) ? value + old : multiply_add(out.beta, old, value);
+  return IS_COMPLEX && equals(out->beta, 1) ? value + old : multiply_add(out->beta, old, value);
 }
 
 // Apart from storing, so that a work-item can have all its reads of C in flight before its first write.
-INLINE void add_old_span(const epilogue out, const int row, const int col, scalar* values) {
+INLINE void add_old_span(const epilogue* out, const int row, const int col, scalar* values) {
   scalar old[SPAN];
 #if C_ALIGNED
   widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell_at(out, row, col) : (output_span)0, old);
@@ -126,12 +124,12 @@ INLINE void add_old_span(const epilogue out, const int row, const int col, scala
 }
 
 // Past the edge it is the last one again.
-INLINE scalar bias_at(const epilogue out, const int row, const int col) {
-  const int index = BIAS == PER_ROW ? min(row, out.rows - 1) : min(col, out.cols - 1);
-  return conjugate_if(out.conjugations & CONJUGATES_BIAS, bias_widen(out.bias[index * out.bias_stride]));
+INLINE scalar bias_at(const epilogue* out, const int row, const int col) {
+  const int index = BIAS == PER_ROW ? min(row, out->rows - 1) : min(col, out->cols - 1);
+  return conjugate_if(out->conjugations & CONJUGATES_BIAS, bias_widen(out->bias[index * out->bias_stride]));
 }
 
-INLINE void add_bias_span(const epilogue out, const int row, const int col, scalar* values) {
+INLINE void add_bias_span(const epilogue* out, const int row, const int col, scalar* values) {
   if (!BIAS) return;
   UNROLL for (int i = 0; i < SPAN; ++i) values[i] += bias_at(out, row + i, col);
 }
@@ -149,9 +147,9 @@ INLINE scalar activate(const scalar x) {
 #endif
 }
 
-INLINE void store_span(const epilogue out, const int row, const int col, scalar* values) {
+INLINE void store_span(const epilogue* out, const int row, const int col, scalar* values) {
   __global output_element* cell = cell_at(out, row, col);
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out.conjugations & CONJUGATES_C, activate(values[i]));
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out->conjugations & CONJUGATES_C, activate(values[i]));
 #if C_ALIGNED && SPAN == RUN
   if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
 #elif C_ALIGNED
@@ -164,7 +162,7 @@ INLINE void store_span(const epilogue out, const int row, const int col, scalar*
 }
 
 #if SPAN == RUN
-INLINE void finish_run(const epilogue out, const int row, const int col, const run sums) {
+INLINE void finish_run(const epilogue* out, const int row, const int col, const run sums) {
   scalar values[RUN];
   split_run(sums, values);
   scale_span(out, values);

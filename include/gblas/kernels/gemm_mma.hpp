@@ -147,20 +147,21 @@ INLINE void copy_panels(copier_a* next_a, copier_b* next_b, const uint stage, co
 KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   __local uint4 stages[STAGES * STAGE_BYTES / 16] __attribute__((aligned(128)));
   const uint first_stage = shared_address(stages);
-  const work_unit work = locate_unit(problem, get_group_id(0));
-  const long depth = depth_to_read(problem, work, alpha_buffer);
+  work_unit work;
+  locate_unit(&work, &problem, get_group_id(0));
+  const long depth = depth_to_read(&problem, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;
 
   // The ragged panel goes first, so that the loop needs no bounds on k.
-  copier_b next_b = open_copier_b(b + item_offset(problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
+  copier_b next_b = open_copier_b(b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
 #if FORM == IMAGES
   copier_a next_a;
-  open_window_copier(&next_a, problem, window, a + problem.a.offset, work, whole_depth, depth);
+  open_window_copier(&next_a, &problem, &window, a + problem.a.offset, &work, whole_depth, depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
   copy_whole_a(&next_a, first_stage, true);
 #else
-  copier_a next_a = open_copier_a(a + item_offset(problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
+  copier_a next_a = open_copier_a(a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
   copy_ragged_a(next_a, first_stage, whole_depth, depth - whole_depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
 #endif
@@ -195,12 +196,13 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
     }
   }
 
-  const epilogue out = OPEN_EPILOGUE(work);
+  epilogue out;
+  OPEN_EPILOGUE(out, work);
   if (work.is_split) {
-    store_partial_sums(out, corner, sums, partial_sums + work.partial_offset);
+    store_partial_sums(&out, corner, sums, partial_sums + work.partial_offset);
   } else {
-    combine_sums(out, corner, sums);
-    store_sums(out, corner, sums);
+    combine_sums(&out, corner, sums);
+    store_sums(&out, corner, sums);
   }
 }
 )"sv;

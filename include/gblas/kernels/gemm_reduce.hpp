@@ -17,8 +17,11 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
   const uint first = ((uint)get_group_id(0) % groups_per_tile * team_size + id % team_size) * RUN;
   const int row = first % problem.tile_m;
   const int col = first / problem.tile_m;
-  const epilogue out = OPEN_EPILOGUE(locate_tile(problem, problem.whole_tiles + tile));
-  const bool is_needed = is_inside(out, row, col);
+  work_unit work;
+  locate_tile(&work, &problem, problem.whole_tiles + tile);
+  epilogue out;
+  OPEN_EPILOGUE(out, work);
+  const bool is_needed = is_inside(&out, row, col);
 
   const long tile_runs = problem.tile_m * problem.tile_n / RUN;
   const long part_step = problem.split_tiles * tile_runs;
@@ -30,13 +33,14 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
       const uint part = start + i * teams;
       loaded[i] = part < problem.splits ? parts[part * part_step] : (run)0;
     }
-    UNROLL for (int i = 0; i < 8; ++i) total += loaded[i];
+    UNROLL for (int i = 1; i < 8; ++i) loaded[0] += loaded[i];
+    total += loaded[0];
   }
   team_sums[id] = total;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (team == 0 && is_needed) {
     for (uint other = 1; other < teams; ++other) total += team_sums[id + other * team_size];
-    finish_run(out, row, col, total);
+    finish_run(&out, row, col, total);
   }
 }
 )"sv;

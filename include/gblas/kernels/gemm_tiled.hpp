@@ -72,11 +72,12 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
   RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
-  work_unit work = locate_unit(problem, get_group_id(0));
+  work_unit work;
+  locate_unit(&work, &problem, get_group_id(0));
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
 #endif
-  const long depth = depth_to_read(problem, work, alpha_buffer);
+  const long depth = depth_to_read(&problem, &work, alpha_buffer);
   const uint whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const int ragged_depth = depth - (long)whole_panels * TILE_K;
   const bool conjugates_a = problem.conjugations & CONJUGATES_A;
@@ -85,12 +86,12 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   loader_a next_a;
   loader_b next_b;
 #if FORM == IMAGES
-  open_window_loader(&next_a, stages, problem, window, a + problem.a.offset, work, whole_panels, ragged_depth);
+  open_window_loader(&next_a, stages, &problem, &window, a + problem.a.offset, &work, whole_panels, ragged_depth);
 #else
-  open_loader_a(&next_a, stages, a + item_offset(problem.a, lists, work.item), problem.a.ld, work.row, problem.m,
+  open_loader_a(&next_a, stages, a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m,
                 work.first_k, whole_panels, ragged_depth);
 #endif
-  open_loader_b(&next_b, stages + A_PANEL, b + item_offset(problem.b, lists, work.item), problem.b.ld, work.col, problem.n,
+  open_loader_b(&next_b, stages + A_PANEL, b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n,
                 work.first_k, whole_panels, ragged_depth);
   stash_a(&next_a, conjugates_a);
   stash_b(&next_b, conjugates_b);
@@ -132,9 +133,10 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   }
 
 #if LOCATES_TWICE
-  work = locate_unit(problem, unit);
+  locate_unit(&work, &problem, unit);
 #endif
-  const epilogue out = OPEN_EPILOGUE(work);
+  epilogue out;
+  OPEN_EPILOGUE(out, work);
   __global scalar* const partial = partial_sums + work.partial_offset;
 #if SLICES > 1
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -147,8 +149,8 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
     run total = local_runs[index];
     UNROLL for (int other = 1; other < SLICES; ++other) total += local_runs[index + other * (TILE_M * TILE_N / RUN)];
     if (!work.is_split) {
-      finish_run(out, row, col, total);
-    } else if (is_inside(out, row, col)) {
+      finish_run(&out, row, col, total);
+    } else if (is_inside(&out, row, col)) {
       *partial_run(partial, TILE_M, row, col) = total;
     }
   }
@@ -157,14 +159,14 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
     FOR_EACH_RUN {
       const int row = corner.x + row_of(i);
       const int col = corner.y + col_of(j);
-      if (is_inside(out, row, col)) *partial_run(partial, TILE_M, row, col) = join_run(sums[j] + i);
+      if (is_inside(&out, row, col)) *partial_run(partial, TILE_M, row, col) = join_run(sums[j] + i);
     }
     return;
   }
-  FOR_EACH_RUN scale_span(out, sums[j] + i);
-  if (reads_c(out)) FOR_EACH_RUN add_old_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
-  FOR_EACH_RUN add_bias_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
-  FOR_EACH_RUN store_span(out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN scale_span(&out, sums[j] + i);
+  if (reads_c(&out)) FOR_EACH_RUN add_old_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN add_bias_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN store_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
 #endif
 }
 )"sv;

@@ -34,7 +34,7 @@ INLINE int2 lane_corner(const int2 warp_corner) { return warp_corner + (int2)(la
 #define FOR_EACH_SPAN UNROLL for (int sum = 0; sum < SUM_COUNT; sum += SPAN)
 #define SPAN_AT(corner) corner.x + row_of_sum(sum), corner.y + col_of_sum(sum)
 
-INLINE void add_bias(const epilogue out, const int2 warp_corner, scalar* sums) {
+INLINE void add_bias(const epilogue* out, const int2 warp_corner, scalar* sums) {
 #if BIAS == PER_ROW && !IS_DOUBLE
   // Eight lanes need each value. One loads it, so that few loads stand between two tiles' products.
   float loaded[(ITEM_M + 63) / 64 * 2];
@@ -53,9 +53,9 @@ INLINE void add_bias(const epilogue out, const int2 warp_corner, scalar* sums) {
 }
 
 // Everything before the activation.
-INLINE void combine_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+INLINE void combine_sums(const epilogue* out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
-  if (!equals(out.alpha, 1)) FOR_EACH_SPAN scale_span(out, sums + sum);
+  if (!equals(out->alpha, 1)) FOR_EACH_SPAN scale_span(out, sums + sum);
   if (reads_c(out)) FOR_EACH_SPAN add_old_span(out, SPAN_AT(corner), sums + sum);
   add_bias(out, warp_corner, sums);
 }
@@ -81,7 +81,7 @@ INLINE void trade(uint* low, uint* high, const uint distance) {
 }
 
 // Pairs would write half of each memory sector at a time, so four lanes first trade them for a block each.
-INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums) {
   UNROLL for (int j = 0; j < 2 * BLOCKS_ACROSS; ++j) {
     UNROLL for (int down = 0; down < BLOCKS_DOWN; down += 4) {
       uint pairs[4];
@@ -96,7 +96,7 @@ INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums)
 }
 #elif FORM == IMAGES && !C_ALIGNED && OUTPUT_TYPE != F32
 // Without branches, so that each row's image is found once and not for each of its cells.
-INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
   FOR_EACH_SUM {
     PTX("{ .reg .pred p; .reg .b16 h; setp.ne.u32 p, %2, 0; cvt.rn." NARROW_NAME ".f32 h, %1; @p st.global.b16 [%0], h; }" ::"l"(
@@ -104,13 +104,13 @@ INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums)
   }
 }
 #else
-INLINE void store_sums(const epilogue out, const int2 warp_corner, scalar* sums) {
+INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
   FOR_EACH_SPAN store_span(out, SPAN_AT(corner), sums + sum);
 }
 #endif
 
-INLINE void store_partial_sums(const epilogue out, const int2 warp_corner, const scalar* sums, __global scalar* tile) {
+INLINE void store_partial_sums(const epilogue* out, const int2 warp_corner, const scalar* sums, __global scalar* tile) {
   const int2 corner = lane_corner(warp_corner);
   FOR_EACH_SPAN {
     if (!is_inside(out, SPAN_AT(corner))) continue;

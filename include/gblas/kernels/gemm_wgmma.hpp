@@ -53,11 +53,11 @@ typedef struct {
   int cols;
 } outbox;
 
-INLINE void fill_outbox(outbox* box, const epilogue out, const int first_col, const float* sums) {
+INLINE void fill_outbox(outbox* box, const epilogue* out, const int first_col, const float* sums) {
   UNROLL for (int i = 0; i < SUM_COUNT / 2; ++i) box->pairs[i] = finished_pair(sums + 2 * i);
-  box->corner = out.corner + first_col * out.ld;
-  box->rows = out.rows;
-  box->cols = out.cols - first_col;
+  box->corner = out->corner + first_col * out->ld;
+  box->rows = out->rows;
+  box->cols = out->cols - first_col;
 }
 
 // Turns 64 rows of 16 columns around in local memory, so that eight lanes write each column's 128 bytes.
@@ -119,39 +119,40 @@ INLINE void release(const cursor at) {
   if (lane_id() == 0) arrive(emptied_barrier(at));
 }
 
-INLINE int steps_of(const gemm_problem problem, const work_unit work, __global const real* alpha_buffer) {
+INLINE int steps_of(const gemm_problem* problem, const work_unit* work, __global const real* alpha_buffer) {
   return (ulong)(depth_to_read(problem, work, alpha_buffer) + TILE_K - 1) / TILE_K;
 }
 
-#define FOR_MY_UNITS for (uint unit = get_group_id(0); unit < unit_count(problem); unit += get_num_groups(0))
+#define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
 // One warp feeds one factor. `where` counts in the elements that TMA reads.
-INLINE void produce(const gemm_problem problem, const bool is_a, __global const char* buffer, __global const real* alpha_buffer,
+INLINE void produce(const gemm_problem* problem, const bool is_a, __global const char* buffer, __global const real* alpha_buffer,
                     __global char* map, const uint base) {
-  const placement where = is_a ? problem.a : problem.b;
+  const placement* const where = is_a ? &problem->a : &problem->b;
   const bool is_k_major = is_a ? A_K_MAJOR : B_K_MAJOR;
   const uint width = is_a ? TILE_M : TILE_N;
-  const uint extent = is_a ? problem.m : problem.n;
-  const uint k = PIECES == 1 ? problem.k : (problem.k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
+  const uint extent = is_a ? problem->m : problem->n;
+  const uint k = PIECES == 1 ? problem->k : (problem->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
   tensor factor;
-  factor.start = buffer + where.offset * ELEMENT_BYTES;
+  factor.start = buffer + where->offset * ELEMENT_BYTES;
   factor.length = is_k_major ? k : extent;
   factor.lines = is_k_major ? extent : k;
-  factor.items = where.step == 0 ? 1 : problem.items;
-  factor.line_bytes = factor.lines > 1 ? where.ld * ELEMENT_BYTES : 16;
-  factor.item_bytes = where.step == 0 ? 16 : where.step * ELEMENT_BYTES;
+  factor.items = where->step == 0 ? 1 : problem->items;
+  factor.line_bytes = factor.lines > 1 ? where->ld * ELEMENT_BYTES : 16;
+  factor.item_bytes = where->step == 0 ? 16 : where->step * ELEMENT_BYTES;
   // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
   factor.box_lines = is_k_major ? min(width, extent) : TILE_K;
   publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
   if (lane_id() != 0) return;
 
   cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
-  FOR_MY_UNITS {
-    const work_unit work = locate_unit(problem, unit);
+  FOR_MY_UNITS(problem) {
+    work_unit work;
+    locate_unit(&work, problem, unit);
     const int first = is_a ? work.row : work.col;
-    const int item = where.step == 0 ? 0 : work.item;
+    const int item = where->step == 0 ? 0 : work.item;
     int along_k = work.first_k * PIECES;
-    for (int left = steps_of(problem, work, alpha_buffer) * PIECES; left > 0; --left) {
+    for (int left = steps_of(problem, &work, alpha_buffer) * PIECES; left > 0; --left) {
       const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES);
       await(emptied_barrier(at), at.parity);
       arrive_expecting(filled_barrier(at), 128 * (is_k_major ? factor.box_lines : width));
@@ -216,8 +217,8 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
   if (warp < 4) {
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
     __global char* const maps = (__global char*)partial_sums + first_map + 256 * get_group_id(0);
-    if (warp == 0) produce(problem, true, (__global const char*)a, alpha_buffer, maps, base);
-    if (warp == 1) produce(problem, false, (__global const char*)b, alpha_buffer, maps + 128, base);
+    if (warp == 0) produce(&problem, true, (__global const char*)a, alpha_buffer, maps, base);
+    if (warp == 1) produce(&problem, false, (__global const char*)b, alpha_buffer, maps + 128, base);
     return;
   }
 
@@ -231,16 +232,18 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
   box.rows = 0;
 #endif
 
-  FOR_MY_UNITS {
-    const work_unit work = locate_unit(problem, unit);
-    const int steps = steps_of(problem, work, alpha_buffer);
+  FOR_MY_UNITS(&problem) {
+    work_unit work;
+    locate_unit(&work, &problem, unit);
+    const int steps = steps_of(&problem, &work, alpha_buffer);
     float sums[SUM_COUNT];
     FOR_EACH_SUM sums[sum] = 0;
 #if MATH == SPLIT
     float panel_sums[SUM_COUNT];
     FOR_EACH_SUM panel_sums[sum] = 0;
     for (int step = 0; step < steps; ++step) multiply_pieces(sums, panel_sums, &at, b_offset);
-    const epilogue out = OPEN_EPILOGUE(work);
+    epilogue out;
+    OPEN_EPILOGUE(out, work);
 #else
     cursor previous = at;
     _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
@@ -256,22 +259,23 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
       if (box.rows > 0) send_rows(&box, staging, problem.c.ld);
 #endif
     }
-    const epilogue out = OPEN_EPILOGUE(work);
+    epilogue out;
+    OPEN_EPILOGUE(out, work);
     await_sums(sums);
     if (steps > 0) release(previous);
 #endif
 
     if (work.is_split) {
-      store_partial_sums(out, corner, sums, partial_sums + work.partial_offset);
+      store_partial_sums(&out, corner, sums, partial_sums + work.partial_offset);
       continue;
     }
 #if DEFERS_STORES
     _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
-    combine_sums(out, corner, sums);
-    fill_outbox(&box, out, corner.y, sums);
+    combine_sums(&out, corner, sums);
+    fill_outbox(&box, &out, corner.y, sums);
 #else
-    combine_sums(out, corner, sums);
-    store_sums(out, corner, sums);
+    combine_sums(&out, corner, sums);
+    store_sums(&out, corner, sums);
 #endif
   }
 #if DEFERS_STORES

@@ -30,36 +30,32 @@ typedef struct {
   uint bits;
 } tap;
 
-INLINE uint misses_along(const axis a, const int first) {
+INLINE uint misses_along(const axis* a, const int first) {
   uint misses = 0;
-  if (is_on(a, first) && is_on(a, first + (a.taps - 1) * a.tap_step)) return misses;
-  _Pragma("unroll 1") for (int t = 0; t < a.taps; ++t) misses |= (uint)!is_on(a, first + t * a.tap_step) << t;
+  if (is_on(a, first) && is_on(a, first + (a->taps - 1) * a->tap_step)) return misses;
+  _Pragma("unroll 1") for (int t = 0; t < a->taps; ++t) misses |= (uint)!is_on(a, first + t * a->tap_step) << t;
   return misses;
 }
 
 // Pixels past the end repeat the last one, and feed only sums that are never stored.
-INLINE pixel pixel_at(const gemm_problem problem, const window_shape w, __global const input_element* images, const long row) {
-  const uint index = min(row, problem.m - 1);
-  const uint image = divided(index, problem.image_rows);
-  const uint in_image = index - image * problem.image_rows.value;
-  const uint output_row = divided(in_image, w.output_width);
-  const int y = w.down.origin + output_row * w.down.stride;
-  const int x = w.across.origin + (in_image - output_row * w.output_width.value) * w.across.stride;
-  pixel p;
-  p.origin = images + image * problem.a.step + (long)y * w.across.size + x;
-  p.misses = NO_TAP | misses_along(w.down, y) | misses_along(w.across, x) << w.down.taps;
-  return p;
+INLINE void find_pixel(pixel* p, const gemm_problem* problem, const window_shape* w, __global const input_element* images, const long row) {
+  const uint index = min(row, problem->m - 1);
+  const uint image = divided(index, &problem->image_rows);
+  const uint in_image = index - image * problem->image_rows.value;
+  const uint output_row = divided(in_image, &w->output_width);
+  const int y = w->down.origin + output_row * w->down.stride;
+  const int x = w->across.origin + (in_image - output_row * w->output_width.value) * w->across.stride;
+  p->origin = images + image * problem->a.step + (long)y * w->across.size + x;
+  p->misses = NO_TAP | misses_along(&w->down, y) | misses_along(&w->across, x) << w->down.taps;
 }
 
-INLINE tap tap_at(const window_shape w, const uint k, const uint end) {
-  const uint channel = divided(k, w.filter_area);
-  const uint in_channel = k - channel * w.filter_area.value;
-  const uint i = divided(in_channel, w.filter_width);
-  const uint j = in_channel - i * w.filter_width.value;
-  tap t;
-  t.offset = (channel * w.down.size + i * w.down.tap_step) * w.across.size + j * w.across.tap_step;
-  t.bits = k < end ? 1u << i | 1u << (j + w.down.taps) : NO_TAP;
-  return t;
+INLINE void find_tap(tap* t, const window_shape* w, const uint k, const uint end) {
+  const uint channel = divided(k, &w->filter_area);
+  const uint in_channel = k - channel * w->filter_area.value;
+  const uint i = divided(in_channel, &w->filter_width);
+  const uint j = in_channel - i * w->filter_width.value;
+  t->offset = (channel * w->down.size + i * w->down.tap_step) * w->across.size + j * w->across.tap_step;
+  t->bits = k < end ? 1u << i | 1u << (j + w->down.taps) : NO_TAP;
 }
 
 // Neighbouring work-items take neighbouring pixels, and each finds a tap once for all of its own.
@@ -74,7 +70,7 @@ inline constexpr std::string_view gemm_tiled_window = GBLAS_FRAGMENT("gemm_windo
 enum { A_PANEL = TILE_K * TILE_M };
 
 typedef struct {
-  window_shape shape;
+  const window_shape* shape;
   pixel pixels[PIXELS];
   uint k;
   uint end;
@@ -83,22 +79,23 @@ typedef struct {
 } loader_a;
 
 INLINE uint line_start_a(const uint k) { return k * TILE_M; }
-INLINE input_element gather(const pixel p, const tap t) { return p.misses & t.bits ? (input_element)0 : p.origin[t.offset]; }
+INLINE input_element gather(const pixel* p, const tap* t) { return p->misses & t->bits ? (input_element)0 : p->origin[t->offset]; }
 
 INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
   EACH(t, TAPS) {
-    const tap found = tap_at(loader->shape, k + t * TAP_LANES, end);
-    EACH(p, PIXELS) loader->held[t][p] = gather(loader->pixels[p], found);
+    tap found;
+    find_tap(&found, loader->shape, k + t * TAP_LANES, end);
+    EACH(p, PIXELS) loader->held[t][p] = gather(&loader->pixels[p], &found);
   }
 }
 
-INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_problem problem, const window_shape shape,
-                               __global const input_element* images, const work_unit work, const uint whole_panels, const int ragged_depth) {
+INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_problem* problem, const window_shape* shape,
+                               __global const input_element* images, const work_unit* work, const uint whole_panels, const int ragged_depth) {
   const uint id = get_local_id(0);
   loader->shape = shape;
-  EACH(p, PIXELS) loader->pixels[p] = pixel_at(problem, shape, images, work.row + p * PIXEL_LANES + id % PIXEL_LANES);
-  loader->k = work.first_k + id / PIXEL_LANES;
-  loader->end = work.first_k + whole_panels * TILE_K;
+  EACH(p, PIXELS) find_pixel(&loader->pixels[p], problem, shape, images, work->row + p * PIXEL_LANES + id % PIXEL_LANES);
+  loader->k = work->first_k + id / PIXEL_LANES;
+  loader->end = work->first_k + whole_panels * TILE_K;
   loader->target = panel + line_start_a(id / PIXEL_LANES) + id % PIXEL_LANES;
   gather_panel(loader, loader->k + whole_panels * TILE_K, loader->end + ragged_depth);
 }
@@ -124,7 +121,7 @@ inline constexpr std::string_view gemm_mma_window = GBLAS_FRAGMENT("gemm_window.
 #endif
 
 typedef struct {
-  window_shape shape;
+  const window_shape* shape;
   pixel pixels[PIXELS];
   // The same for the whole group. If a warp could diverge before its shuffles, the assembler would wait for each load.
   uint k;
@@ -134,8 +131,9 @@ typedef struct {
 
 INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
   // Always 2. With a factor that it does not know, the assembler finds an address in one instruction and not in four.
-  const int bytes = copier->shape.filter_area.value == 0 ? 0 : 2;
-  const tap mine = tap_at(copier->shape, k + (uint)get_local_id(0) / 32 * TAPS + lane_id() % TAPS, end);
+  const int bytes = copier->shape->filter_area.value == 0 ? 0 : 2;
+  tap mine;
+  find_tap(&mine, copier->shape, k + (uint)get_local_id(0) / 32 * TAPS + lane_id() % TAPS, end);
   EACH(t, TAPS) {
     tap found;
     PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(found.offset) : "r"(mine.offset), "r"(t));
@@ -144,13 +142,13 @@ INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
   }
 }
 
-INLINE void open_window_copier(copier_a* copier, const gemm_problem problem, const window_shape shape, __global const input_element* images,
-                               const work_unit work, const uint whole_depth, const uint depth) {
+INLINE void open_window_copier(copier_a* copier, const gemm_problem* problem, const window_shape* shape, __global const input_element* images,
+                               const work_unit* work, const uint whole_depth, const uint depth) {
   copier->shape = shape;
-  EACH(p, PIXELS) copier->pixels[p] = pixel_at(problem, shape, images, work.row + p * 32 + lane_id());
-  copier->k = work.first_k;
-  copier->end = work.first_k + whole_depth;
-  gather_panel(copier, copier->k + whole_depth, work.first_k + depth);
+  EACH(p, PIXELS) find_pixel(&copier->pixels[p], problem, shape, images, work->row + p * 32 + lane_id());
+  copier->k = work->first_k;
+  copier->end = work->first_k + whole_depth;
+  gather_panel(copier, copier->k + whole_depth, work->first_k + depth);
 }
 
 INLINE void copy_whole_a(copier_a* copier, const uint panel, const bool wanted) {

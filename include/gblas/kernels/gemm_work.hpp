@@ -108,59 +108,56 @@ INLINE uint2 square_at(const uint index, const uint side, const uint band) {
 }
 
 // Tiles run down bands of a few rows of tiles, so that those in flight share their operands in cache.
-INLINE work_unit locate_tile(const gemm_problem problem, const uint in_launch) {
-  const uint tile = problem.first_tile + in_launch;
+INLINE void locate_tile(work_unit* work, const gemm_problem* problem, const uint in_launch) {
+  const uint tile = problem->first_tile + in_launch;
 #if IS_TRIANGLE
-  const uint side = min(problem.tiles_down, problem.tiles_across);
-  const uint2 parts = (uint2)(problem.tile_m < problem.tile_n ? 2 : 1, problem.tile_n < problem.tile_m ? 2 : 1);
+  const uint side = min(problem->tiles_down, problem->tiles_across);
+  const uint2 parts = (uint2)(problem->tile_m < problem->tile_n ? 2 : 1, problem->tile_n < problem->tile_m ? 2 : 1);
   const uint tiles_per_item = triangle_number(side) * parts.x * parts.y;
   const uint in_item = tile % tiles_per_item;
-  const uint2 square = square_at(in_item / (parts.x * parts.y), side, problem.band);
+  const uint2 square = square_at(in_item / (parts.x * parts.y), side, problem->band);
   const uint2 wanted = (FORM == LOWER ? square : square.yx) * parts + in_item % parts;
-  const uint2 place = min(wanted, (uint2)(problem.tiles_down - 1, problem.tiles_across - 1));
+  const uint2 place = min(wanted, (uint2)(problem->tiles_down - 1, problem->tiles_across - 1));
 #else
-  const uint tiles_per_item = problem.tiles_down * problem.tiles_across;
+  const uint tiles_per_item = problem->tiles_down * problem->tiles_across;
   const uint in_item = tile % tiles_per_item;
-  const uint band_start = in_item / problem.tiles_across / problem.band * problem.band;
-  const uint band_height = min(problem.band, problem.tiles_down - band_start);
-  const uint in_band = in_item - band_start * problem.tiles_across;
+  const uint band_start = in_item / problem->tiles_across / problem->band * problem->band;
+  const uint band_height = min(problem->band, problem->tiles_down - band_start);
+  const uint in_band = in_item - band_start * problem->tiles_across;
   const uint2 wanted = (uint2)(band_start + in_band % band_height, in_band / band_height);
   const uint2 place = wanted;
 #endif
-  work_unit work;
-  work.item = problem.first_item + tile / tiles_per_item;
-  work.row = (long)place.x * problem.tile_m;
-  work.col = (long)place.y * problem.tile_n;
+  work->item = problem->first_item + tile / tiles_per_item;
+  work->row = (long)place.x * problem->tile_m;
+  work->col = (long)place.y * problem->tile_n;
   // Half of a square may lie past the edge.
-  work.is_idle = place.x != wanted.x || place.y != wanted.y;
-  work.first_k = 0;
-  work.depth = problem.k;
-  work.is_split = false;
-  work.partial_offset = 0;
-  return work;
+  work->is_idle = place.x != wanted.x || place.y != wanted.y;
+  work->first_k = 0;
+  work->depth = problem->k;
+  work->is_split = false;
+  work->partial_offset = 0;
 }
 
-INLINE work_unit locate_unit(const gemm_problem problem, const uint unit) {
-  const bool is_split = unit >= problem.whole_tiles;
-  const uint slot = unit - problem.whole_tiles;
-  const uint part = is_split ? slot / problem.split_tiles : 0;
-  work_unit work = locate_tile(problem, unit - part * problem.split_tiles);
+INLINE void locate_unit(work_unit* work, const gemm_problem* problem, const uint unit) {
+  const bool is_split = unit >= problem->whole_tiles;
+  const uint slot = unit - problem->whole_tiles;
+  const uint part = is_split ? slot / problem->split_tiles : 0;
+  locate_tile(work, problem, unit - part * problem->split_tiles);
   if (is_split) {
-    work.first_k = part * problem.split_depth;
-    work.depth = min(problem.split_depth, problem.k - work.first_k);
-    work.is_split = true;
-    work.partial_offset = (long)slot * (problem.tile_m * problem.tile_n);
+    work->first_k = part * problem->split_depth;
+    work->depth = min(problem->split_depth, problem->k - work->first_k);
+    work->is_split = true;
+    work->partial_offset = (long)slot * (problem->tile_m * problem->tile_n);
   }
-  return work;
 }
 
-INLINE uint unit_count(const gemm_problem problem) {
-  return problem.whole_tiles + problem.split_tiles * problem.splits;
+INLINE uint unit_count(const gemm_problem* problem) {
+  return problem->whole_tiles + problem->split_tiles * problem->splits;
 }
 
 // With alpha = 0 the factors are not read, and only the device may know alpha.
-INLINE long depth_to_read(const gemm_problem problem, const work_unit work, __global const real* alpha_buffer) {
-  return equals(read_coefficient(problem.alpha, alpha_buffer, work.item), 0) || work.is_idle ? 0 : work.depth;
+INLINE long depth_to_read(const gemm_problem* problem, const work_unit* work, __global const real* alpha_buffer) {
+  return equals(read_coefficient(&problem->alpha, alpha_buffer, work->item), 0) || work->is_idle ? 0 : work->depth;
 }
 )"sv;
 

@@ -53,45 +53,43 @@ typedef struct {
   __global scalar* partials;
 } share;
 
-INLINE share share_of(const matvec_job job, __global const input_element* a, __global const input_element* x,
+INLINE void open_share(share* s, const matvec_job* job, __global const input_element* a, __global const input_element* x,
                       __global input_element* y, __global const real* alphas, __global const real* betas,
                       __global const long* lists, __global scalar* partials) {
   const uint group = get_group_id(0);
-  const long nth_item = group / job.blocks / job.splits;
-  const long item = job.first_item + nth_item;
-  share s;
-  s.block = group % job.blocks;
-  s.split = group / job.blocks % job.splits;
-  s.alpha = read_coefficient(job.alpha, alphas, item);
-  s.beta = read_coefficient(job.beta, betas, item);
-  s.a = a + item_offset(job.a.where, lists, item);
-  s.x = x + item_offset(job.x.where, lists, item);
-  s.y = y + item_offset(job.y.where, lists, item);
-  s.partials = partials + (nth_item * job.slots + job.first_slot) * job.outputs;
-  return s;
+  const long nth_item = group / job->blocks / job->splits;
+  const long item = job->first_item + nth_item;
+  s->block = group % job->blocks;
+  s->split = group / job->blocks % job->splits;
+  s->alpha = read_coefficient(&job->alpha, alphas, item);
+  s->beta = read_coefficient(&job->beta, betas, item);
+  s->a = a + item_offset(&job->a.where, lists, item);
+  s->x = x + item_offset(&job->x.where, lists, item);
+  s->y = y + item_offset(&job->y.where, lists, item);
+  s->partials = partials + (nth_item * job->slots + job->first_slot) * job->outputs;
 }
-#define MY_SHARE share_of(job, a, x, y, alphas, betas, lists, partials)
+#define OPEN_SHARE(s) open_share(&s, &job, a, x, y, alphas, betas, lists, partials)
 
-INLINE scalar read_x(const matvec_job job, const share s, const long index) {
-  return conjugate_if(job.is_conjugated, read_element(s.x, job.x, index));
+INLINE scalar read_x(const matvec_job* job, const share* s, const long index) {
+  return conjugate_if(job->is_conjugated, read_element(s->x, &job->x, index));
 }
 
-INLINE void store_y(const matvec_job job, const share s, const long index, const scalar sum) {
-  const bool has_product = !equals(s.alpha, 0);
-  if (!has_product && equals(s.beta, 1)) return;
-  scalar result = has_product ? scaled(s.alpha, sum) : ZERO;
-  if (!equals(s.beta, 0)) result += scaled(s.beta, read_element(s.y, job.y, index));
-  s.y[index * job.y.where.ld] = cell_of(result, job.y.is_conjugated);
+INLINE void store_y(const matvec_job* job, const share* s, const long index, const scalar sum) {
+  const bool has_product = !equals(s->alpha, 0);
+  if (!has_product && equals(s->beta, 1)) return;
+  scalar result = has_product ? scaled(s->alpha, sum) : ZERO;
+  if (!equals(s->beta, 0)) result += scaled(s->beta, read_element(s->y, &job->y, index));
+  s->y[index * job->y.where.ld] = cell_of(result, job->y.is_conjugated);
 }
 
 // `output` counts from the job's first.
-INLINE void emit(const matvec_job job, const share s, const long output, const scalar raw_sum) {
-  if (output >= job.outputs) return;
-  const scalar sum = conjugate_if(job.is_conjugated, raw_sum);
-  if (job.slots == 0) {
-    store_y(job, s, job.first_output + output, sum);
+INLINE void emit(const matvec_job* job, const share* s, const long output, const scalar raw_sum) {
+  if (output >= job->outputs) return;
+  const scalar sum = conjugate_if(job->is_conjugated, raw_sum);
+  if (job->slots == 0) {
+    store_y(job, s, job->first_output + output, sum);
   } else {
-    s.partials[s.split * job.outputs + output] = sum;
+    s->partials[s->split * job->outputs + output] = sum;
   }
 }
 
@@ -112,33 +110,38 @@ INLINE void fold(__local scalar* sums, const int rows, const int kept) {
 /// the columns. A team of lanes walks the same columns, so that its loads stay adjacent inside a band.
 inline constexpr std::string_view matvec_across = GBLAS_FRAGMENT("matvec.hpp") R"(
 // Columns count from `first`. Cell e of the chunk is stored in columns low + e to high + e.
-INLINE void sum_across(const matvec_job job, const share s, const long row, const long first, const int count,
+INLINE void sum_across(const matvec_job* job, const share* s, const long row, const long first, const int count,
                        const int cells, const bool is_whole, scalar* sums) {
-  const int slices = GROUP_SIZE >> job.lane_bits;
-  const int low = near(row - job.a.lower - first);
-  const int high = near(row + job.a.upper - first);
-  for (int start = (int)get_local_id(0) >> job.lane_bits; start < count; start += slices * LOADS) {
+  const int slices = GROUP_SIZE >> job->lane_bits;
+  const int low = near(row - job->a.lower - first);
+  const int high = near(row + job->a.upper - first);
+  for (int start = (int)get_local_id(0) >> job->lane_bits; start < count; start += slices * LOADS) {
     chunk held[LOADS];
     // As they are stored: converting one here would make the next load wait for it.
     input_element from_x[LOADS];
     EACH(load, LOADS) {
       const int column = start + load * slices;
       const bool is_wanted = column < count && (OUTLINE == WHOLE || (column >= low && column < high + WIDTH));
-      __global const input_element* from = s.a + column_start(job.a, first + column) + row;
-      held[load] = is_whole ? load_chunk(from, is_wanted) : load_cells(from, is_wanted ? cells : 0);
-      from_x[load] = is_wanted ? s.x[(first + column) * job.x.where.ld] : (input_element)0;
+      __global const input_element* from = s->a + column_start(&job->a, first + column) + row;
+      if (is_whole) {
+        load_chunk(held[load], from, is_wanted);
+      } else {
+        load_cells(held[load], from, is_wanted ? cells : 0);
+      }
+      from_x[load] = is_wanted ? s->x[(first + column) * job->x.where.ld] : (input_element)0;
     }
     EACH(load, LOADS) EACH(e, WIDTH) {
       const int column = start + load * slices - e;
-      const scalar factor = value_of(from_x[load], job.is_conjugated != job.x.is_conjugated);
-      const scalar sum = multiply_add(input_widen(held[load].cells[e]), factor, sums[e]);
+      const scalar factor = value_of(from_x[load], job->is_conjugated != job->x.is_conjugated);
+      const scalar sum = multiply_add(input_widen(held[load][e]), factor, sums[e]);
       sums[e] = OUTLINE == WHOLE || WIDTH == 1 || (column >= low && column <= high) ? sum : sums[e];
     }
   }
 }
 
 KERNEL(GROUP_SIZE) matvec_across(MATVEC_PARAMETERS) {
-  const share s = MY_SHARE;
+  share s;
+  OPEN_SHARE(s);
   const int id = get_local_id(0);
   const int lanes = 1 << job.lane_bits;
   const int lane = id & (lanes - 1);
@@ -153,16 +156,16 @@ KERNEL(GROUP_SIZE) matvec_across(MATVEC_PARAMETERS) {
   scalar sums[WIDTH];
   EACH(e, WIDTH) sums[e] = ZERO;
   if (cells >= WIDTH) {
-    sum_across(job, s, row, first, count, WIDTH, true, sums);
+    sum_across(&job, &s, row, first, count, WIDTH, true, sums);
   } else if (cells > 0) {
-    sum_across(job, s, row, first, count, cells, false, sums);
+    sum_across(&job, &s, row, first, count, cells, false, sums);
   }
 
   __local scalar shared[WIDTH * GROUP_SIZE];
   EACH(e, WIDTH) shared[e * GROUP_SIZE + id] = sums[e];
   fold(shared, WIDTH, lanes);
   for (uint output = id; output < lanes * WIDTH; output += GROUP_SIZE) {
-    emit(job, s, block_start + output, shared[output % WIDTH * GROUP_SIZE + output / WIDTH]);
+    emit(&job, &s, block_start + output, shared[output % WIDTH * GROUP_SIZE + output / WIDTH]);
   }
 }
 )"sv;
@@ -184,7 +187,8 @@ INLINE bool stores(const column_set* set, const int c, const int row, const int 
 }
 
 KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
-  const share s = MY_SHARE;
+  share s;
+  OPEN_SHARE(s);
   const int id = get_local_id(0);
   const int lanes = 1 << job.lane_bits;
   const int slices = GROUP_SIZE >> job.lane_bits;
@@ -202,7 +206,7 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
   scalar sums[COLUMNS];
   EACH(c, COLUMNS) {
     const long existing = min(column + c, last_column);
-    set.cells[c] = s.a + column_start(job.a, existing) + first;
+    set.cells[c] = s.a + column_start(&job.a, existing) + first;
     set.low[c] = near(existing - job.a.upper - first);
     set.high[c] = near(existing + job.a.lower - first);
     sums[c] = ZERO;
@@ -214,16 +218,16 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
     EACH(step, STEPS) {
       const int row = start + step * lanes * WIDTH;
       const bool exists = row < whole_count;
-      EACH(c, COLUMNS) held[step][c] = load_chunk(set.cells[c] + row, exists && stores(&set, c, row, WIDTH));
-      EACH(e, WIDTH) factors[step][e] = exists ? read_x(job, s, first + row + e) : ZERO;
+      EACH(c, COLUMNS) load_chunk(held[step][c], set.cells[c] + row, exists && stores(&set, c, row, WIDTH));
+      EACH(e, WIDTH) factors[step][e] = exists ? read_x(&job, &s, first + row + e) : ZERO;
     }
     EACH(step, STEPS) EACH(c, COLUMNS) EACH(e, WIDTH) {
-      const scalar sum = multiply_add(input_widen(held[step][c].cells[e]), factors[step][e], sums[c]);
+      const scalar sum = multiply_add(input_widen(held[step][c][e]), factors[step][e], sums[c]);
       sums[c] = stores(&set, c, start + step * lanes * WIDTH + e, 1) ? sum : sums[c];
     }
   }
   for (int row = whole_count + lane; WIDTH > 1 && row < count; row += lanes) {
-    const scalar factor = read_x(job, s, first + row);
+    const scalar factor = read_x(&job, &s, first + row);
     EACH(c, COLUMNS) {
       if (stores(&set, c, row, 1)) sums[c] = multiply_add(input_widen(set.cells[c][row]), factor, sums[c]);
     }
@@ -233,7 +237,7 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
   EACH(c, COLUMNS) shared[c * GROUP_SIZE + lane * slices + slice] = sums[c];
   fold(shared, COLUMNS, slices);
   for (uint output = id; output < slices * COLUMNS; output += GROUP_SIZE) {
-    emit(job, s, block_start + output, shared[output % COLUMNS * GROUP_SIZE + output / COLUMNS]);
+    emit(&job, &s, block_start + output, shared[output % COLUMNS * GROUP_SIZE + output / COLUMNS]);
   }
 }
 )"sv;
@@ -241,16 +245,21 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
 /// Adds the slots and the diagonal's term, and writes y, which may be x.
 inline constexpr std::string_view matvec_finish = GBLAS_FRAGMENT("matvec.hpp") R"(
 KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
-  const share s = MY_SHARE;
+  share s;
+  OPEN_SHARE(s);
   const int id = get_local_id(0);
   const int lanes = 1 << job.lane_bits;
   const long output = (long)s.block * lanes + (id & (lanes - 1));
   const bool has_product = output < job.outputs && !equals(s.alpha, 0);
   scalar sum = ZERO;
-  if (has_product) {
-    _Pragma("unroll 8") for (int slot = id >> job.lane_bits; slot < job.slots; slot += GROUP_SIZE >> job.lane_bits) {
-      sum += s.partials[slot * job.outputs + output];
+  const int slices = GROUP_SIZE >> job.lane_bits;
+  for (int first = id >> job.lane_bits; has_product && first < job.slots; first += 8 * slices) {
+    scalar eight = ZERO;
+    EACH(turn, 8) {
+      const int slot = first + turn * slices;
+      eight += slot < job.slots ? s.partials[slot * job.outputs + output] : ZERO;
     }
+    sum += eight;
   }
   __local scalar shared[GROUP_SIZE];
   shared[id] = sum;
@@ -260,11 +269,11 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
   const long index = job.first_output + output;
   sum = shared[id];
   if (has_product && job.diagonal != NO_DIAGONAL) {
-    const scalar factor = read_element(s.x, job.x, index);
-    const scalar entry = job.diagonal == UNIT_DIAGONAL ? ONE : value_of(s.a[column_start(job.a, index) + index], job.is_conjugated);
+    const scalar factor = read_element(s.x, &job.x, index);
+    const scalar entry = job.diagonal == UNIT_DIAGONAL ? ONE : value_of(s.a[column_start(&job.a, index) + index], job.is_conjugated);
     sum += job.diagonal == STORED_DIAGONAL ? multiply(entry, factor) : real_part(entry) * factor;
   }
-  store_y(job, s, index, sum);
+  store_y(&job, &s, index, sum);
 }
 )"sv;
 

@@ -29,10 +29,10 @@ typedef struct {
   ulong first_below;
 } radix_job;
 
-INLINE int digit_at(const radix_job job, __global const ulong* keys, const long place) {
+INLINE int digit_at(const radix_job* job, __global const ulong* keys, const long place) {
   const ulong key = keys[place];
-  if (job.first_below == 0) return key >> job.shift & (DIGITS - 1);
-  return key >= job.first_below || (place > 0 && keys[place - 1] == key);
+  if (job->first_below == 0) return key >> job->shift & (DIGITS - 1);
+  return key >= job->first_below || (place > 0 && keys[place - 1] == key);
 }
 
 // The sum of `mine` over the work-items before this one.
@@ -62,7 +62,7 @@ KERNEL(GROUP_SIZE) radix_pass(const radix_job job, __global ulong* scratch) {
 #if STAGE == COUNT
   MY_DIGITS totals[digit] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (long place = group * job.span + id; place < end; place += GROUP_SIZE) atomic_inc(totals + digit_at(job, keys, place));
+  for (long place = group * job.span + id; place < end; place += GROUP_SIZE) atomic_inc(totals + digit_at(&job, keys, place));
   barrier(CLK_LOCAL_MEM_FENCE);
   MY_DIGITS counts[digit * job.groups + group] = totals[digit];
 #elif STAGE == SCAN
@@ -85,7 +85,7 @@ KERNEL(GROUP_SIZE) radix_pass(const radix_job job, __global ulong* scratch) {
     const long first = start + id * ITEMS;
     int digits[ITEMS];
     EACH(digit, DIGITS) ranks[digit * GROUP_SIZE + id] = 0;
-    EACH(i, ITEMS) digits[i] = first + i < end ? digit_at(job, keys, first + i) : -1;
+    EACH(i, ITEMS) digits[i] = first + i < end ? digit_at(&job, keys, first + i) : -1;
     EACH(i, ITEMS) if (digits[i] >= 0) ++ranks[digits[i] * GROUP_SIZE + id];
     barrier(CLK_LOCAL_MEM_FENCE);
     uint mine = 0;

@@ -47,17 +47,24 @@ INLINE rank rank_of(const scalar x) {
   return isnan(value) ? ~(rank)0 : value < 0 ? ~BITS_OF(value) : BITS_OF(value) | sign;
 }
 
-INLINE tally empty_tally(void) { return (tally){0, -1}; }
+#define COPY_TALLY(to, from) ((to).best = (from).best, (to).index = (from).index)
 
-// A tally meets its elements in rising order, so the first keeps a tie.
-INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
-  const rank found = rank_of(x);
-  return (tally){max(found, t.best), found > t.best ? index : t.index};
+INLINE void clear(tally* t) {
+  t->best = 0;
+  t->index = -1;
 }
 
-INLINE tally join(const tally a, const tally b) {
-  const bool takes_b = b.best > a.best || (b.best == a.best && b.index < a.index);
-  return (tally){max(a.best, b.best), takes_b ? b.index : a.index};
+// A tally meets its elements in rising order, so the first keeps a tie.
+INLINE void absorb(tally* t, const scalar x, const scalar y, const long index) {
+  const rank found = rank_of(x);
+  t->index = found > t->best ? index : t->index;
+  t->best = max(found, t->best);
+}
+
+INLINE void join(tally* t, const tally* other) {
+  const bool takes_other = other->best > t->best || (other->best == t->best && other->index < t->index);
+  t->index = takes_other ? other->index : t->index;
+  t->best = max(t->best, other->best);
 }
 
 #elif OPERATION == NORM
@@ -80,28 +87,36 @@ typedef struct {
   real tiny;
 } tally;
 
-INLINE tally empty_tally(void) { return (tally){0, 0, 0}; }
+#define COPY_TALLY(to, from) ((to).huge = (from).huge, (to).middle = (from).middle, (to).tiny = (from).tiny)
 
-INLINE tally absorb_part(const tally t, const real x) {
+INLINE void clear(tally* t) { t->huge = t->middle = t->tiny = 0; }
+
+INLINE void absorb_part(tally* t, const real x) {
   const bool is_huge = fabs(x) >= HUGE_FROM;
   const bool is_tiny = fabs(x) < TINY_BELOW;
   const real huge = is_huge ? x * HUGE_SCALE : 0;
   const real tiny = is_tiny ? x * TINY_SCALE : 0;
   const real middle = is_huge || is_tiny ? 0 : x;
-  return (tally){huge * huge + t.huge, middle * middle + t.middle, tiny * tiny + t.tiny};
+  t->huge = huge * huge + t->huge;
+  t->middle = middle * middle + t->middle;
+  t->tiny = tiny * tiny + t->tiny;
 }
 
-INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
-  const tally first = absorb_part(t, real_part(x));
-  return IS_COMPLEX ? absorb_part(first, imaginary_part(x)) : first;
+INLINE void absorb(tally* t, const scalar x, const scalar y, const long index) {
+  absorb_part(t, real_part(x));
+  if (IS_COMPLEX) absorb_part(t, imaginary_part(x));
 }
 
-INLINE tally join(const tally a, const tally b) { return (tally){a.huge + b.huge, a.middle + b.middle, a.tiny + b.tiny}; }
+INLINE void join(tally* t, const tally* other) {
+  t->huge += other->huge;
+  t->middle += other->middle;
+  t->tiny += other->tiny;
+}
 
-INLINE real norm_of(const tally t) {
-  if (t.huge > 0) return sqrt(t.middle * HUGE_SCALE * HUGE_SCALE + t.huge) * (1 / HUGE_SCALE);
-  if (t.middle != 0) return sqrt(t.tiny * (1 / TINY_SCALE) * (1 / TINY_SCALE) + t.middle);
-  return sqrt(t.tiny) * (1 / TINY_SCALE);
+INLINE real norm_of(const tally* t) {
+  if (t->huge > 0) return sqrt(t->middle * HUGE_SCALE * HUGE_SCALE + t->huge) * (1 / HUGE_SCALE);
+  if (t->middle != 0) return sqrt(t->tiny * (1 / TINY_SCALE) * (1 / TINY_SCALE) + t->middle);
+  return sqrt(t->tiny) * (1 / TINY_SCALE);
 }
 
 #else
@@ -114,21 +129,31 @@ typedef real tally;
 typedef scalar tally;
 #endif
 
-INLINE tally empty_tally(void) { return (tally)0; }
-INLINE tally join(const tally a, const tally b) { return a + b; }
+#define COPY_TALLY(to, from) ((to) = (from))
 
-INLINE tally absorb(const tally t, const scalar x, const scalar y, const long index) {
+INLINE void clear(tally* t) { *t = 0; }
+INLINE void join(tally* t, const tally* other) { *t += *other; }
+
+INLINE void absorb(tally* t, const scalar x, const scalar y, const long index) {
 #if OPERATION == DOT
-  return multiply_add(x, y, t);
+  *t = multiply_add(x, y, *t);
 #elif OPERATION == WIDE_DOT
-  return (double)x * (double)y + t;
+  *t = (double)x * (double)y + *t;
 #elif OPERATION == SUM
-  return t + x;
+  *t += x;
 #else
-  return t + sum_of_parts(x);
+  *t += sum_of_parts(x);
 #endif
 }
 #endif
+
+// OpenCL C 1.2 has no pointer that takes both local and global memory.
+#define JOIN_STORED(t, stored) \
+  {                            \
+    tally loaded;              \
+    COPY_TALLY(loaded, stored); \
+    join(t, &loaded);          \
+  }
 )"sv;
 
 inline constexpr std::string_view reduce = GBLAS_FRAGMENT("reduce.hpp") R"(
@@ -145,19 +170,19 @@ typedef struct {
   int partials;
 } reduce_job;
 
-INLINE void store_result(const reduce_job job, const tally t, __global const real* addends, __global void* result) {
-  const long place = job.result_offset;
+INLINE void store_result(const reduce_job* job, const tally* t, __global const real* addends, __global void* result) {
+  const long place = job->result_offset;
 #if IS_SEARCH
-  if (job.result_bytes == 4) {
-    ((__global uint*)result)[place] = t.index;
+  if (job->result_bytes == 4) {
+    ((__global uint*)result)[place] = t->index;
   } else {
-    ((__global long*)result)[place] = t.index;
+    ((__global long*)result)[place] = t->index;
   }
 #elif OPERATION == WIDE_DOT
-  if (job.result_bytes == 4) {
-    ((__global float*)result)[place] = t + read_coefficient(job.addend, addends, 0);
+  if (job->result_bytes == 4) {
+    ((__global float*)result)[place] = *t + read_coefficient(&job->addend, addends, 0);
   } else {
-    ((__global double*)result)[place] = t;
+    ((__global double*)result)[place] = *t;
   }
 #else
 #if OPERATION == NORM
@@ -165,10 +190,10 @@ INLINE void store_result(const reduce_job job, const tally t, __global const rea
   const answer value = norm_of(t);
 #else
   typedef tally answer;
-  const answer value = t;
+  const answer value = *t;
 #endif
 #if INPUT_TYPE == F16 || INPUT_TYPE == BF16
-  if (job.result_bytes == 2) {
+  if (job->result_bytes == 2) {
     ((__global ushort*)result)[place] = input_narrow(value);
     return;
   }
@@ -179,14 +204,13 @@ INLINE void store_result(const reduce_job job, const tally t, __global const rea
 
 #define READS_Y (OPERATION <= WIDE_DOT)
 #define TALLIES (IS_SEARCH ? 1 : WIDTH)
-#define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job.vector.where.ld : (index)))
+#define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job->vector.where.ld : (index)))
 
-INLINE tally absorb_cells(tally t, const reduce_job job, __global const input_element* x,
+INLINE void absorb_cells(tally* t, const reduce_job* job, __global const input_element* x,
                           __global const input_element* y, const long first, const long end) {
   for (long index = first + get_local_id(0); index < end; index += GROUP_SIZE) {
-    t = absorb(t, read_element(x, job.x, index), READS_Y ? read_element(y, job.y, index) : ZERO, index);
+    absorb(t, read_element(x, &job->x, index), READS_Y ? read_element(y, &job->y, index) : ZERO, index);
   }
-  return t;
 }
 
 // A lone work-item's stretch is long. Sums of sums keep each chain of roundings short.
@@ -194,24 +218,24 @@ INLINE tally absorb_cells(tally t, const reduce_job job, __global const input_el
 #define LEVELS 4
 INLINE void settle(tally* from, tally* into) {
   EACH(e, TALLIES) {
-    into[e] = join(into[e], from[e]);
-    from[e] = empty_tally();
+    join(&into[e], &from[e]);
+    clear(&from[e]);
   }
 }
 
 // The work-item's share of its group's stretch: `rounds` times LOADS chunks.
-INLINE tally tally_stretch(const reduce_job job, __global const input_element* x, __global const input_element* y) {
+INLINE void tally_stretch(tally* total, const reduce_job* job, __global const input_element* x, __global const input_element* y) {
   tally kept[TALLIES];
-  EACH(e, TALLIES) kept[e] = empty_tally();
-  if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, 0, job.head);
+  EACH(e, TALLIES) clear(&kept[e]);
+  if (get_group_id(0) == 0) absorb_cells(&kept[0], job, x, y, 0, job->head);
 
-  const long stretch = job.rounds * (GROUP_SIZE * LOADS * WIDTH);
-  const long chunks_end = job.size - (ulong)(job.size - job.head) % WIDTH;
-  const long start = job.head + get_group_id(0) * stretch;
+  const long stretch = job->rounds * (GROUP_SIZE * LOADS * WIDTH);
+  const long chunks_end = job->size - (ulong)(job->size - job->head) % WIDTH;
+  const long start = job->head + get_group_id(0) * stretch;
   const long end = min(start + stretch, chunks_end);
 #if SETTLES
   tally settled[LEVELS][TALLIES];
-  EACH(level, LEVELS) EACH(e, TALLIES) settled[level][e] = empty_tally();
+  EACH(level, LEVELS) EACH(e, TALLIES) clear(&settled[level][e]);
   uint rounds = 0;
 #endif
   for (long first = start + get_local_id(0) * WIDTH; first < end; first += GROUP_SIZE * LOADS * WIDTH) {
@@ -225,15 +249,15 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
     chunk from_x[LOADS], from_y[LOADS];
     EACH(load, LOADS) {
       const int place = load * GROUP_SIZE * WIDTH;
-      from_x[load] = load_chunk(AT(x, first + place), place < cells_left);
-      from_y[load] = load_chunk(AT(y, first + place), READS_Y && place < cells_left);
+      load_chunk(from_x[load], AT(x, first + place), place < cells_left);
+      load_chunk(from_y[load], AT(y, first + place), READS_Y && place < cells_left);
     }
     EACH(load, LOADS) {
       const int place = load * GROUP_SIZE * WIDTH;
       if (IS_SEARCH && place >= cells_left) break;  // Zeros change no sum.
       EACH(e, WIDTH) {
-        kept[e % TALLIES] = absorb(kept[e % TALLIES], value_of(from_x[load].cells[e], job.x.is_conjugated),
-                                   value_of(from_y[load].cells[e], job.y.is_conjugated), first + place + e);
+        absorb(&kept[e % TALLIES], value_of(from_x[load][e], job->x.is_conjugated),
+               value_of(from_y[load][e], job->y.is_conjugated), first + place + e);
       }
     }
   }
@@ -241,11 +265,11 @@ INLINE tally tally_stretch(const reduce_job job, __global const input_element* x
 #if SETTLES
   EACH(level, LEVELS) settle(settled[level], kept);
 #endif
-  if (get_group_id(0) == 0) kept[0] = absorb_cells(kept[0], job, x, y, chunks_end, job.size);
+  if (get_group_id(0) == 0) absorb_cells(&kept[0], job, x, y, chunks_end, job->size);
   UNROLL for (int half_count = TALLIES / 2; half_count > 0; half_count /= 2) {
-    EACH(e, TALLIES / 2) if (e < half_count) kept[e] = join(kept[e], kept[e + half_count]);
+    EACH(e, TALLIES / 2) if (e < half_count) join(&kept[e], &kept[e + half_count]);
   }
-  return kept[0];
+  COPY_TALLY(*total, kept[0]);
 }
 
 // A launch of one group stores the result. A wider one leaves a tally for each group. The order is fixed.
@@ -253,40 +277,46 @@ KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* re
                           __global const input_element* restrict y, __global const real* addends,
                           __global tally* partials, __global void* result) {
   const int id = get_local_id(0);
-  tally mine = empty_tally();
+  if (!IS_PRESENT(GROUP_SIZE)) return;
+  tally mine;
+  clear(&mine);
   if (job.partials > 0) {
 #if SETTLES
     for (int distance = 1; distance < job.partials; distance *= 2) {
-      for (int low = 0; low + distance < job.partials; low += 2 * distance) partials[low] = join(partials[low], partials[low + distance]);
+      for (int low = 0; low + distance < job.partials; low += 2 * distance) {
+        COPY_TALLY(mine, partials[low]);
+        JOIN_STORED(&mine, partials[low + distance]);
+        COPY_TALLY(partials[low], mine);
+      }
     }
-    mine = partials[0];
+    COPY_TALLY(mine, partials[0]);
 #else
     _Pragma("unroll 4") for (int partial = id; partial < job.partials; partial += GROUP_SIZE) {
-      mine = join(mine, partials[partial]);
+      JOIN_STORED(&mine, partials[partial]);
     }
 #endif
   } else {
-    mine = tally_stretch(job, x + job.x.where.offset, y + job.y.where.offset);
+    tally_stretch(&mine, &job, x + job.x.where.offset, y + job.y.where.offset);
   }
 
 #if GROUP_SIZE > 1
   // Fewer barriers than halving would take, for short vectors' sake.
   __local tally shared[GROUP_SIZE];
-  shared[id] = mine;
+  COPY_TALLY(shared[id], mine);
   barrier(CLK_LOCAL_MEM_FENCE);
 #define TEAMS MIN(GROUP_SIZE, 16)
   if (id < TEAMS) {
-    EACH(other, GROUP_SIZE / TEAMS - 1) mine = join(mine, shared[id + (other + 1) * TEAMS]);
-    shared[id] = mine;
+    EACH(other, GROUP_SIZE / TEAMS - 1) JOIN_STORED(&mine, shared[id + (other + 1) * TEAMS]);
+    COPY_TALLY(shared[id], mine);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (id > 0) return;
-  EACH(other, TEAMS - 1) mine = join(mine, shared[other + 1]);
+  EACH(other, TEAMS - 1) JOIN_STORED(&mine, shared[other + 1]);
 #endif
   if (get_num_groups(0) == 1) {
-    store_result(job, mine, addends, result);
+    store_result(&job, &mine, addends, result);
   } else {
-    partials[get_group_id(0)] = mine;
+    COPY_TALLY(partials[get_group_id(0)], mine);
   }
 }
 )"sv;

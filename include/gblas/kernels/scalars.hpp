@@ -141,9 +141,10 @@ INLINE void modified_givens(__global input_element* d1_cell, __global input_elem
 
 KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* second, __global void* third,
                   __global void* fourth, __global void* fifth) {
+  if (!IS_PRESENT(1)) return;
 #if OPERATION == DIVIDE
-  *CELL(third, 2) = input_narrow(quotient(read_coefficient(job.numerator, (__global const real*)first, 0),
-                                          read_coefficient(job.denominator, (__global const real*)second, 0)));
+  *CELL(third, 2) = input_narrow(quotient(read_coefficient(&job.numerator, (__global const real*)first, 0),
+                                          read_coefficient(&job.denominator, (__global const real*)second, 0)));
 #elif OPERATION == MODIFIED_GIVENS
   modified_givens(CELL(first, 0), CELL(second, 1), CELL(third, 2), input_widen(*CELL(fourth, 3)), CELL(fifth, 4), job.stride);
 #elif IS_COMPLEX

@@ -25,12 +25,12 @@ typedef struct {
   int is_unit;
 } solve_job;
 
-INLINE long index_at(const solve_job job, const long position) { return job.is_backward ? job.size - 1 - position : position; }
+INLINE long index_at(const solve_job* job, const long position) { return job->is_backward ? job->size - 1 - position : position; }
 
-INLINE scalar entry_at(const solve_job job, __global const input_element* a, const long row, const long column) {
-  const long i = index_at(job, job.is_transposed ? column : row);
-  const long j = index_at(job, job.is_transposed ? row : column);
-  return input_widen(a[column_start(job.a, j) + i]);
+INLINE scalar entry_at(const solve_job* job, __global const input_element* a, const long row, const long column) {
+  const long i = index_at(job, job->is_transposed ? column : row);
+  const long j = index_at(job, job->is_transposed ? row : column);
+  return input_widen(a[column_start(&job->a, j) + i]);
 }
 
 #if IS_CHAINED
@@ -115,10 +115,10 @@ INLINE bool solve_step(const step_entries* entries, __local const scalar* pendin
 }
 
 // Turns the right-hand sides that the first BLOCK work-items hold into their unknowns.
-INLINE scalar substitute(const solve_job job, __local const scalar* triangle, __local const scalar* inverses,
+INLINE scalar substitute(const solve_job* job, __local const scalar* triangle, __local const scalar* inverses,
                          __local scalar* pending, scalar value) {
   const int id = get_local_id(0);
-  const int reach = near(job.reach);
+  const int reach = near(job->reach);
   _Pragma("unroll 1") for (int base = 0; base < BLOCK; base += STEP) {
     const bool is_open = id >= base && id < BLOCK;
     if (is_open) pending[id] = value;
@@ -131,8 +131,8 @@ INLINE scalar substitute(const solve_job job, __local const scalar* triangle, __
         entries.own_row[k] = triangle[id * (BLOCK + 1) + base + k];
       }
       scalar solved[STEP];
-      if (!solve_step(&entries, pending + base, reach, job.is_unit, false, solved)) {
-        solve_step(&entries, pending + base, reach, job.is_unit, true, solved);
+      if (!solve_step(&entries, pending + base, reach, job->is_unit, false, solved)) {
+        solve_step(&entries, pending + base, reach, job->is_unit, true, solved);
       }
       EACH(k, STEP) {
         const int distance = id - base - k;
@@ -178,13 +178,13 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
     EACH(term, TERMS) {
       const int column = term * SLICES + slice;
       const bool is_stored = exists && row - column >= job.is_unit && row - column <= job.reach;
-      triangle[row * (BLOCK + 1) + column] = is_stored ? entry_at(job, a, position, start + column) : row == column ? ONE : ZERO;
+      triangle[row * (BLOCK + 1) + column] = is_stored ? entry_at(&job, a, position, start + column) : row == column ? ONE : ZERO;
     }
     scalar value = ZERO;
     const bool owns_unknown = id < BLOCK && start + id < job.end;
     if (owns_unknown) {
-      const long index = index_at(job, start + id);
-      value = read_element(x, job.x, index);
+      const long index = index_at(&job, start + id);
+      value = read_element(x, &job.x, index);
       const long output = job.is_backward ? job.end - 1 - start - id : start + id - job.first;
       for (int slot = 0; slot < job.slots; ++slot) value -= partials[slot * (job.end - job.first) + output];
     }
@@ -202,7 +202,7 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
       scalar entries[TERMS];
       EACH(term, TERMS) {
         const int column = term * SLICES + slice;
-        entries[term] = column >= first_stored ? entry_at(job, a, position, earlier + column) : ZERO;
+        entries[term] = column >= first_stored ? entry_at(&job, a, position, earlier + column) : ZERO;
       }
 #if IS_CHAINED
       // A group turns to the mailbox only when the block before it is under way.
@@ -226,7 +226,7 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
       scalar unknowns[TERMS];
       EACH(term, TERMS) {
         const int column = term * SLICES + slice;
-        unknowns[term] = column >= first_stored ? read_element(x, job.x, index_at(job, earlier + column)) : ZERO;
+        unknowns[term] = column >= first_stored ? read_element(x, &job.x, index_at(&job, earlier + column)) : ZERO;
       }
       EACH(term, TERMS) sum = multiply_add(entries[term], unknowns[term], sum);
     }
@@ -234,11 +234,11 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id < BLOCK) EACH(other, SLICES) value -= sums[other * BLOCK + id];
 
-    value = substitute(job, triangle, inverses, pending, value);
+    value = substitute(&job, triangle, inverses, pending, value);
 #if IS_CHAINED
     if (id < BLOCK) post(chain, is_last ? 0 : ticket + 1, is_last ? ZERO : value);
 #endif
-    if (owns_unknown) x[index_at(job, start + id) * job.x.where.ld] = cell_of(value, job.x.is_conjugated);
+    if (owns_unknown) x[index_at(&job, start + id) * job.x.where.ld] = cell_of(value, job.x.is_conjugated);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 

@@ -56,16 +56,17 @@ typedef struct {
   offsets += a.offsets_at; \
   indices += a.indices_at; \
   values += a.values_at
-#define BLOCK_SIZE (FORMAT == BSR ? a.height * a.width : 1)
+
+INLINE int block_size(const sparse_matrix* a) { return FORMAT == BSR ? a->height * a->width : 1; }
 
 // Unsigned, because an index may be anything.
-INLINE ulong from_base(const sparse_matrix a, const long word) { return (ulong)word - a.base; }
+INLINE ulong from_base(const sparse_matrix* a, const long word) { return (ulong)word - a->base; }
 
 // The first line whose end, plus `slope` times its number, is at least `target`; else the number of lines. It asks
 // eight ways at once, as a load's latency is all that it costs. Whatever the offsets hold, it stays among them.
-INLINE long first_line_reaching(const sparse_matrix a, __global const offset_word* offsets, const ulong target, const int slope) {
+INLINE long first_line_reaching(const sparse_matrix* a, __global const offset_word* offsets, const ulong target, const int slope) {
   long low = 0;
-  long high = a.lines;
+  long high = a->lines;
   while (low < high) {
     const long step = (high - low + 7) / 8;
     int short_ones = 0;
@@ -79,9 +80,9 @@ INLINE long first_line_reaching(const sparse_matrix a, __global const offset_wor
   return low;
 }
 
-INLINE long line_of_entry(const sparse_matrix a, __global const offset_word* offsets, const long entry) {
+INLINE long line_of_entry(const sparse_matrix* a, __global const offset_word* offsets, const long entry) {
   if (FORMAT == COO) return from_base(a, offsets[entry]);
-  return FORMAT == ELL ? entry % a.lines : first_line_reaching(a, offsets, entry + 1, 0);
+  return FORMAT == ELL ? entry % a->lines : first_line_reaching(a, offsets, entry + 1, 0);
 }
 
 // Work is a sequence of each line's entries and then its end, cut into tiles of equal length. So neither long
@@ -93,22 +94,20 @@ typedef struct {
   int entries;
 } tile;
 
-INLINE tile tile_at(const sparse_matrix a, __global const long* starts, const long number, const int length) {
-  tile t;
-  t.first_line = starts[number];
-  t.first_entry = number * length - t.first_line;
-  t.lines = starts[number + 1] - t.first_line;
-  t.entries = min((long)length - t.lines, a.entries - t.first_entry);
-  return t;
+INLINE void find_tile(tile* t, const sparse_matrix* a, __global const long* starts, const long number, const int length) {
+  t->first_line = starts[number];
+  t->first_entry = number * length - t->first_line;
+  t->lines = starts[number + 1] - t->first_line;
+  t->entries = min((long)length - t->lines, a->entries - t->first_entry);
 }
 
 // Line l of the tile has its entries from bounds[l] up to bounds[l + 1].
-INLINE void stage_bounds(const sparse_matrix a, __global const offset_word* offsets, const tile t, __local ushort* bounds) {
-  const int last = min(a.lines - t.first_line, (long)TILE + 1);
-  const offset_word first = t.first_entry + a.base;
-  offsets += t.first_line;
-  _Pragma("unroll 2") for (int line = get_local_id(0); line < t.lines + 2; line += GROUP_SIZE) {
-    bounds[line] = clamp((offset_word)(offsets[min(line, last)] - first), (offset_word)0, (offset_word)t.entries);
+INLINE void stage_bounds(const sparse_matrix* a, __global const offset_word* offsets, const tile* t, __local ushort* bounds) {
+  const int last = min(a->lines - t->first_line, (long)TILE + 1);
+  const offset_word first = t->first_entry + a->base;
+  offsets += t->first_line;
+  _Pragma("unroll 2") for (int line = get_local_id(0); line < t->lines + 2; line += GROUP_SIZE) {
+    bounds[line] = clamp((offset_word)(offsets[min(line, last)] - first), (offset_word)0, (offset_word)t->entries);
   }
 }
 )"sv;
@@ -119,7 +118,7 @@ KERNEL(GROUP_SIZE) sparse_tiles(SPARSE_PARAMETERS, __global long* scratch, const
   OPEN_ARRAYS;
   const long number = get_global_id(0);
   if (number == 0) scratch[starts_at - 1] = 0;
-  if (number <= tiles) scratch[starts_at + number] = first_line_reaching(a, offsets, number * length, 1);
+  if (number <= tiles) scratch[starts_at + number] = first_line_reaching(&a, offsets, number * length, 1);
 }
 )"sv;
 

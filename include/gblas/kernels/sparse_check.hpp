@@ -38,8 +38,9 @@ typedef struct {
 } check_job;
 
 #define CHECK_PARAMETERS SPARSE_PARAMETERS, const check_job job, __global long* scratch
-#define FLAGS ((__global uint*)(scratch + job.starts_at - 1))
-#define TABLE ((__global uint*)(scratch + job.table_at))
+
+INLINE __global uint* flags_in(const check_job* job, __global long* scratch) { return (__global uint*)(scratch + job->starts_at - 1); }
+INLINE __global uint* table_in(const check_job* job, __global long* scratch) { return (__global uint*)(scratch + job->table_at); }
 
 typedef struct {
   fault faults[GROUP_SIZE];
@@ -62,16 +63,29 @@ INLINE fault first_in_group(__local group_faults* group, fault first) {
   return first;
 }
 
-INLINE void publish(const check_job job, __global long* scratch, const int flag, __local group_faults* group, const fault mine) {
+INLINE void publish(const check_job* job, __global long* scratch, const int flag, __local group_faults* group, const fault mine) {
   const fault first = first_in_group(group, mine);
   if (get_local_id(0) != 0) return;
-  if (flag == 0 || FLAGS[0] == 0) scratch[job.faults_at + get_group_id(0)] = first;
-  if (first != NO_FAULT) atomic_or(FLAGS + flag, 1);
+  if (flag == 0 || flags_in(job, scratch)[0] == 0) scratch[job->faults_at + get_group_id(0)] = first;
+  if (first != NO_FAULT) atomic_or(flags_in(job, scratch) + flag, 1);
+}
+
+#if IS_DOUBLE
+#define NOT_FINITE 0x7FF00000u
+INLINE uint leading_bits(const real x) { return as_ulong(x) >> 32; }
+#else
+#define NOT_FINITE 0x7F800000u
+INLINE uint leading_bits(const real x) { return as_uint(x); }
+#endif
+
+// Of the larger part. The bits are tested because Mesa folds arithmetic tests, such as x * 0, away.
+INLINE uint exponent_bits(const scalar value) {
+  return max(leading_bits(real_part(value)) & NOT_FINITE, leading_bits(imaginary_part(value)) & NOT_FINITE);
 }
 
 INLINE int kind_of_value(const scalar value) {
   if (isnan(real_part(value)) || isnan(imaginary_part(value))) return NOT_A_NUMBER;
-  return isinf(real_part(value)) || isinf(imaginary_part(value)) ? IS_INFINITE : 0;
+  return exponent_bits(value) == NOT_FINITE ? IS_INFINITE : 0;
 }
 
 INLINE fault fault_in_values(__global const scalar* values, const long first, const long count) {
@@ -80,10 +94,9 @@ INLINE fault fault_in_values(__global const scalar* values, const long first, co
     const int left = near(count - done);
     scalar held[ITEMS];
     EACH(i, ITEMS) held[i] = i * GROUP_SIZE < left ? values[first + done + i * GROUP_SIZE] : ZERO;
-    // Only a NaN or an infinity makes a product with 0 anything else.
-    scalar probe = ZERO;
-    EACH(i, ITEMS) probe += held[i] * 0;
-    if (!equals(probe, 0)) EACH(i, ITEMS) found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
+    uint largest = 0;
+    EACH(i, ITEMS) largest = max(largest, exponent_bits(held[i]));
+    if (largest == NOT_FINITE) EACH(i, ITEMS) found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
   }
   return found;
 }
@@ -93,15 +106,15 @@ INLINE int kind_of_step(const index_word before, const index_word word) {
 }
 
 // For an entry inside the matrix. A block is in the wrong triangle only if all of it is.
-INLINE fault fault_in_structure(const sparse_matrix a, __global const scalar* values, const long entry, const long line, const long other) {
-  const int height = FORMAT == BSR ? a.height : 1;
-  const int width = FORMAT == BSR ? a.width : 1;
+INLINE fault fault_in_structure(const sparse_matrix* a, __global const scalar* values, const long entry, const long line, const long other) {
+  const int height = FORMAT == BSR ? a->height : 1;
+  const int width = FORMAT == BSR ? a->width : 1;
   const long top = line * height;
   const long left = other * width;
-  if (a.is_lower ? left >= top + height : top >= left + width) return fault_at(entry * BLOCK_SIZE, WRONG_TRIANGLE);
-  if (!IS_COMPLEX || a.structure != HERMITIAN) return NO_FAULT;
+  if (a->is_lower ? left >= top + height : top >= left + width) return fault_at(entry * block_size(a), WRONG_TRIANGLE);
+  if (!IS_COMPLEX || a->structure != HERMITIAN) return NO_FAULT;
   for (long i = max(top, left); i < min(top + height, left + width); ++i) {
-    const long place = entry * BLOCK_SIZE + (i - top) * a.row_step + (i - left) * a.column_step;
+    const long place = entry * block_size(a) + (i - top) * a->row_step + (i - left) * a->column_step;
     if (imaginary_part(values[place]) != 0) return fault_at(place, DIAGONAL_NOT_REAL);
   }
   return NO_FAULT;
@@ -116,14 +129,14 @@ INLINE ulong mixed(ulong bits) {
   return (bits ^ bits >> 29) * 0xD1B54A32D192ED03UL;
 }
 
-INLINE fault twin_in_table(const sparse_matrix a, __global const offset_word* offsets, __global const index_word* indices,
+INLINE fault twin_in_table(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
                            __global uint* slots, const ulong size, const ulong salt, const uint entry, const index_word word) {
   for (ulong slot = mul_hi(mixed(salt + word), size);; slot = slot + 1 == size ? 0 : slot + 1) {
     const uint held = atomic_cmpxchg(slots + slot, EMPTY, entry);
     if (held == EMPTY) return NO_FAULT;
     if (indices[held] != word) continue;
     if (FORMAT == CSR || FORMAT == BSR || line_of_entry(a, offsets, held) == line_of_entry(a, offsets, entry)) {
-      return fault_at((long)max(atomic_min(slots + slot, entry), entry) * BLOCK_SIZE, DUPLICATE);
+      return fault_at((long)max(atomic_min(slots + slot, entry), entry) * block_size(a), DUPLICATE);
     }
   }
 }
@@ -147,7 +160,7 @@ KERNEL(GROUP_SIZE) check_offsets(CHECK_PARAMETERS) {
     if (line <= a.lines && held[i] < before[i]) found = min(found, fault_at(line, DECREASING_OFFSET));
     if (line == a.lines && held[i] != a.entries + a.base) found = min(found, fault_at(line, WRONG_LAST_OFFSET));
   }
-  publish(job, scratch, 0, &group, found);
+  publish(&job, scratch, 0, &group, found);
 }
 )"sv;
 
@@ -164,17 +177,17 @@ INLINE int line_in_tile(__local const ushort* bounds, const int lines, const int
 
 // In a short line it is quicker to look at all the entries before.
 #define SHORT_LINE 64
-INLINE fault twin_in_line(const sparse_matrix a, __global const offset_word* offsets, __global const index_word* indices,
-                          const check_job job, __global long* scratch, const long entry, const long line, const index_word word) {
+INLINE fault twin_in_line(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+                          const check_job* job, __global long* scratch, const long entry, const long line, const index_word word) {
   const long start = from_base(a, offsets[line]);
   const long length = from_base(a, offsets[line + 1]) - start;
-  if (length > SHORT_LINE) return twin_in_table(a, offsets, indices, TABLE + 2 * start, 2 * length, job.seed, entry, word);
+  if (length > SHORT_LINE) return twin_in_table(a, offsets, indices, table_in(job, scratch) + 2 * start, 2 * length, job->seed, entry, word);
   bool has_twin = false;
   const int place = entry - start;
   for (int first = 0; first < place; first += 8) {
     EACH(i, 8) has_twin |= (first + i < place ? indices[start + first + i] : -1) == word;
   }
-  return has_twin ? fault_at(entry * BLOCK_SIZE, DUPLICATE) : NO_FAULT;
+  return has_twin ? fault_at(entry * block_size(a), DUPLICATE) : NO_FAULT;
 }
 
 // A group takes a tile. If the offsets are wrong, every tile is empty.
@@ -182,9 +195,9 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
   __local group_faults group;
   __local ushort bounds[TILE + 2];
   __local uchar opens_line[IS_SORTED ? TILE : 1];
-  const bool has_offsets = FLAGS[0] == 0;
-  const tile nothing = {0, 0, 0, 0};
-  const tile t = has_offsets ? tile_at(a, scratch + job.starts_at, get_group_id(0), job.tile_length) : nothing;
+  const bool has_offsets = flags_in(&job, scratch)[0] == 0;
+  tile t = {0, 0, 0, 0};
+  if (has_offsets) find_tile(&t, &a, scratch + job.starts_at, get_group_id(0), job.tile_length);
   OPEN_ARRAYS;
   const int id = get_local_id(0);
   if (id == 0) group.has_any = 0;
@@ -197,9 +210,9 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
     before[i] = IS_SORTED && entry < t.entries && (entry > 0 || t.first_entry > 0) ? mine[i * GROUP_SIZE - 1] : 0;
     if (IS_SORTED) opens_line[entry] = 0;
   }
-  const bool starts_whole = from_base(a, offsets[t.first_line]) == t.first_entry;
-  fault found = fault_in_values(values, t.first_entry * BLOCK_SIZE, (long)t.entries * BLOCK_SIZE);
-  stage_bounds(a, offsets, t, bounds);
+  const bool starts_whole = from_base(&a, offsets[t.first_line]) == t.first_entry;
+  fault found = fault_in_values(values, t.first_entry * block_size(&a), (long)t.entries * block_size(&a));
+  stage_bounds(&a, offsets, &t, bounds);
   barrier(CLK_LOCAL_MEM_FENCE);
 #if IS_SORTED
   for (int line = id; line <= t.lines; line += GROUP_SIZE) {
@@ -212,32 +225,32 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
     const int in_tile = i * GROUP_SIZE + id;
     if (in_tile >= t.entries) break;
     const long entry = t.first_entry + in_tile;
-    const ulong other = from_base(a, held[i]);
+    const ulong other = from_base(&a, held[i]);
     const int kind = other >= a.others ? OUT_OF_RANGE : IS_SORTED && !opens_line[in_tile] ? kind_of_step(before[i], held[i]) : 0;
-    if (kind != 0) found = min(found, fault_at(entry * BLOCK_SIZE, kind));
+    if (kind != 0) found = min(found, fault_at(entry * block_size(&a), kind));
   }
 #if HAS_STRUCTURE || !IS_SORTED
   _Pragma("unroll 1") for (int in_tile = id; in_tile < t.entries; in_tile += GROUP_SIZE) {
     const long entry = t.first_entry + in_tile;
     const index_word word = indices[entry];
-    if (from_base(a, word) >= a.others) continue;
+    if (from_base(&a, word) >= a.others) continue;
     const long line = t.first_line + line_in_tile(bounds, t.lines, in_tile);
-    if (HAS_STRUCTURE) found = min(found, fault_in_structure(a, values, entry, line, from_base(a, word)));
-    if (!IS_SORTED) found = min(found, twin_in_line(a, offsets, indices, job, scratch, entry, line, word));
+    if (HAS_STRUCTURE) found = min(found, fault_in_structure(&a, values, entry, line, from_base(&a, word)));
+    if (!IS_SORTED) found = min(found, twin_in_line(&a, offsets, indices, &job, scratch, entry, line, word));
   }
 #endif
-  publish(job, scratch, 1, &group, found);
+  publish(&job, scratch, 1, &group, found);
 }
 
 #else
 
 // For an entry inside the matrix, and in order.
-INLINE fault other_fault(const sparse_matrix a, __global const offset_word* offsets, __global const index_word* indices,
-                         __global const scalar* values, const check_job job, __global long* scratch, const long entry,
+INLINE fault other_fault(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+                         __global const scalar* values, const check_job* job, __global long* scratch, const long entry,
                          const long line, const index_word word) {
   const fault found = HAS_STRUCTURE ? fault_in_structure(a, values, entry, line, from_base(a, word)) : NO_FAULT;
   if (IS_SORTED) return found;
-  return min(found, twin_in_table(a, offsets, indices, TABLE, 2 * a.entries, mixed(job.seed + line), entry, word));
+  return min(found, twin_in_table(a, offsets, indices, table_in(job, scratch), 2 * a->entries, mixed(job->seed + line), entry, word));
 }
 
 KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
@@ -264,9 +277,9 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
   EACH(i, ITEMS) {
     if (i * GROUP_SIZE >= left) break;
     const long entry = first + i * GROUP_SIZE;
-    const ulong line = from_base(a, lines[i]);
-    const int kind = line >= a.lines || from_base(a, held[i]) >= a.others ? OUT_OF_RANGE : steps[i];
-    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(a, offsets, indices, values, job, scratch, entry, line, held[i]));
+    const ulong line = from_base(&a, lines[i]);
+    const int kind = line >= a.lines || from_base(&a, held[i]) >= a.others ? OUT_OF_RANGE : steps[i];
+    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
   }
 #else
   // A work-item walks ITEMS slots of a line, so that it has the index before each at hand.
@@ -287,15 +300,15 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
     if (held[i] == -1) continue;
     const long entry = first + i * a.lines;
     const index_word before = i == 0 ? first_before : held[MAX(i - 1, 0)];
-    const int kind = from_base(a, held[i]) >= a.others ? OUT_OF_RANGE
+    const int kind = from_base(&a, held[i]) >= a.others ? OUT_OF_RANGE
                      : before == -1                    ? AFTER_PADDING
                      : IS_SORTED                       ? kind_of_step(before, held[i])
                                                        : 0;
-    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(a, offsets, indices, values, job, scratch, entry, line, held[i]));
-    if (!equals(numbers[i] * 0, 0)) found = min(found, fault_at(entry, kind_of_value(numbers[i])));
+    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
+    if (exponent_bits(numbers[i]) == NOT_FINITE) found = min(found, fault_at(entry, kind_of_value(numbers[i])));
   }
 #endif
-  publish(job, scratch, 1, &group, found);
+  publish(&job, scratch, 1, &group, found);
 }
 
 #endif
@@ -307,8 +320,8 @@ KERNEL(GROUP_SIZE) check_report(CHECK_PARAMETERS, __global long* report, const l
   __local group_faults group;
   open_faults(&group);
   OPEN_ARRAYS;
-  const bool is_in_offsets = FLAGS[0] != 0;
-  const long count = is_in_offsets ? job.offset_groups : FLAGS[1] != 0 ? job.entry_groups : 0;
+  const bool is_in_offsets = flags_in(&job, scratch)[0] != 0;
+  const long count = is_in_offsets ? job.offset_groups : flags_in(&job, scratch)[1] != 0 ? job.entry_groups : 0;
   fault found = NO_FAULT;
   for (long other = get_local_id(0); other < count; other += GROUP_SIZE) found = min(found, (fault)scratch[job.faults_at + other]);
   found = first_in_group(&group, found);
@@ -320,9 +333,9 @@ KERNEL(GROUP_SIZE) check_report(CHECK_PARAMETERS, __global long* report, const l
   if (is_in_offsets) {
     position = line = found / 16;
   } else if (found != NO_FAULT) {
-    position = found / 16 / BLOCK_SIZE;
-    line = line_of_entry(a, offsets, position);
-    other = from_base(a, indices[position]);
+    position = found / 16 / block_size(&a);
+    line = line_of_entry(&a, offsets, position);
+    other = from_base(&a, indices[position]);
   }
   report += report_at;
   report[0] = found == NO_FAULT ? 0 : found % 16;

@@ -41,15 +41,15 @@ typedef struct {
   long values_at;
 } convert_job;
 
-INLINE ulong key_of(const sparse_matrix a, __global const offset_word* offsets, __global const index_word* indices,
-                    const convert_job job, const long place, const bool is_mirror) {
-  const long entry = place / BLOCK_SIZE;
-  const int cell = place % BLOCK_SIZE;
-  const long row = line_of_entry(a, offsets, entry) * a.height + cell / a.row_step % a.height;
-  const long col = from_base(a, indices[entry]) * a.width + cell / a.column_step % a.width;
-  const bool is_outside = a.structure != GENERAL && (a.is_lower ? col > row : col < row);
-  if (indices[entry] < 0 || is_outside || (is_mirror && row == col)) return job.rows << job.column_bits;
-  return is_mirror != a.is_transposed ? col << job.column_bits | row : row << job.column_bits | col;
+INLINE ulong key_of(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+                    const convert_job* job, const long place, const bool is_mirror) {
+  const long entry = place / block_size(a);
+  const int cell = place % block_size(a);
+  const long row = line_of_entry(a, offsets, entry) * a->height + cell / a->row_step % a->height;
+  const long col = from_base(a, indices[entry]) * a->width + cell / a->column_step % a->width;
+  const bool is_outside = a->structure != GENERAL && (a->is_lower ? col > row : col < row);
+  if (indices[entry] < 0 || is_outside || (is_mirror && row == col)) return job->rows << job->column_bits;
+  return is_mirror != a->is_transposed ? col << job->column_bits | row : row << job->column_bits | col;
 }
 
 KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __global ulong* scratch, __global new_offset* new_offsets,
@@ -57,12 +57,12 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   OPEN_ARRAYS;
   __global ulong* const keys = scratch + job.keys_at;
   __global uint* const labels = (__global uint*)scratch + job.labels_at;
-  const long stored = a.entries * BLOCK_SIZE;
+  const long stored = a.entries * block_size(&a);
   const long item = get_global_id(0);
 
 #if STAGE == MAKE_KEYS
   if (item >= job.size) return;
-  keys[item] = key_of(a, offsets, indices, job, item < stored ? item : item - stored, item >= stored);
+  keys[item] = key_of(&a, offsets, indices, &job, item < stored ? item : item - stored, item >= stored);
   labels[item] = item;
 #elif STAGE == MAKE_ENTRIES
   if (item >= job.entries) return;
@@ -70,11 +70,13 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   const ulong key = keys[place];
   const long col = key & ((1UL << job.column_bits) - 1);
   const bool is_hermitian = a.structure == HERMITIAN;
-  scalar sum = ZERO;
+  long_sum twins;
+  start_sum(&twins, ZERO);
   do {
     const bool is_mirror = labels[place] >= stored;
-    sum += conjugate_if(a.is_conjugated != (is_mirror && is_hermitian), values[labels[place] - (is_mirror ? stored : 0)]);
+    add_term(&twins, conjugate_if(a.is_conjugated != (is_mirror && is_hermitian), values[labels[place] - (is_mirror ? stored : 0)]));
   } while (job.firsts_at >= 0 && ++place < job.size && keys[place] == key);
+  const scalar sum = total_of(&twins);
   new_indices[job.indices_at + item] = col;
   new_values[job.values_at + item] = is_hermitian && key >> job.column_bits == col ? make_scalar(real_part(sum), 0) : sum;
 #else
@@ -82,7 +84,7 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   long low = 0;
   for (long high = job.entries; low < high;) {
     const long middle = low + (high - low) / 2;
-    const long row = STAGE == OFFSETS_OF_COO ? from_base(a, offsets[middle]) : scratch[job.entry_keys_at + middle] >> job.column_bits;
+    const long row = STAGE == OFFSETS_OF_COO ? from_base(&a, offsets[middle]) : scratch[job.entry_keys_at + middle] >> job.column_bits;
     low = row < item ? middle + 1 : low;
     high = row < item ? high : middle;
   }

@@ -35,28 +35,28 @@ typedef struct {
   OPEN_ARRAYS;                                                   \
   x += job.x_at;                                                 \
   y += job.y_at;                                                 \
-  const scalar alpha = read_coefficient(job.alpha, alphas, 0); \
-  const scalar beta = read_coefficient(job.beta, betas, 0);    \
+  const scalar alpha = read_coefficient(&job.alpha, alphas, 0); \
+  const scalar beta = read_coefficient(&job.beta, betas, 0);    \
   const int id = get_local_id(0)
 #define HEADS(part) ((__global scalar*)scratch + job.partials_at + 2 * (part) * job.tiles)
 #define TAILS(part) (HEADS(part) + job.tiles)
 
 // conj(A) x is found as conj(A conj(x)).
-INLINE scalar factor_of(const sparse_matrix a, const product_job job, const scalar cell) {
-  return conjugate_if(job.conjugates_x != a.is_conjugated, cell);
+INLINE scalar factor_of(const sparse_matrix* a, const product_job* job, const scalar cell) {
+  return conjugate_if(job->conjugates_x != a->is_conjugated, cell);
 }
 
-INLINE scalar blended(const sparse_matrix a, const product_job job, const scalar alpha, const scalar beta, const scalar sum,
+INLINE scalar blended(const sparse_matrix* a, const product_job* job, const scalar alpha, const scalar beta, const scalar sum,
                       __global const scalar* old) {
-  scalar result = equals(alpha, 0) ? ZERO : scaled(alpha, conjugate_if(a.is_conjugated, sum));
-  if (!equals(beta, 0)) result += scaled(beta, conjugate_if(job.conjugates_y, *old));
-  return conjugate_if(job.conjugates_y, result);
+  scalar result = equals(alpha, 0) ? ZERO : scaled(alpha, conjugate_if(a->is_conjugated, sum));
+  if (!equals(beta, 0)) result += scaled(beta, conjugate_if(job->conjugates_y, *old));
+  return conjugate_if(job->conjugates_y, result);
 }
 
 #define CELL_OF_Y(line, part) (y + (line) * job.y_step + (part) * job.part_step)
 #define IS_IDLE (equals(alpha, 0) && equals(beta, 1))
 #define STORE(line, part, sum) \
-  if (!IS_IDLE) *CELL_OF_Y(line, part) = blended(a, job, alpha, beta, sum, CELL_OF_Y(line, part))
+  if (!IS_IDLE) *CELL_OF_Y(line, part) = blended(&a, &job, alpha, beta, sum, CELL_OF_Y(line, part))
 
 #define EMIT(t, number, line, part, sum)   \
   if (line == t.lines) {                   \
@@ -111,30 +111,31 @@ KERNEL(GROUP_SIZE) sparse_matvec(PRODUCT_PARAMETERS) {
   __local ushort bounds[TILE + 2];
   const int part = FORMAT == BSR ? get_group_id(0) % job.parts : 0;
   const long number = FORMAT == BSR ? get_group_id(0) / job.parts : get_group_id(0);
-  const tile t = tile_at(a, scratch + job.starts_at, number, TILE);
+  tile t;
+  find_tile(&t, &a, scratch + job.starts_at, number, TILE);
   OPEN_PRODUCT;
   const int left = equals(alpha, 0) ? 0 : t.entries - id;
   indices += t.first_entry + id;
-  values += (t.first_entry + id) * BLOCK_SIZE + part * a.row_step;
+  values += (t.first_entry + id) * block_size(&a) + part * a.row_step;
   x -= a.base * a.width * job.x_step;
 
   index_word held[ITEMS];
   scalar terms[ITEMS];
   EACH(i, ITEMS) held[i] = i * GROUP_SIZE < left ? passing_index(indices + i * GROUP_SIZE) : 0;
 #if FORMAT == BSR
-  stage_bounds(a, offsets, t, bounds);
+  stage_bounds(&a, offsets, &t, bounds);
   EACH(i, ITEMS) terms[i] = ZERO;
   for (int j = 0; j < a.width; ++j) EACH(i, ITEMS) {
     if (i * GROUP_SIZE >= left) continue;
-    const scalar factor = factor_of(a, job, x[((long)held[i] * a.width + j) * job.x_step]);
-    terms[i] = multiply_add(values[(long)i * GROUP_SIZE * BLOCK_SIZE + j * a.column_step], factor, terms[i]);
+    const scalar factor = factor_of(&a, &job, x[((long)held[i] * a.width + j) * job.x_step]);
+    terms[i] = multiply_add(values[(long)i * GROUP_SIZE * block_size(&a) + j * a.column_step], factor, terms[i]);
   }
 #else
   EACH(i, ITEMS) terms[i] = i * GROUP_SIZE < left ? passing_value(values + i * GROUP_SIZE) : ZERO;
-  stage_bounds(a, offsets, t, bounds);
+  stage_bounds(&a, offsets, &t, bounds);
   scalar factors[ITEMS];
   EACH(i, ITEMS) factors[i] = i * GROUP_SIZE < left ? x[IS_CONTIGUOUS ? held[i] : held[i] * job.x_step] : ZERO;
-  EACH(i, ITEMS) terms[i] = multiply(terms[i], factor_of(a, job, factors[i]));
+  EACH(i, ITEMS) terms[i] = multiply(terms[i], factor_of(&a, &job, factors[i]));
 #endif
   EACH(i, ITEMS) products[padded(i * GROUP_SIZE + id)] = terms[i];
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -160,12 +161,12 @@ inline constexpr std::string_view sparse_matmat = GBLAS_FRAGMENT("sparse_product
 #define LONG_LINE 96
 #define AT_ONCE 4
 
-INLINE void sum_rows(const sparse_matrix a, const product_job job, __global const scalar* x, __local const index_word* columns,
+INLINE void sum_rows(const sparse_matrix* a, const product_job* job, __global const scalar* x, __local const index_word* columns,
                      __local const scalar* entries, const int first, const int end, const int step, scalar* sums) {
   EACH(e, RUN) sums[e] = ZERO;
   for (int start = first; start < end; start += AT_ONCE * step) {
     run held[AT_ONCE];
-    EACH(i, AT_ONCE) held[i] = start + i * step < end ? *(__global const run*)(x + columns[start + i * step] * job.x_step) : (run)0;
+    EACH(i, AT_ONCE) held[i] = start + i * step < end ? *(__global const run*)(x + columns[start + i * step] * job->x_step) : (run)0;
     EACH(i, AT_ONCE) {
       const scalar entry = start + i * step < end ? entries[start + i * step] : ZERO;
       scalar factors[RUN];
@@ -183,7 +184,8 @@ KERNEL(GROUP_SIZE) sparse_matmat(PRODUCT_PARAMETERS) {
   __local ushort long_lines[TILE / LONG_LINE + 1];
   __local uint long_count;
   const long number = get_group_id(0);
-  const tile t = tile_at(a, scratch + job.starts_at, number, TILE);
+  tile t;
+  find_tile(&t, &a, scratch + job.starts_at, number, TILE);
   OPEN_PRODUCT;
   if (id == 0) long_count = 0;
   EACH(i, ITEMS) {
@@ -192,7 +194,7 @@ KERNEL(GROUP_SIZE) sparse_matmat(PRODUCT_PARAMETERS) {
     columns[entry] = exists ? indices[t.first_entry + entry] - a.base : 0;
     entries[entry] = exists ? values[t.first_entry + entry] : ZERO;
   }
-  stage_bounds(a, offsets, t, bounds);
+  stage_bounds(&a, offsets, &t, bounds);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const int team = id / LANES;
@@ -204,10 +206,10 @@ KERNEL(GROUP_SIZE) sparse_matmat(PRODUCT_PARAMETERS) {
       if (first_part == 0) long_lines[atomic_inc(&long_count)] = line;
       continue;
     }
-    sum_rows(a, job, x + first_part, columns, entries, bounds[line], bounds[line + 1], 1, sums);
+    sum_rows(&a, &job, x + first_part, columns, entries, bounds[line], bounds[line + 1], 1, sums);
     if (STORES_RUNS && !IS_IDLE && line > 0 && line < t.lines) {
       __global scalar* const cells = y + (t.first_line + line) * job.y_step + first_part;
-      EACH(e, RUN) sums[e] = blended(a, job, alpha, beta, sums[e], cells + e);
+      EACH(e, RUN) sums[e] = blended(&a, &job, alpha, beta, sums[e], cells + e);
       *(__global run*)cells = join_run(sums);
     } else {
       EACH(e, RUN) if (first_part + e < job.parts) { EMIT(t, number, line, first_part + e, sums[e]) }
@@ -217,7 +219,7 @@ KERNEL(GROUP_SIZE) sparse_matmat(PRODUCT_PARAMETERS) {
 
   for (uint turn = 0; turn < long_count; ++turn) {
     const int line = long_lines[turn];
-    sum_rows(a, job, x + first_part, columns, entries, bounds[line] + team, has_parts ? bounds[line + 1] : 0, TEAMS, sums);
+    sum_rows(&a, &job, x + first_part, columns, entries, bounds[line] + team, has_parts ? bounds[line + 1] : 0, TEAMS, sums);
     team_sums[id] = join_run(sums);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int part = id; part < job.parts; part += GROUP_SIZE) {
@@ -245,18 +247,19 @@ KERNEL(GROUP_SIZE) sparse_seams(PRODUCT_PARAMETERS) {
   const bool ends_line = number == first + id && starts[number + 1] > line;
   const long opening_line = starts[first];
   const bool is_ended_here = starts[min(first + GROUP_SIZE, job.tiles)] > opening_line;
-#define FIRST_TILE_OF(line) ((from_base(a, offsets[line]) + (line)) / job.tile_length)
+#define FIRST_TILE_OF(line) ((from_base(&a, offsets[line]) + (line)) / job.tile_length)
   const long my_first = FIRST_TILE_OF(line);
 
   tails[id] = TAILS(part)[number];
-  scalar sum = ZERO;
+  long_sum stretch;
+  start_sum(&stretch, ZERO);
   const long reach = is_ended_here ? FIRST_TILE_OF(opening_line) : first;
-  _Pragma("unroll 4") for (long other = reach + id; other < first; other += GROUP_SIZE) sum += TAILS(part)[other];
-  earlier[id] = sum;
+  _Pragma("unroll 4") for (long other = reach + id; other < first; other += GROUP_SIZE) add_term(&stretch, TAILS(part)[other]);
+  earlier[id] = total_of(&stretch);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!ends_line) return;
 
-  sum = ZERO;
+  scalar sum = ZERO;
   for (int other = 0; other < min(first - my_first, (long)GROUP_SIZE); ++other) sum += earlier[other];
   for (int other = max(my_first - first, 0L); other < id; ++other) sum += tails[other];
   STORE(line, part, sum + HEADS(part)[number]);
@@ -273,7 +276,8 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
   const long line = (long)get_group_id(0) * LANES + id % LANES;
   const long end = line < a.lines && !equals(alpha, 0) ? a.entries : 0;
   const long step = SLICES * a.lines;
-  scalar sum = ZERO;
+  long_sum stretches;
+  start_sum(&stretches, ZERO);
   for (long first = id / LANES * a.lines + line; first < end; first += ITEMS * step) {
     index_word held[ITEMS];
     scalar terms[ITEMS];
@@ -283,11 +287,12 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
     }
     scalar stretch = ZERO;
     EACH(i, ITEMS) {
-      const scalar factor = held[i] >= 0 ? factor_of(a, job, x[(held[i] - a.base) * job.x_step]) : ZERO;
+      const scalar factor = held[i] >= 0 ? factor_of(&a, &job, x[(held[i] - a.base) * job.x_step]) : ZERO;
       stretch = multiply_add(held[i] >= 0 ? terms[i] : ZERO, factor, stretch);
     }
-    sum += stretch;
+    add_term(&stretches, stretch);
   }
+  scalar sum = total_of(&stretches);
 #if SLICES > 1
   sums[id] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -29,7 +29,7 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
   if (id == 0) group_largest = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  source += item_offset(from, lists, item) + cell;
+  source += item_offset(&from, lists, item) + cell;
   float4 held[LOADS];
   UNROLL for (int i = 0; i < LOADS; ++i) {
     const long line = first_line + i * LINES_AT_ONCE;
@@ -42,7 +42,7 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
     }
   }
 
-  target += item_offset(to, lists, item);
+  target += item_offset(&to, lists, item);
   const long panel_step = IS_K_MAJOR ? 64 : 64 * to.ld;
   uint4 largest = 0;
   UNROLL for (int i = 0; i < LOADS; ++i) {

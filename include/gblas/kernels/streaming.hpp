@@ -29,6 +29,30 @@ INLINE real sum_of_parts(const scalar z) { return fabs(z); }
 INLINE scalar scaled(const scalar factor, const scalar z) {
   return imaginary_part(factor) == 0 ? real_part(factor) * z : multiply(factor, z);
 }
+
+// A sum of any number of terms, in blocks of 256 and blocks of those. Adding -0 changes nothing, not even a sign.
+typedef struct {
+  scalar levels[3];
+  uint terms;
+} long_sum;
+
+INLINE void start_sum(long_sum* sum, const scalar first) {
+  EACH(level, 3) sum->levels[level] = level == 0 ? first : -ZERO;
+  sum->terms = 0;
+}
+
+INLINE void add_term(long_sum* sum, const scalar term) {
+  sum->levels[0] += term;
+  ++sum->terms;
+  EACH(level, 2) {
+    if (sum->terms % (256 << 8 * level) == 0) {
+      sum->levels[level + 1] += sum->levels[level];
+      sum->levels[level] = -ZERO;
+    }
+  }
+}
+
+INLINE scalar total_of(const long_sum* sum) { return sum->levels[0] + sum->levels[1] + sum->levels[2]; }
 )"sv;
 
 /// Vectors, and chunks of WIDTH adjacent elements. With IS_ALIGNED a chunk is 16 bytes on a 16-byte boundary.
@@ -47,19 +71,15 @@ INLINE input_element cell_of(const scalar value, const bool is_conjugated) {
   return input_narrow(conjugate_if(is_conjugated, value));
 }
 
-INLINE scalar read_element(__global const input_element* first, const vector_layout x, const long index) {
-  return value_of(first[index * x.where.ld], x.is_conjugated);
+INLINE scalar read_element(__global const input_element* first, const vector_layout* x, const long index) {
+  return value_of(first[index * x->where.ld], x->is_conjugated);
 }
 
-typedef struct {
-  input_element cells[WIDTH];
-} chunk;
+typedef input_element chunk[WIDTH];
 
 // Cells from `count` on are 0.
-INLINE chunk load_cells(__global const input_element* from, const int count) {
-  chunk loaded;
-  EACH(e, WIDTH) loaded.cells[e] = e < count ? from[e] : (input_element)0;
-  return loaded;
+INLINE void load_cells(chunk into, __global const input_element* from, const int count) {
+  EACH(e, WIDTH) into[e] = e < count ? from[e] : (input_element)0;
 }
 
 #if IS_ALIGNED
@@ -83,22 +103,22 @@ INLINE chunk load_cells(__global const input_element* from, const int count) {
 #endif
 
 // All cells are 0 unless it is wanted.
-INLINE chunk load_chunk(__global const input_element* from, const bool is_wanted) {
+INLINE void load_chunk(chunk into, __global const input_element* from, const bool is_wanted) {
 #if IS_ALIGNED
   const uint4 bits = is_wanted ? *(__global const uint4*)from : (uint4)0;
   const WHOLE_CHUNK whole = JOIN(as_, WHOLE_CHUNK)(bits);
-  const chunk loaded = {CELLS_OF(whole)};
-  return loaded;
+  const chunk loaded = CELLS_OF(whole);
+  EACH(e, WIDTH) into[e] = loaded[e];
 #else
-  return load_cells(from, is_wanted ? WIDTH : 0);
+  load_cells(into, from, is_wanted ? WIDTH : 0);
 #endif
 }
 
 INLINE void store_chunk(__global input_element* to, const chunk stored) {
 #if IS_ALIGNED
-  *(__global uint4*)to = as_uint4(JOIN_CELLS(stored.cells));
+  *(__global uint4*)to = as_uint4(JOIN_CELLS(stored));
 #else
-  EACH(e, WIDTH) to[e] = stored.cells[e];
+  EACH(e, WIDTH) to[e] = stored[e];
 #endif
 }
 )"sv;
@@ -119,8 +139,8 @@ typedef struct {
 } band;
 
 // Where row 0 of a column is, or would be.
-INLINE long column_start(const band a, const long column) {
-  return column * a.where.ld + (OUTLINE == PACKED ? a.growth * (column * (column + 1) >> 1) : 0);
+INLINE long column_start(const band* a, const long column) {
+  return column * a->where.ld + (OUTLINE == PACKED ? a->growth * (column * (column + 1) >> 1) : 0);
 }
 
 )"sv;

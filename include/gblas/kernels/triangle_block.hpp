@@ -48,24 +48,19 @@ typedef struct {
   long distance;
 } walk;
 
-INLINE walk walk_of(const strided x, const long row_step, const int rows, const int columns) {
+// `way` is -1 where the rows count backward, and `column_way` where the columns do.
+INLINE void open_walk(walk* w, const strided* x, const long way, const long column_way, const int rows, const int columns) {
   const int id = get_local_id(0);
-  const bool is_column_major = x.row_step == 1;
-  walk w;
-  w.first = is_column_major ? (int2)(id % rows, id / rows) : (int2)(id / columns, id % columns);
-  w.step = is_column_major ? (int2)(0, GROUP_SIZE / rows) : (int2)(GROUP_SIZE / columns, 0);
-  w.offset = w.first.x * row_step;
-  w.distance = w.step.x * row_step;
-  return w;
+  const bool is_column_major = x->row_step == 1;
+  w->first = is_column_major ? (int2)(id % rows, id / rows) : (int2)(id / columns, id % columns);
+  w->step = is_column_major ? (int2)(0, GROUP_SIZE / rows) : (int2)(GROUP_SIZE / columns, 0);
+  const long row_step = way * x->row_step;
+  const long column_step = column_way * x->where.ld;
+  w->offset = w->first.x * row_step + w->first.y * column_step;
+  w->distance = w->step.x * row_step + w->step.y * column_step;
 }
 
-INLINE walk along_columns(walk w, const long column_step) {
-  w.offset += w.first.y * column_step;
-  w.distance += w.step.y * column_step;
-  return w;
-}
-
-INLINE int2 place_of(const walk w, const int load) { return w.first + load * w.step; }
+INLINE int2 place_of(const walk* w, const int load) { return w->first + load * w->step; }
 
 INLINE void read_column(__local const scalar* from, scalar* into) {
   EACH(part, ROWS / RUN) split_run(((__local const run*)from)[part], into + part * RUN);
@@ -141,16 +136,17 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
   const int columns = min(job.columns - first_column, (long)STRIP);
   const long first_row = job.is_backward ? start + size - 1 : start;
   const long way = job.is_backward ? -1 : 1;
-  const scalar alpha = read_coefficient(job.alpha, alphas, item);
+  const scalar alpha = read_coefficient(&job.alpha, alphas, item);
   const int read_rows = equals(alpha, 0) ? 0 : size;
   const scalar factor = job.applies_alpha && read_rows > 0 ? alpha : ONE;
 
-  a += item_offset(job.a.where, lists, item) + first_row * (job.a.row_step + job.a.where.ld);
-  b += item_offset(job.b.where, lists, item) + first_row * job.b.row_step + first_column * job.b.where.ld;
-  c += item_offset(job.c.where, lists, item) + first_row * job.c.row_step + first_column * job.c.where.ld;
-  const walk in_a = along_columns(walk_of(job.a, way * job.a.row_step, SIDE, ROWS), way * job.a.where.ld);
-  const walk in_b = along_columns(walk_of(job.b, way * job.b.row_step, ROWS, STRIP), job.b.where.ld);
-  const walk in_c = along_columns(walk_of(job.c, way * job.c.row_step, ROWS, STRIP), job.c.where.ld);
+  a += item_offset(&job.a.where, lists, item) + first_row * (job.a.row_step + job.a.where.ld);
+  b += item_offset(&job.b.where, lists, item) + first_row * job.b.row_step + first_column * job.b.where.ld;
+  c += item_offset(&job.c.where, lists, item) + first_row * job.c.row_step + first_column * job.c.where.ld;
+  walk in_a, in_b, in_c;
+  open_walk(&in_a, &job.a, way, way, SIDE, ROWS);
+  open_walk(&in_b, &job.b, way, 1, ROWS, STRIP);
+  open_walk(&in_c, &job.c, way, 1, ROWS, STRIP);
 
   // Past the edge the block is the identity, and B is zero.
   input_element next_a[A_LOADS], next_b[B_LOADS];
@@ -159,11 +155,11 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
 #define FETCH(base)                                                                                          \
   EACH(load, A_LOADS) {                                                                                      \
     const long cell = in_a.offset + (base) * way * job.a.where.ld + load * in_a.distance;                    \
-    next_a[load] = IS_IN_A(place_of(in_a, load), (base)) ? a[cell] : (input_element)0;                       \
+    next_a[load] = IS_IN_A(place_of(&in_a, load), (base)) ? a[cell] : (input_element)0;                       \
   }                                                                                                          \
   EACH(load, B_LOADS) {                                                                                      \
     const long cell = in_b.offset + (base) * way * job.b.row_step + load * in_b.distance;                    \
-    next_b[load] = IS_IN_STRIP(place_of(in_b, load), read_rows - (base)) ? b[cell] : (input_element)0;       \
+    next_b[load] = IS_IN_STRIP(place_of(&in_b, load), read_rows - (base)) ? b[cell] : (input_element)0;       \
   }
   FETCH(0);
   if (id < SIDE) {
@@ -183,7 +179,7 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
 
     const int next = (step + 1) * ROWS;
     EACH(load, A_LOADS) {
-      const int2 place = place_of(in_a, load);
+      const int2 place = place_of(&in_a, load);
       const bool is_one = place.x == next + place.y && (job.is_unit || place.x >= read_rows);
       if (LANES <= ROWS * ROWS || (place.x < SIDE && place.y < ROWS)) {
         panels[(~step & 1) * PANEL_CELLS + (uint)place.x / ROWS * SLICE_CELLS + place.y * ROWS + (uint)place.x % ROWS] =
@@ -191,7 +187,7 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
       }
     }
     EACH(load, B_LOADS) {
-      const int2 place = place_of(in_b, load);
+      const int2 place = place_of(&in_b, load);
       if (place.x < ROWS && place.y < STRIP) {
         sides[((~step & 1) * ROWS + place.x) * STRIP_LINE + place.y] =
             scaled(factor, conjugate_if(job.b.is_conjugated, input_widen(next_b[load])));
@@ -209,7 +205,7 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
       }
     }
     EACH(load, B_LOADS) {
-      const int2 place = place_of(in_c, load);
+      const int2 place = place_of(&in_c, load);
       if (step >= 0 && IS_IN_STRIP(place, size - step * ROWS)) {
         c[in_c.offset + step * ROWS * way * job.c.row_step + load * in_c.distance] =
             output_narrow(conjugate_if(job.c.is_conjugated, results[place.x * STRIP_LINE + place.y]));

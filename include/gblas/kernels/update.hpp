@@ -32,7 +32,7 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   // Cell e of the chunk is stored in columns low + e to high + e.
   const int low = near(row - job.a.lower - first_column);
   const int high = near(row + job.a.upper - first_column);
-  const scalar alpha = conjugate_if(job.conjugates_alpha, read_coefficient(job.alpha, alphas, 0));
+  const scalar alpha = conjugate_if(job.conjugates_alpha, read_coefficient(&job.alpha, alphas, 0));
   const bool has_work = cells > 0 && low < LOADS * ROUNDS && high + WIDTH > 0 && !equals(alpha, 0);
 
   a += job.a.where.offset + row;
@@ -40,8 +40,8 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   y += job.y.where.offset;
   scalar row_x[WIDTH], row_y[WIDTH];
   if (has_work) EACH(e, WIDTH) {
-    row_x[e] = e < cells ? read_element(x, job.x, row + e) : ZERO;
-    row_y[e] = RANK == 2 && e < cells ? read_element(y, job.y, row + e) : ZERO;
+    row_x[e] = e < cells ? read_element(x, &job.x, row + e) : ZERO;
+    row_y[e] = RANK == 2 && e < cells ? read_element(y, &job.y, row + e) : ZERO;
   }
 
 #define IS_STORED(column, e) (column < columns && e < cells && (OUTLINE == WHOLE || (column - e >= low && column - e <= high)))
@@ -53,9 +53,9 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
     EACH(load, LOADS) {
       const int column = start + load;
       const long index = first_column + min(column, columns - 1);
-      held[load] = load_chunk(a + column_start(job.a, index), IS_WHOLE(column));
-      const scalar column_y = read_element(y, job.y, index);
-      const scalar column_x = RANK == 2 ? read_element(x, job.x, index) : ZERO;
+      load_chunk(held[load], a + column_start(&job.a, index), IS_WHOLE(column));
+      const scalar column_y = read_element(y, &job.y, index);
+      const scalar column_x = RANK == 2 ? read_element(x, &job.x, index) : ZERO;
       for_x[load] = scaled(alpha, conjugate_if(job.is_hermitian, column_y));
       for_y[load] = conjugate_if(job.is_hermitian, scaled(alpha, column_x));
       // As in the reference BLAS, zeros leave their column alone, whatever they would multiply.
@@ -63,7 +63,7 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
     }
     EACH(load, LOADS) {
       const int column = start + load;
-      __global input_element* cell = a + column_start(job.a, first_column + column);
+      __global input_element* cell = a + column_start(&job.a, first_column + column);
       if (!has_terms[load]) {
 #if IS_COMPLEX
         const int diagonal = near(first_column + column - row);
@@ -73,18 +73,18 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
       }
       const bool is_whole = IS_WHOLE(column);
       if (WIDTH > 1 && !is_whole) {
-        EACH(e, WIDTH) if (IS_STORED(column, e)) held[load].cells[e] = cell[e];
+        EACH(e, WIDTH) if (IS_STORED(column, e)) held[load][e] = cell[e];
       }
       EACH(e, WIDTH) {
-        scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load].cells[e]));
+        scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load][e]));
         if (RANK == 2) sum = multiply_add(row_y[e], for_y[load], sum);
         if (IS_COMPLEX && job.is_hermitian && row + e == first_column + column) sum = make_scalar(real_part(sum), 0);
-        held[load].cells[e] = input_narrow(sum);
+        held[load][e] = input_narrow(sum);
       }
       if (is_whole) {
         store_chunk(cell, held[load]);
       } else if (WIDTH > 1) {
-        EACH(e, WIDTH) if (IS_STORED(column, e)) cell[e] = held[load].cells[e];
+        EACH(e, WIDTH) if (IS_STORED(column, e)) cell[e] = held[load][e];
       }
     }
   }

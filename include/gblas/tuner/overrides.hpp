@@ -31,7 +31,8 @@ inline tuning_entry entry_in_force(queue_state& q, kernel_family family, element
   tuning_entry entry = default_entry(family, kind, q.facts);
   static_cast<streaming_parameters&>(entry.values) = q.shapes(family, kind, size.m, size.n);
   if (family != kernel_family::gemm) return entry;
-  const gemm_plan plan = plan_on(q, {kind, kind, size.m, size.n, size.k, 1, {}, {.is_k_major = true}});
+  const gemm_plan plan =
+      plan_on(q, {kind, kind, size.m, size.n, size.k, 1, {}, {.is_k_major = true}}, q.facts);
   entry.values.take(plan.path, plan.tile);
   if (q.facts.compute_capability == 0) entry.values.registers = 0;
   if (const tuning_entry* tuned = q.entry_for(family, kind, {size.m, size.n, size.k})) {
