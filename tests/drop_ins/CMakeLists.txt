@@ -20,6 +20,8 @@ endforeach()
 add_test(NAME numpy COMMAND ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_check.py $<TARGET_FILE:gblas_blas>
                             ${system}/lapack)
 
+include(special_values.cmake)
+
 if(TARGET scalapack_product)
   add_test(NAME scalapack COMMAND mpirun --allow-run-as-root --oversubscribe -np 2 --mca btl self,vader -x GBLAS_LOG=1
                                   -x GBLAS_OFFLOAD=always -x LD_PRELOAD=$<TARGET_FILE:gblas_blas> $<TARGET_FILE:scalapack_product>)
