@@ -3,6 +3,8 @@
 #include <gblas/gblas.hpp>
 #include <iostream>
 
+#include "skips.hpp"
+
 namespace test {
 
 /// The device's own kernel shapes, or those of a GPU or a CPU whatever the device is.
@@ -30,12 +32,12 @@ inline shapes shapes_from_environment() {
 /// GBLAS_TEST_SHAPES gives it a GPU's or a CPU's kernel shapes.
 /// GBLAS_TEST_PATH forces a main loop on every gemm that it can take.
 inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
-  static const gblas::queue& first = []() -> gblas::queue& {
+  static const gblas::queue* const first = [] {
     auto* const made = new gblas::queue;  // The driver may be gone before statics die.
     std::cout << "device: " << made->device_name() << std::endl;
-    return *made;
+    return made;
   }();
-  gblas::queue q{first.context(), first.device(), options};
+  gblas::queue q{first->context(), first->device(), options};
   use_shapes(q, shapes_from_environment());
   for (const auto path :
        {gblas::detail::gemm_path::tiled, gblas::detail::gemm_path::mma, gblas::detail::gemm_path::wgmma}) {
@@ -52,7 +54,7 @@ inline gblas::queue make_unordered_queue() {
   const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                                    &status};
   if (status != CL_SUCCESS) {
-    std::cout << "SKIPPED: the device has no out-of-order queues" << std::endl;
+    reasons_to_skip().emplace_back("the device has no out-of-order queues");
     return first;
   }
   gblas::queue q{unordered};
