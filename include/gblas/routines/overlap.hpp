@@ -1,76 +1,133 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "gblas/core/strided_sums.hpp"
 #include "gblas/drivers/arguments.hpp"
 
-// Whether operands share memory. An answer of yes is always right; where it would be slow to find, it is no.
+// Whether operands share memory. The answer is exact, and comes from their strides, not from their cells.
 
 namespace gblas::detail {
 
-/// `lines` stretches of `length` bytes, `pitch` apart, that do not touch each other's bytes.
-struct byte_block {
+/// `lines` stretches of `length` bytes, `pitch` apart, and `count` such blocks, `step` apart.
+struct byte_pattern {
   int64_t start;
   int64_t length;
   int64_t pitch;
   int64_t lines;
+  int64_t step = 0;
+  int64_t count = 1;
 
-  [[nodiscard]] int64_t span() const { return (lines - 1) * pitch + length; }
+  [[nodiscard]] int64_t span() const { return (count - 1) * step + (lines - 1) * pitch + length; }
+};
 
-  [[nodiscard]] bool touches(int64_t first, int64_t count) const {
-    const int64_t from = first - start;
-    const int64_t line = from < length ? 0 : (from - length) / pitch + 1;
-    return line < lines && line * pitch < from + count;
+inline byte_pattern lowest_item_of(const checked_matrix& a) {
+  const int64_t lines = line_count(a.shape);
+  const int64_t length = line_length(a.shape) * a.element_bytes;
+  const int64_t start = a.place.origin + (a.shape.offset + a.batch.lowest_shift()) * a.element_bytes;
+  if (lines == 1 || a.shape.ld == line_length(a.shape)) return {start, lines * length, 0, 1};
+  return {start, length, a.shape.ld * a.element_bytes, lines};
+}
+
+/// All items of an evenly spaced batch, or the lowest of a listed one.
+inline byte_pattern pattern_of(const checked_matrix& a) {
+  byte_pattern pattern = lowest_item_of(a);
+  if (a.batch.list().empty() && a.batch.count() > 1) {
+    pattern.step = magnitude(a.batch.step()) * a.element_bytes;
+    pattern.count = a.batch.count();
+  }
+  return pattern;
+}
+
+/// The distances by which a second pattern can move up, and then share a byte with the first.
+class collisions {
+ public:
+  collisions(const byte_pattern& a, const byte_pattern& b)
+      // b is measured back from its last line, so that its strides add to a's.
+      : low_(b.start - a.start + b.span() - b.length - (a.length - 1)),
+        high_(b.start - a.start + b.span() - 1) {
+    for (const byte_pattern* pattern : {&a, &b}) {
+      line_starts_.add(pattern->pitch, pattern->lines);
+      line_starts_.add(pattern->step, pattern->count);
+    }
+  }
+
+  [[nodiscard]] bool has_any(int64_t least, int64_t most) const {
+    return line_starts_.reach(low_ + least, high_ + most);
+  }
+
+ private:
+  strided_sums line_starts_;
+  int64_t low_;
+  int64_t high_;
+};
+
+/// Some of a listed batch's shifts, in rising order.
+struct shift_run {
+  std::span<const int64_t> shifts;
+  /// The whole batch's.
+  int64_t lowest;
+  int element_bytes;
+
+  // In bytes from the batch's lowest item.
+  [[nodiscard]] int64_t first() const { return (shifts.front() - lowest) * element_bytes; }
+  [[nodiscard]] int64_t last() const { return (shifts.back() - lowest) * element_bytes; }
+
+  [[nodiscard]] std::pair<shift_run, shift_run> halves() const {
+    const std::size_t middle = shifts.size() / 2;
+    return {{shifts.first(middle), lowest, element_bytes}, {shifts.subspan(middle), lowest, element_bytes}};
   }
 };
 
-inline byte_block block_of(const checked_matrix& a, int64_t item) {
-  const int64_t lines = line_count(a.shape);
-  const int64_t length = line_length(a.shape) * a.element_bytes;
-  const int64_t pitch = lines == 1 ? length : a.shape.ld * a.element_bytes;
-  const int64_t start = a.place.origin + (a.shape.offset + a.batch.shift(item)) * a.element_bytes;
-  if (pitch == length) return {start, lines * length, lines * length, 1};
-  return {start, length, pitch, lines};
-}
-
-inline bool overlap(byte_block a, byte_block b, int64_t most_lines = 4096) {
-  if (b.start < a.start) std::swap(a, b);
-  if (b.start >= a.start + a.span()) return false;
-  // With one pitch, each later line of b meets a as its first does, but with fewer of a's lines left.
-  if (a.pitch == b.pitch) return a.touches(b.start, b.length);
-  if (a.lines < b.lines) std::swap(a, b);
-  for (int64_t line = 0; line < std::min(b.lines, most_lines); ++line) {
-    if (a.touches(b.start + line * b.pitch, b.length)) return true;
+/// A batch without a list has one shift, as its pattern holds all of its items.
+inline shift_run sorted_shifts(const checked_matrix& a, std::vector<int64_t>& storage) {
+  static constexpr int64_t no_shift = 0;
+  std::span<const int64_t> shifts = a.batch.list();
+  if (shifts.empty()) return {{&no_shift, 1}, 0, a.element_bytes};
+  if (!std::is_sorted(shifts.begin(), shifts.end())) {
+    storage.assign(shifts.begin(), shifts.end());
+    std::sort(storage.begin(), storage.end());
+    shifts = storage;
   }
-  return false;
+  return {shifts, shifts.front(), a.element_bytes};
 }
 
-/// The bytes from the start of the lowest item to the end of the highest.
-inline byte_block hull_of(const checked_matrix& a) {
-  const byte_block first = block_of(a, 0);
-  const int64_t start = first.start + (a.batch.lowest_shift() - a.batch.shift(0)) * a.element_bytes;
-  const int64_t length = first.span() + (a.batch.highest_shift() - a.batch.lowest_shift()) * a.element_bytes;
-  return {start, length, length, 1};
+using number_pair = std::optional<std::pair<int64_t, int64_t>>;
+
+/// A shift from each run at which the items collide. It halves the runs only while their ranges might.
+inline number_pair colliding_shifts(const collisions& distances, const shift_run& a, const shift_run& b) {
+  if (!distances.has_any(b.first() - a.last(), b.last() - a.first())) return std::nullopt;
+  const int64_t a_range = a.last() - a.first();
+  const int64_t b_range = b.last() - b.first();
+  if (a_range == 0 && b_range == 0) return std::pair{a.shifts.front(), b.shifts.front()};
+  const bool halves_a = a_range > b_range;
+  const auto [lower, upper] = (halves_a ? a : b).halves();
+  const number_pair found = colliding_shifts(distances, halves_a ? lower : a, halves_a ? b : lower);
+  return found ? found : colliding_shifts(distances, halves_a ? upper : a, halves_a ? b : upper);
 }
 
-/// Compares every pair of items while they are few, and else each item with its own counterpart.
+/// The same within one run.
+inline number_pair colliding_shifts(const collisions& distances, const shift_run& run) {
+  if (run.shifts.size() < 2) return std::nullopt;
+  const auto [lower, upper] = run.halves();
+  number_pair found = colliding_shifts(distances, lower);
+  if (!found) found = colliding_shifts(distances, lower, upper);
+  return found ? found : colliding_shifts(distances, upper);
+}
+
 inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
   if (a.place.allocation == nullptr || a.place.allocation != b.place.allocation) return false;
-  if (!overlap(hull_of(a), hull_of(b))) return false;
-  const int64_t a_count = a.batch.count();
-  const int64_t b_count = b.batch.count();
-  const bool every_pair = saturating_multiply(a_count, b_count) <= 4096;
-  const int64_t pairs =
-      every_pair ? a_count * b_count : std::min<int64_t>(std::max(a_count, b_count), 1 << 16);
-  for (int64_t pair = 0; pair < pairs; ++pair) {
-    const int64_t b_item = (every_pair ? pair / a_count : pair) % b_count;
-    if (overlap(block_of(a, pair % a_count), block_of(b, b_item), 1 + 4096 / pairs)) return true;
-  }
-  return false;
+  const collisions distances{pattern_of(a), pattern_of(b)};
+  const auto listed_range = [](const checked_matrix& x) {
+    return x.batch.list().empty() ? 0 : (x.batch.highest_shift() - x.batch.lowest_shift()) * x.element_bytes;
+  };
+  if (!distances.has_any(-listed_range(a), listed_range(b))) return false;
+  std::vector<int64_t> a_storage, b_storage;
+  return colliding_shifts(distances, sorted_shifts(a, a_storage), sorted_shifts(b, b_storage)).has_value();
 }
 
 /// Whether each element of one vector, or batch of vectors, is the same element of the other.
@@ -89,38 +146,47 @@ inline bool coincide(const checked_vector& x, const checked_vector& y) {
   return true;
 }
 
-/// Two items of a batch that share memory.
-inline std::optional<std::pair<int64_t, int64_t>> overlapping_items(const checked_matrix& a) {
-  const int64_t count = a.batch.count();
-  if (a.empty() || count < 2) return std::nullopt;
-  if (a.batch.list().empty()) {
-    // Evenly spaced items all meet their neighbours as the first does.
-    const byte_block first = block_of(a, 0);
-    const int64_t step = magnitude(a.batch.step()) * a.element_bytes;
-    for (int64_t item = 1; item < std::min<int64_t>(count, 1 << 16) && item * step < first.span(); ++item) {
-      if (overlap(first, block_of(a, item))) return std::pair{0, item};
-    }
-    return std::nullopt;
-  }
-  std::vector<int64_t> order(a.batch.list().size());
-  int64_t* const by_shift = order.data();
-  std::iota(by_shift, by_shift + count, 0);
-  // Ties go by number, so that an error names the same items with any standard library.
-  const auto is_lower = [&](int64_t one, int64_t other) {
-    return a.batch.shift(one) != a.batch.shift(other) ? a.batch.shift(one) < a.batch.shift(other)
-                                                      : one < other;
+/// Evenly spaced items all meet their successors as the first does.
+inline number_pair overlapping_stepped_items(const checked_matrix& a) {
+  const byte_pattern first = lowest_item_of(a);
+  byte_pattern later = pattern_of(a);
+  if (later.step >= first.span()) return std::nullopt;
+  later.start += later.step;
+  const auto meets_one_up_to = [&](int64_t item) {
+    later.count = item;
+    return collisions{first, later}.has_any(0, 0);
   };
-  if (!std::is_sorted(by_shift, by_shift + count, is_lower)) std::sort(by_shift, by_shift + count, is_lower);
-  const int64_t reach = std::max<int64_t>(16, 65536 / count);
-  for (int64_t low = 0; low < count; ++low) {
-    const byte_block block = block_of(a, by_shift[low]);
-    for (int64_t high = low + 1; high < std::min(count, low + reach); ++high) {
-      const byte_block other = block_of(a, by_shift[high]);
-      if (other.start >= block.start + block.span()) break;
-      if (overlap(block, other)) return std::minmax(by_shift[low], by_shift[high]);
-    }
+  int64_t culprit = a.batch.count() - 1;
+  if (!meets_one_up_to(culprit)) return std::nullopt;
+  for (int64_t innocent = 0; culprit - innocent > 1;) {
+    const int64_t middle = innocent + (culprit - innocent) / 2;
+    (meets_one_up_to(middle) ? culprit : innocent) = middle;
   }
-  return std::nullopt;
+  return std::pair{0, culprit};
+}
+
+inline number_pair overlapping_listed_items(const checked_matrix& a) {
+  const byte_pattern item = lowest_item_of(a);
+  std::vector<int64_t> storage;
+  const shift_run all = sorted_shifts(a, storage);
+  const auto are_near = [&](int64_t one, int64_t next) {
+    return (next - one) * a.element_bytes < item.span();
+  };
+  if (std::adjacent_find(all.shifts.begin(), all.shifts.end(), are_near) == all.shifts.end())
+    return std::nullopt;
+  const number_pair shifts = colliding_shifts({item, item}, all);
+  if (!shifts) return std::nullopt;
+  const std::span<const int64_t> list = a.batch.list();
+  const auto one = std::find(list.begin(), list.end(), shifts->first);
+  const auto other =
+      std::find(shifts->first == shifts->second ? one + 1 : list.begin(), list.end(), shifts->second);
+  return std::pair{std::min(one, other) - list.begin(), std::max(one, other) - list.begin()};
+}
+
+/// Two items of a batch that share memory.
+inline number_pair overlapping_items(const checked_matrix& a) {
+  if (a.empty() || a.batch.count() < 2) return std::nullopt;
+  return a.batch.list().empty() ? overlapping_stepped_items(a) : overlapping_listed_items(a);
 }
 
 }  // namespace gblas::detail
