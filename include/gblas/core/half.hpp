@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace gblas {
@@ -72,3 +73,53 @@ using half = detail::float16_storage<10>;
 using bfloat16 = detail::float16_storage<7>;
 
 }  // namespace gblas
+
+template <int FractionBits>
+class std::numeric_limits<gblas::detail::float16_storage<FractionBits>> {
+  using number = gblas::detail::float16_storage<FractionBits>;
+  static constexpr int bias = (1 << (14 - FractionBits)) - 1;
+
+  static constexpr number from_fields(int exponent, int fraction) noexcept {
+    return number::from_bits(static_cast<std::uint16_t>(exponent << FractionBits | fraction));
+  }
+
+ public:
+  static constexpr bool is_specialized = true;
+  static constexpr bool is_signed = true;
+  static constexpr bool is_integer = false;
+  static constexpr bool is_exact = false;
+  static constexpr bool is_bounded = true;
+  static constexpr bool is_modulo = false;
+  /// bfloat16 is not one of the standard's formats.
+  static constexpr bool is_iec559 = FractionBits == 10;
+  static constexpr bool has_infinity = true;
+  static constexpr bool has_quiet_NaN = true;
+  static constexpr bool has_signaling_NaN = true;
+  static constexpr auto has_denorm = std::numeric_limits<float>::has_denorm;
+  static constexpr bool has_denorm_loss = false;
+  static constexpr bool traps = false;
+  static constexpr bool tinyness_before = false;
+  static constexpr std::float_round_style round_style = std::round_to_nearest;
+
+  static constexpr int radix = 2;
+  static constexpr int digits = FractionBits + 1;
+  static constexpr int min_exponent = 2 - bias;
+  static constexpr int max_exponent = bias + 1;
+  // log10(2) is 0.30103.
+  static constexpr int digits10 = (digits - 1) * 30103 / 100000;
+  static constexpr int max_digits10 = digits * 30103 / 100000 + 2;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 30103 / 100000;
+  static constexpr int max_exponent10 = max_exponent * 30103 / 100000;
+
+  static constexpr number min() noexcept { return from_fields(1, 0); }
+  static constexpr number max() noexcept { return from_fields(2 * bias, (1 << FractionBits) - 1); }
+  static constexpr number lowest() noexcept { return -float{max()}; }
+  static constexpr number epsilon() noexcept { return from_fields(bias - FractionBits, 0); }
+  static constexpr number round_error() noexcept { return 0.5; }
+  static constexpr number denorm_min() noexcept { return from_fields(0, 1); }
+  static constexpr number infinity() noexcept { return from_fields(2 * bias + 1, 0); }
+  static constexpr number quiet_NaN() noexcept { return from_fields(2 * bias + 1, 1 << (FractionBits - 1)); }
+  static constexpr number signaling_NaN() noexcept {
+    return from_fields(2 * bias + 1, 1 << (FractionBits - 2));
+  }
+};
