@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -124,6 +125,7 @@ class kernel_table {
     }
     cl::Kernel& kernel = kernels_[key];
     if (kernel() == nullptr) {
+      if (before_build) before_build();
       kernel =
           create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(key, logs_), key.source->name);
     }
@@ -139,6 +141,8 @@ class kernel_table {
 
   /// Where a rehearsal gathers the kernels that are not built yet.
   std::vector<kernel_key>* wanted = nullptr;
+  /// The tuner's chance to stop between the compilations of one call, by throwing.
+  std::function<void()> before_build;
 
  private:
   std::shared_ptr<program_cache> programs_;

@@ -32,10 +32,9 @@ inline void build_together(queue_state& q, const std::vector<kernel_key>& keys) 
   for (std::thread& helper : helpers) helper.join();
 }
 
-/// Runs `calls` without launching a kernel, and builds all those that they would have launched.
+/// Runs `calls` without launching a kernel, and returns those that they would have had to build.
 template <class Calls>
-void rehearse(queue_state& q, const Calls& calls) {
-  if (q.kernels.wanted != nullptr) return calls();
+std::vector<kernel_key> kernels_wanted_by(queue_state& q, const Calls& calls) {
   std::vector<kernel_key> keys;
   struct scope {
     queue_state& q;
@@ -47,7 +46,14 @@ void rehearse(queue_state& q, const Calls& calls) {
   } const rehearsal{q, q.writes};
   q.kernels.wanted = &keys;
   calls();
-  build_together(q, keys);
+  return keys;
+}
+
+/// Runs `calls` without launching a kernel, and builds all those that they would have launched.
+template <class Calls>
+void rehearse(queue_state& q, const Calls& calls) {
+  if (q.kernels.wanted != nullptr) return calls();
+  build_together(q, kernels_wanted_by(q, calls));
 }
 
 }  // namespace gblas::detail
