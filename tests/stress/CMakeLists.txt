@@ -1,4 +1,4 @@
-add_executable(stress_tests failures.cpp lifetimes.cpp mixed_calls.cpp shim.cpp)
+add_executable(stress_tests extreme_sizes.cpp failures.cpp lifetimes.cpp mixed_calls.cpp shim.cpp)
 target_link_libraries(stress_tests PRIVATE gblas_test_main ${CMAKE_DL_LIBS})
 
 # PoCL offers two devices on request.

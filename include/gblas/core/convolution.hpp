@@ -121,6 +121,8 @@ inline std::int64_t convolution::product(std::initializer_list<std::int64_t> fac
   detail::check_geometry("convolution", *this);
   std::int64_t total = 1;
   for (const std::int64_t factor : factors) total = detail::saturating_multiply(total, factor);
+  if (detail::is_saturated(total))
+    detail::fail("convolution: a tensor is so large that its size overflows 64 bits");
   return total;
 }
 

@@ -54,9 +54,11 @@ class text_piece {
   text_piece(const char* words) : words_(words) {}
   text_piece(std::string_view words) : words_(words) {}
   text_piece(const std::string& words) : words_(words) {}
-  template <std::integral I>
-  text_piece(I number)
-      : is_number_(true), is_signed_(std::is_signed_v<I>), number_(static_cast<unsigned long long>(number)) {}
+  template <std::integral Integer>
+  text_piece(Integer number)
+      : is_number_(true),
+        is_signed_(std::is_signed_v<Integer>),
+        number_(static_cast<unsigned long long>(number)) {}
 
   void append_to(std::string& out) const {
     out += words_;

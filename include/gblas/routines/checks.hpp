@@ -107,6 +107,11 @@ class call_checker {
 
   template <class Operand>
   [[nodiscard]] checked_t<Operand> usable(std::string_view name, const Operand& a, access use) const {
+    // With a stride of 0, the buffer does not bound the size.
+    if constexpr (std::same_as<Operand, vector_operand>) {
+      if (a.shape.stride == 0 && a.size() > most_elements && !a.empty())
+        fail(routine_, ": ", name, " has ", a.size(), " elements, more than the limit of ", most_elements);
+    }
     return {a, check_buffer(routine_, q_, name, footprint(a), use)};
   }
 

@@ -25,8 +25,12 @@ inline tuning_entry entry_in_force(queue_state& q, kernel_family family, element
                                    const problem_size& size) {
   if (family < kernel_family::gemm || family > kernel_family::sparse)
     fail("there is no kernel_family number ", static_cast<int>(family));
+  const int64_t largest_operand =
+      std::max({saturating_multiply(size.m, size.n), saturating_multiply(size.m, size.k),
+                saturating_multiply(size.n, size.k)});
   if (std::min<int64_t>({size.m, size.n, size.k}) < 1 ||
-      (family == kernel_family::gemm && std::max<int64_t>({size.m, size.n, size.k}) >> 31 != 0))
+      (family == kernel_family::gemm &&
+       (std::max<int64_t>({size.m, size.n, size.k}) >> 31 != 0 || largest_operand > most_elements)))
     fail("the size ", +size.m, "x", +size.n, "x", +size.k, " is out of range");
   tuning_entry entry = default_entry(family, kind, q.facts);
   static_cast<streaming_parameters&>(entry.values) = q.shapes(family, kind, size.m, size.n);

@@ -62,7 +62,9 @@ detail::triangular_batch<T> adjoint(const detail::triangular_batch<T>& a) {
 template <in_vector V>
 detail::view_t<V> reversed(V&& x) {
   vector_shape shape = x.view().shape();
-  if (shape.size > 0) shape.offset = detail::advance(shape.offset, shape.size - 1, shape.stride);
+  if (shape.size > 0)
+    shape.offset =
+        detail::start_of_part("reversed", detail::advance(shape.offset, shape.size - 1, shape.stride));
   shape.stride = detail::saturating_multiply(shape.stride, -1);
   return {x.view().buffer(), shape};
 }

@@ -27,7 +27,7 @@ class batch_layout {
  public:
   batch_layout() = default;
 
-  explicit batch_layout(const batch_shape& shape) : count_(shape.count), step_(shape.step) {
+  explicit batch_layout(const batch_shape& shape) : count_(shape.count), step_(count_ > 1 ? +shape.step : 0) {
     if (count_ < 0) fail("batched: the count is ", count_, " but must not be negative");
     const int64_t last = saturating_multiply(std::max<int64_t>(count_ - 1, 0), step_);
     lowest_ = std::min<int64_t>(last, 0);

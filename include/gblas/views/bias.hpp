@@ -2,7 +2,7 @@
 
 #include <concepts>
 
-#include "gblas/views/concepts.hpp"
+#include "gblas/views/operand.hpp"
 
 namespace gblas {
 namespace detail {
@@ -26,7 +26,7 @@ class bias {
  public:
   bias() = default;
   bias(detail::bias_axis along, const vector_view<const T>& values)
-      : erased_{along, detail::kind_of<T>(), values.buffer(), values.shape()} {}
+      : erased_{along, detail::kind_of<T>(), values.buffer(), detail::tamed(values.shape())} {}
 
   /// A 16-bit result also takes a float bias.
   template <std::same_as<float> Wide>

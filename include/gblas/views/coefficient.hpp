@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "gblas/core/lifetime.hpp"
 #include "gblas/views/operand.hpp"
 
 namespace gblas {
@@ -132,7 +133,7 @@ class batch_coefficient : public coefficient<T> {
   batch_coefficient(const coefficient<T>& shared) : coefficient<T>(shared) {}
 
   template <detail::host_number_for<T> Number>
-  batch_coefficient(const detail::host_per_item<Number>& list)
+  batch_coefficient(const detail::host_per_item<Number>& list GBLAS_LIFETIMEBOUND)
       : coefficient<T>(detail::coefficient_operand{.from = detail::coefficient_operand::source::host_list,
                                                    .host_list = list.values,
                                                    .is_per_item = true}) {}

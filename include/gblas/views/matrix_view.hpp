@@ -87,30 +87,36 @@ class matrix_view {
     matrix_shape part = shape_;
     part.rows = height;
     part.cols = width;
-    part.offset = detail::offset_of(shape_, row, col);
+    part.offset = start_of("block", row, col, height == 0 || width == 0);
     return {buffer_, part};
   }
 
   [[nodiscard]] vector_view<T> row(detail::integer index) const {
     if (index < 0 || index >= rows()) detail::fail("row: no row ", +index, " among ", rows());
-    return line_from(index, 0, cols(), is_col_major() ? ld() : 1);
+    return line_from("row", index, 0, cols(), is_col_major() ? ld() : 1);
   }
 
   [[nodiscard]] vector_view<T> col(detail::integer index) const {
     if (index < 0 || index >= cols()) detail::fail("col: no column ", +index, " among ", cols());
-    return line_from(0, index, rows(), is_col_major() ? 1 : ld());
+    return line_from("col", 0, index, rows(), is_col_major() ? 1 : ld());
   }
 
   [[nodiscard]] vector_view<T> diagonal() const {
-    return line_from(0, 0, std::min(rows(), cols()), detail::saturating_add(ld(), 1));
+    return line_from("diagonal", 0, 0, std::min(rows(), cols()), detail::saturating_add(ld(), 1));
   }
 
  private:
   [[nodiscard]] bool is_col_major() const { return layout() == gblas::layout::col_major; }
 
-  [[nodiscard]] vector_view<T> line_from(std::int64_t row, std::int64_t col, std::int64_t size,
-                                         std::int64_t stride) const {
-    return {buffer_, {size, stride, detail::offset_of(shape_, row, col), shape_.conjugated}};
+  [[nodiscard]] std::int64_t start_of(std::string_view maker, std::int64_t row, std::int64_t col,
+                                      bool is_empty) const {
+    const std::int64_t start = detail::offset_of(shape_, row, col);
+    return is_empty ? start : detail::start_of_part(maker, start);
+  }
+
+  [[nodiscard]] vector_view<T> line_from(std::string_view maker, std::int64_t row, std::int64_t col,
+                                         std::int64_t size, std::int64_t stride) const {
+    return {buffer_, {size, stride, start_of(maker, row, col, size == 0), shape_.conjugated}};
   }
 
   cl_mem buffer_;

@@ -7,6 +7,39 @@
 
 namespace gblas::detail {
 
+// No bounds check limits a distance that leads to no element, such as the ld of a single column. These
+// replace a huge one, so that drivers may compute with it.
+
+inline constexpr int64_t most_unused_distance = int64_t{1} << 31;
+
+constexpr matrix_shape tamed(matrix_shape a) {
+  if (a.ld <= most_unused_distance && a.offset <= most_unused_distance) return a;
+  const bool is_empty = a.rows == 0 || a.cols == 0;
+  if (is_empty) a.offset = 0;
+  if (is_empty || line_count(a) == 1) a.ld = std::max<int64_t>(line_length(a), 1);
+  return a;
+}
+
+constexpr vector_shape tamed(vector_shape x) {
+  if (x.size == 0 && x.offset > most_unused_distance) x.offset = 0;
+  if (x.size < 2 && magnitude(x.stride) > most_unused_distance) x.stride = 1;
+  return x;
+}
+
+constexpr structured_shape tamed(structured_shape a) {
+  if (a.packing == packing::full) {
+    a.whole = tamed(a.whole);
+  } else if (a.packing == packing::banded && a.whole.ld > most_unused_distance && line_count(a.whole) == 1) {
+    a.whole.ld = std::max<int64_t>(stored_cells(a).rows, 1);
+  }
+  return a;
+}
+
+/// Items without elements are all in one place.
+inline batch_layout tamed(const batch_layout& items, bool are_empty) {
+  return are_empty ? batch_layout{batch_shape{items.count(), 0}} : items;
+}
+
 /// A matrix, or a batch of them, without its type: what checks and drivers work on.
 struct matrix_operand {
   cl_mem buffer = nullptr;
@@ -19,12 +52,13 @@ struct matrix_operand {
 
 template <class T>
 matrix_operand operand(const matrix_view<T>& a) {
-  return {a.buffer(), sizeof(T), a.shape()};
+  return {a.buffer(), sizeof(T), tamed(a.shape())};
 }
 
 template <class T>
 matrix_operand operand(const matrix_batch<T>& a) {
-  return {a.base().buffer(), sizeof(T), a.base().shape(), a.items()};
+  return {a.base().buffer(), sizeof(T), tamed(a.base().shape()),
+          tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
 }
 
 inline const matrix_operand& footprint(const matrix_operand& a) { return a; }
@@ -54,12 +88,12 @@ struct vector_operand {
 
 template <class T>
 vector_operand operand(const vector_view<T>& x) {
-  return {x.buffer(), sizeof(T), x.shape()};
+  return {x.buffer(), sizeof(T), tamed(x.shape())};
 }
 
 template <class T>
 vector_operand operand(const vector_batch<T>& x) {
-  return {x.base().buffer(), sizeof(T), x.base().shape(), x.items()};
+  return {x.base().buffer(), sizeof(T), tamed(x.base().shape()), tamed(x.items(), x.base().size() == 0)};
 }
 
 template <class T>
@@ -84,12 +118,13 @@ struct structured_operand {
 
 template <class T, structure Structure, packing Packing>
 structured_operand operand(const structured_view<T, Structure, Packing>& a) {
-  return {a.buffer(), sizeof(T), a.shape()};
+  return {a.buffer(), sizeof(T), tamed(a.shape())};
 }
 
 template <class T>
 structured_operand operand(const triangular_batch<T>& a) {
-  return {a.base().buffer(), sizeof(T), a.base().shape(), a.items()};
+  return {a.base().buffer(), sizeof(T), tamed(a.base().shape()),
+          tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
 }
 
 inline structured_operand as_structured(const structured_operand& a) { return a; }

@@ -114,7 +114,7 @@ inline void check_sparse_sizes(std::string_view view, const sparse_operand& a) {
   const auto fits = [&](std::string_view what, int64_t largest, int64_t scale, const vector_operand& array) {
     const int64_t most =
         array.element_bytes == 4 ? std::numeric_limits<std::int32_t>::max() - a.base : largest_integer;
-    if (largest > most || saturating_multiply(largest, scale) > int64_t{1} << 57)
+    if (largest > most || saturating_multiply(largest, scale) > most_elements)
       fail(view, ": the matrix has too many ", what, " for ", 8 * array.element_bytes, "-bit integers");
   };
   fits("rows or columns", a.others - 1, a.width, a.indices);

@@ -42,7 +42,8 @@ constexpr matrix_shape stored_cells(const structured_shape& shape) {
   if (shape.packing == packing::full || whole.rows == 0 || whole.cols == 0) return whole;
   if (shape.packing == packing::packed)
     return {packed_size(whole.rows), 1, packed_size(whole.rows), whole.offset};
-  return {shape.lower + shape.upper + 1, line_count(whole), whole.ld, whole.offset};
+  return {saturating_add(saturating_add(shape.lower, shape.upper), 1), line_count(whole), whole.ld,
+          whole.offset};
 }
 
 }  // namespace detail

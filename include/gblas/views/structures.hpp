@@ -50,6 +50,7 @@ inline matrix_shape matrix_in_band(std::string_view maker, const matrix_shape& c
     fail(maker, ": the number of diagonals is ", std::min<int64_t>(band.lower, band.upper),
          " but must not be negative");
   const int64_t diagonals = saturating_add(saturating_add(band.lower, band.upper), 1);
+  if (is_saturated(diagonals)) fail(maker, ": the band is so wide that its diagonals overflow 64 bits");
   if (diagonals > line_length(cells)) {
     fail(maker, ": the band has ", diagonals, " diagonals but its storage has only ", line_length(cells),
          is_col_major ? " rows" : " columns");
@@ -77,6 +78,8 @@ inline structured_shape packed_triangle(std::string_view maker, const vector_sha
   if (n < 0) fail(maker, ": the size is ", n, " but must not be negative");
   if (cells.stride != 1 && n > 1)
     fail(maker, ": the storage has a stride of ", +cells.stride, " but needs 1");
+  if (is_saturated(packed_size(n)))
+    fail(maker, ": the elements of a ", n, "x", n, " triangle overflow 64 bits");
   if (cells.size < packed_size(n))
     fail(maker, ": a ", n, "x", n, " triangle needs ", packed_size(n), " elements but its storage has ",
          +cells.size);

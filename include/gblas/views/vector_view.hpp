@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 #include "gblas/views/scalar_view.hpp"
@@ -15,6 +16,16 @@ struct vector_shape {
   detail::integer offset = 0;
   bool conjugated = false;
 };
+
+namespace detail {
+
+/// Where a part of a view starts. A saturated offset must not be kept, as a negative stride could undo it.
+inline int64_t start_of_part(std::string_view maker, int64_t offset) {
+  if (is_saturated(offset)) fail(maker, ": the view is so large that its offsets overflow 64 bits");
+  return offset;
+}
+
+}  // namespace detail
 
 /// Evenly spaced elements of a buffer. The view does not retain the buffer.
 template <detail::storable T>
@@ -48,7 +59,7 @@ class vector_view {
     }
     vector_shape part = shape_;
     part.size = count;
-    if (count > 0) part.offset = detail::advance(offset(), first, stride());
+    if (count > 0) part.offset = detail::start_of_part("segment", detail::advance(offset(), first, stride()));
     return {buffer_, part};
   }
 
