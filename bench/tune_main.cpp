@@ -56,6 +56,20 @@ void take(gblas::tune_options& options, std::string_view flag, const std::string
   }
 }
 
+void print_devices() {
+  int index = 0;
+  for (const cl::Device& device : gblas::devices()) {
+    std::string objection;
+    try {
+      objection = detail::objection_to(device());
+    } catch (const gblas::opencl_error& failure) {
+      objection = failure.what();
+    }
+    std::cout << index++ << ": " << detail::name_or_fault(device())
+              << (objection.empty() ? "" : " (cannot run gblas: " + objection + ")") << '\n';
+  }
+}
+
 void print_table(const std::vector<gblas::tune_result>& results) {
   std::cout << '\n'
             << std::left << std::setw(44) << "Kernels and sizes"
@@ -80,9 +94,7 @@ int main(int argc, char** argv) try {
       return 0;
     }
     if (flag == "--list") {
-      int index = 0;
-      for (const cl::Device& device : gblas::devices())
-        std::cout << index++ << ": " << detail::device_name(device()) << '\n';
+      print_devices();
       return 0;
     }
     if (flag == "--dry-run") {

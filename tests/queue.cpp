@@ -11,11 +11,13 @@ static_assert(std::movable<queue> && !std::copyable<queue>);
 
 TEST_CASE("GBLAS_DEVICE means an index, or a part of a name in either case", "[queue]") {
   const std::vector<std::string> names{"cpu-skylake-2", "NVIDIA GeForce RTX 4090"};
-  CHECK(detail::find_device(names, "1") == 1);
-  CHECK(detail::find_device(names, "nvidia") == 1);
-  CHECK(detail::find_device(names, "4090") == 1);
-  CHECK(detail::find_device(names, detail::trimmed(" CPU\r\n")) == 0);
-  CHECK_INVALID(detail::find_device(names, "2"),
+  const std::vector<std::size_t> second{1};
+  CHECK(detail::find_devices(names, "1") == second);
+  CHECK(detail::find_devices(names, "nvidia") == second);
+  CHECK(detail::find_devices(names, "4090") == second);
+  CHECK(detail::find_devices(names, detail::trimmed(" CPU\r\n")) == std::vector<std::size_t>{0});
+  CHECK(detail::find_devices(names, "C") == std::vector<std::size_t>{0, 1});
+  CHECK_INVALID(detail::find_devices(names, "2"),
                 "GBLAS_DEVICE is \"2\", which matches no device; the devices are 0 (cpu-skylake-2), 1 "
                 "(NVIDIA GeForce RTX 4090)");
 }
@@ -54,6 +56,43 @@ TEST_CASE("wait_for and record order two queues without the host", "[queue]") {
 
   gate.setStatus(CL_COMPLETE);
   CHECK(contents(second, cube)[0] == 27);
+}
+
+TEST_CASE("wait_for keeps the events of a range that makes them as it is read", "[queue]") {
+  struct recordings {
+    struct iterator {
+      using value_type = cl::Event;
+      using difference_type = std::ptrdiff_t;
+
+      cl::Event operator*() const {
+        // Once the one before is complete, only a handle keeps it alive.
+        std::this_thread::sleep_for(std::chrono::milliseconds{5});
+        return source->record();
+      }
+      iterator& operator++() {
+        ++source;
+        return *this;
+      }
+      iterator operator++(int) { return {source++}; }
+      bool operator==(const iterator&) const = default;
+
+      queue* source = nullptr;
+    };
+    [[nodiscard]] iterator begin() const { return {queues.data()}; }
+    [[nodiscard]] iterator end() const { return {queues.data() + queues.size()}; }
+
+    std::span<queue> queues;
+  };
+  std::array sources{test::make_queue(), test::make_queue(), test::make_queue()};
+  queue q = test::make_queue();
+  cl::UserEvent gate{q.context()};
+  sources[1].wait_for(gate);
+  q.wait_for(recordings{sources});
+  const cl::Event after = q.record();
+  std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  CHECK(after.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE);
+  gate.setStatus(CL_COMPLETE);
+  CHECK(after.wait() == CL_SUCCESS);
 }
 
 TEST_CASE("device_time spans all of the work, and needs a profiling queue", "[queue]") {

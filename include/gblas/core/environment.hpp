@@ -25,9 +25,25 @@ inline bool is_keyword(std::string_view text, std::string_view keyword) {
   return true;
 }
 
+inline std::string_view trimmed(std::string_view words) {
+  constexpr std::string_view blanks = " \t\r\n";
+  while (!words.empty() && blanks.find(words.front()) != std::string_view::npos) words.remove_prefix(1);
+  return words.substr(0, words.find_last_not_of(blanks) + 1);
+}
+
+inline bool means_off(std::string_view value) {
+  value = trimmed(value);
+  return value == "0" || is_keyword(value, "off") || is_keyword(value, "false") || is_keyword(value, "no");
+}
+
+inline bool means_on(std::string_view value) {
+  value = trimmed(value);
+  return value == "1" || is_keyword(value, "on") || is_keyword(value, "true") || is_keyword(value, "yes");
+}
+
 inline bool environment_flag(const char* name) {
-  const std::string_view value = environment(name);
-  return !value.empty() && value != "0";
+  const std::string_view value = trimmed(environment(name));
+  return !value.empty() && !means_off(value);
 }
 
 /// One write a line, so that threads do not interleave.

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "gblas/core/lifetime.hpp"
 #include "gblas/runtime/device_choice.hpp"
 #include "gblas/runtime/queue_state.hpp"
 
@@ -30,15 +31,24 @@ inline queue_state& state_of(const queue& q);
 
 inline cl::Context create_context(const cl::Device& device) {
   if (device() == nullptr) fail("queue: the device is null");
+  require_usable(device());
   auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                         reinterpret_cast<cl_context_properties>(platform), 0};
-  return create<cl::Context>("clCreateContext", clCreateContext, properties.data(), 1U, &device(), nullptr,
-                             nullptr);
+  cl_int status = CL_SUCCESS;
+  cl_context context = clCreateContext(properties.data(), 1, &device(), nullptr, nullptr, &status);
+  // A loader refuses a platform that it does not list, but still finds the driver through the device.
+  if (status == CL_INVALID_PLATFORM)
+    context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
+  check(status, "clCreateContext");
+  return cl::Context{context, false};
 }
 
-inline cl_event raw_event(cl_event event) { return event; }
-inline cl_event raw_event(const cl::Event& event) { return event(); }
+inline cl::Event retained(cl_event event) {
+  check(clRetainEvent(event), "wait_for: clRetainEvent");
+  return cl::Event{event, false};
+}
+inline cl::Event retained(const cl::Event& event) { return retained(event()); }
 
 }  // namespace detail
 
@@ -63,20 +73,25 @@ class queue {
   explicit queue(const cl::CommandQueue& adopted) : queue(adopted()) {}
   explicit queue(cl_command_queue adopted) {
     if (adopted == nullptr) detail::fail("queue: the command queue to adopt is null");
+    detail::require_usable(detail::query<cl_device_id>(clGetCommandQueueInfo, adopted, CL_QUEUE_DEVICE));
     state_ = std::make_unique<detail::queue_state>(cl::CommandQueue{adopted, true});
   }
 
-  [[nodiscard]] const cl::Context& context() const { return state().context; }
-  [[nodiscard]] const cl::Device& device() const { return state().device; }
-  [[nodiscard]] const cl::CommandQueue& command_queue() const { return state().stream.queue(); }
-  [[nodiscard]] const std::string& device_name() const { return state().facts.name; }
+  [[nodiscard]] const cl::Context& context() const GBLAS_LIFETIMEBOUND { return state().context; }
+  [[nodiscard]] const cl::Device& device() const GBLAS_LIFETIMEBOUND { return state().device; }
+  [[nodiscard]] const cl::CommandQueue& command_queue() const GBLAS_LIFETIMEBOUND {
+    return state().stream.queue();
+  }
+  [[nodiscard]] const std::string& device_name() const GBLAS_LIFETIMEBOUND { return state().facts.name; }
 
   /// Later calls start only after `events`: a range of cl::Event or cl_event. The host does not wait.
   template <std::ranges::input_range Events = std::initializer_list<cl::Event>>
   void wait_for(const Events& events) {
+    // A range may make each event as it is read, and drop it before the next.
+    std::vector<cl::Event> kept;
     std::vector<cl_event> raw;
-    std::transform(std::begin(events), std::end(events), std::back_inserter(raw),
-                   [](const auto& event) { return detail::raw_event(event); });
+    for (auto next = std::begin(events); next != std::end(events); ++next)
+      raw.push_back(kept.emplace_back(detail::retained(*next))());
     state().stream.wait_for(raw);
   }
   void wait_for(const cl::Event& event) { wait_for(event()); }
