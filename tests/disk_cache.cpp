@@ -47,10 +47,72 @@ TEST_CASE("a built program comes back from disk, and a damaged one costs a compi
     CHECK(contains(log_of_first_call(), "compiled map"));
   }
   CHECK(contains(log_of_first_call(), "loaded map"));
-  test::write_text(files.cache() + "/notes.txt", "mine");
-  test::write_text(entry.string() + ".killed", "half");
+}
+
+TEST_CASE("clearing and shrinking the cache remove only gblas's own files", "[cache]") {
+  const test::sandbox files;
+  const detail::disk_cache cache{files.cache(), 1500};
+  REQUIRE(cache.is_usable());
+  cache.store("first", std::string(1000, 'x'), false);
+  const std::string entry = files_in(files.cache()).at(0).filename();
+  const std::vector<std::string> mine{
+      "notes.txt",     "notes.gblas-kernel.txt", "notes.gblas-kernel", "2024.gblas-kernel",
+      ".gblas-kernel", entry + ".backup",        entry + "s",          "old " + entry};
+  for (const std::string& name : mine) test::write_text(files.cache() + "/" + name, std::string(2000, 'm'));
+  cache.store("second", std::string(1000, 'x'), false);
+  CHECK(files_in(files.cache()).size() == mine.size() + 1);
+  test::write_text(files.cache() + "/" + entry + ".unfinished-aB3xyz", "what a killed writer left");
   clear_kernel_cache();
-  CHECK(files_in(files.cache()) == std::vector<fs::path>{files.cache() + "/notes.txt"});
+  CHECK(files_in(files.cache()).size() == mine.size());
+  for (const std::string& name : mine) CHECK(fs::exists(files.cache() + "/" + name));
+}
+
+TEST_CASE("a pipe in the place of a cache entry is a miss", "[cache]") {
+  const test::sandbox files;
+  const detail::disk_cache cache{files.folder};
+  cache.store("key", "binary", false);
+  const fs::path entry = files_in(files.folder).at(0);
+  fs::remove(entry);
+  REQUIRE(mkfifo(entry.c_str(), S_IRWXU) == 0);
+  CHECK(cache.load("key").empty());
+  cache.store("key", "binary", false);
+  CHECK(cache.load("key") == "binary");
+}
+
+TEST_CASE("a cache that cannot be used says why, once", "[cache]") {
+  const test::sandbox files;
+  test::write_text(files.folder + "/file", "");
+  fs::create_directory(files.folder + "/open");
+  fs::permissions(files.folder + "/open", fs::perms::all);
+  const auto warnings_of = [&](const std::string& name) {
+    return test::logged_by([&] {
+      for (int turn = 0; turn < 3; ++turn) CHECK_FALSE(detail::disk_cache{files.folder + name}.is_usable());
+    });
+  };
+  CHECK(warnings_of("/open") ==
+        "gblas: kernels are not cached, so each start compiles them again: " + files.folder +
+            "/open may be written by anyone; set GBLAS_CACHE_DIR to a folder of your own, or to off\n");
+  CHECK(contains(warnings_of("/file"), "/file is not a folder"));
+  CHECK(contains(warnings_of("/file/below"), "/file/below cannot be made: Not a directory"));
+  CHECK(contains(
+      test::logged_by([&] { detail::disk_cache{files.folder + "/gone"}.store("key", "binary", false); }),
+      "cannot be written: No such file or directory"));
+  CHECK(test::logged_by([] { CHECK_FALSE(detail::disk_cache{""}.is_usable()); }).empty());
+}
+
+TEST_CASE("variables take their keywords in any letter case", "[cache]") {
+  constexpr const char* variable = "GBLAS_TEST_KEYWORD";
+  const auto path_for = [&](const char* value) {
+    setenv(variable, value, 1);
+    return detail::user_path(variable, "XDG_CACHE_HOME", ".cache", "");
+  };
+  const std::string usual = path_for("");
+  for (const char* word : {"off", "OFF", "Off\r", "0", " False", "NO"})
+    CHECK((path_for(word).empty() && !detail::environment_flag(variable)));
+  for (const char* word : {"1", "ON", "True", "yes"})
+    CHECK((path_for(word) == usual && detail::environment_flag(variable)));
+  CHECK((path_for("./off") == "./off" && path_for("Office") == "Office"));
+  unsetenv(variable);
 }
 
 TEST_CASE("a cache folder that cannot be made, or that others may write, is not used", "[cache]") {

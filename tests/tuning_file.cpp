@@ -69,6 +69,48 @@ TEST_CASE("an unusable entry gives a warning with the file, line and cause", "[t
   CHECK(contains(reading_of(std::string{"v\0e\0", 4}), "FILE is not UTF-8 text; the defaults apply"));
 }
 
+TEST_CASE("an entry that no call could meet gives a warning with the line", "[tuning]") {
+  const std::string start = "version 1\n[example gpu (rev 2)]\n";
+  CHECK(reading_of(start + "map f32 n=1024..") ==
+        "gblas: FILE:3: map has no size n, only m; the line is ignored\n");
+  for (const char* line : {"reduce f64 k=2", "sparse f32 m=5.. n=..0", "sparse f16", "matvec f32 k=8..9",
+                           "update c32 k=2..", "copy f32 k=0", "solve f32 k=64", "window f32 k=3"}) {
+    const std::string reading = reading_of(start + line);
+    CHECK((reading.starts_with("gblas: FILE:3: ") && reading.ends_with("; the line is ignored\n")));
+  }
+  // Every call lies in this range, so the entry applies.
+  CHECK(reading_of(start + "copy f32 k=..100 side=8") ==
+        "copy f32  group_size=256 side=8\ngblas: FILE:3: copy has no size k, only m and n; the range is "
+        "ignored\n");
+  CHECK(reading_of("version 1\n[example gpu (rev 2)] map f32 loads=2") ==
+        "gblas: FILE:2: \"map f32 loads=2\" follows the device's name, and is ignored\n");
+}
+
+TEST_CASE("only version 1 is read as version 1", "[tuning]") {
+  for (const char* start : {"version21", "version1", "versions1", "version-1", "version.1", "version 1.5",
+                            "version 1 2", "version"}) {
+    const std::string reading = reading_of(replaced(fixture(), "version 1\n", start + std::string{"\n"}));
+    CHECK((reading.starts_with("gblas: FILE:1: ") && reading.ends_with("; the defaults apply\n")));
+  }
+}
+
+TEST_CASE("a tuning path that is no regular file is neither read nor replaced", "[tuning]") {
+  const test::sandbox files;
+  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_kind::f32, example);
+  const std::string pipe = files.folder + "/pipe", link = files.folder + "/link";
+  REQUIRE(mkfifo(pipe.c_str(), S_IRWXU) == 0);
+  std::filesystem::create_symlink(pipe, link);
+  for (const std::string& path : {pipe, link, files.folder}) {
+    CHECK(test::logged_by([&] { CHECK(load_tuning(path, example).empty()); }) ==
+          "gblas: " + path + " is not a regular file; the defaults apply\n");
+    CHECK(contains(test::thrown<gblas::error>([&] { save_entry(path, example, &entry); }),
+                   "is not a regular file"));
+  }
+  CHECK(contains(test::thrown<gblas::error>([&] { save_entry(pipe + "/tuning.txt", example, &entry); }),
+                 "cannot be written: Not a directory"));
+  CHECK(std::filesystem::is_fifo(pipe));
+}
+
 TEST_CASE("a newer, foreign or huge file is neither used nor overwritten", "[tuning]") {
   const test::sandbox files;
   const tuning_entry entry = default_entry(gblas::kernel_family::map, element_kind::f32, example);

@@ -14,6 +14,7 @@
 // <filesystem> and <fstream> would add a quarter to the compile time of every file that includes gblas.
 #ifndef _WIN32
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
@@ -24,7 +25,8 @@ namespace gblas::detail {
 inline std::string user_path(const char* variable, const char* xdg_variable, std::string_view in_home,
                              std::string_view rest) {
   const std::string_view wish = environment(variable);
-  if (!wish.empty()) return std::string{wish == "off" || wish == "0" ? "" : wish};
+  if (means_off(wish)) return "";
+  if (!trimmed(wish).empty() && !means_on(wish)) return std::string{wish};
   if (environment(xdg_variable).starts_with('/')) return text(environment(xdg_variable), "/gblas", rest);
   return environment("HOME").empty() ? "" : text(environment("HOME"), "/", in_home, "/gblas", rest);
 }
@@ -37,9 +39,25 @@ struct file_closer {
   fail<error>(path, " cannot be ", action, ": ", std::strerror(errno));
 }
 
+/// Null, with the cause in errno, if it cannot be opened. A pipe or a device could keep its reader for ever.
+inline std::FILE* open_regular_file(const std::string& path) {
+#ifdef _WIN32
+  return std::fopen(path.c_str(), "rb");
+#else
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0) return nullptr;
+  if (!S_ISREG(facts.st_mode)) fail<error>(path, " is not a regular file");
+  // It does not wait even if a pipe has taken the file's place since.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  std::FILE* const file = descriptor < 0 ? nullptr : fdopen(descriptor, "rb");
+  if (descriptor >= 0 && file == nullptr) close(descriptor);
+  return file;
+#endif
+}
+
 /// Nothing if there is no such file. Throws if it cannot be read, or has more than `most_bytes`.
 inline std::optional<std::string> read_file(const std::string& path, std::size_t most_bytes) {
-  const std::unique_ptr<std::FILE, file_closer> file{std::fopen(path.c_str(), "rb")};
+  const std::unique_ptr<std::FILE, file_closer> file{open_regular_file(path)};
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) fail_on_file("read", path);
   std::string bytes;
@@ -53,6 +71,9 @@ inline std::optional<std::string> read_file(const std::string& path, std::size_t
   return bytes;
 }
 
+/// What replace_file() adds to a path while it writes. Each X becomes a letter or a digit.
+inline constexpr std::string_view draft_suffix = ".unfinished-XXXXXX";
+
 struct file_facts {
   std::string path;
   int64_t bytes;
@@ -61,7 +82,9 @@ struct file_facts {
 
 #ifdef _WIN32
 
-inline bool make_private_folder(const std::string&) { return false; }
+inline constexpr bool can_save_files = false;
+
+inline std::string make_private_folder(const std::string&) { return "needs a POSIX system"; }
 inline void replace_file(const std::string& path, std::string_view) {
   fail<unsupported>(path, ": saving needs a POSIX system");
 }
@@ -70,24 +93,31 @@ void for_each_file(const std::string&, Visit) {}
 
 #else
 
-/// Makes what is missing of it. Returns whether it is the user's own, and closed to others' writes.
-inline bool make_private_folder(const std::string& path) {
+inline constexpr bool can_save_files = true;
+
+/// Makes what is missing of it. Returns nothing if it is the user's own and closed to others' writes, and
+/// else what is wrong with it.
+inline std::string make_private_folder(const std::string& path) {
   struct stat facts {};
+  int cause = 0;
   for (std::size_t end = 0; end != std::string::npos && stat(path.c_str(), &facts) != 0;) {
     end = path.find('/', end + 1);
-    mkdir(path.substr(0, end).c_str(), S_IRWXU);
+    if (mkdir(path.substr(0, end).c_str(), S_IRWXU) != 0 && errno != EEXIST && cause == 0) cause = errno;
   }
-  return stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
-         (facts.st_mode & S_IWOTH) == 0;
+  if (stat(path.c_str(), &facts) != 0)
+    return text("cannot be made: ", std::strerror(cause != 0 ? cause : errno));
+  if (!S_ISDIR(facts.st_mode)) return "is not a folder";
+  if (facts.st_uid != geteuid()) return "belongs to another user";
+  return (facts.st_mode & S_IWOTH) != 0 ? "may be written by anyone" : "";
 }
 
 /// Readers see the old file or the new one, whenever the writer stops. A new file is private to the user.
 inline void replace_file(const std::string& path, std::string_view bytes) {
-  std::string draft = path + ".XXXXXX";
+  std::string draft = text(path, draft_suffix);
   const int file = mkstemp(draft.data());
   if (file < 0) fail_on_file("written", path);
   struct stat old {};
-  if (stat(path.c_str(), &old) == 0) fchmod(file, old.st_mode);
+  if (stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) fchmod(file, old.st_mode);
   ssize_t written = 0;
   while (!bytes.empty() && (written = write(file, bytes.data(), bytes.size())) > 0)
     bytes.remove_prefix(static_cast<std::size_t>(written));

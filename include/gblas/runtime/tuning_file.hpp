@@ -107,6 +107,52 @@ inline tuning_entry parse_entry(std::string_view words, const device_facts& devi
   return entry;
 }
 
+/// How many of m, n and k the family's calls have. To the others, a call answers 1.
+constexpr std::size_t sizes_of(kernel_family family) {
+  if (family == kernel_family::gemm) return 3;
+  return family == kernel_family::map || family == kernel_family::reduce || family == kernel_family::sparse
+             ? 1
+             : 2;
+}
+
+/// Throws if no call could meet the entry. A range that cannot matter is dropped, and then it returns why.
+inline std::string drop_idle_ranges(tuning_entry& entry) {
+  if (entry.family == kernel_family::sparse && facts_of(entry.kind).bytes == 2)
+    fail("sparse matrices have no ", facts_of(entry.kind).name, " elements");
+  std::string remark;
+  for (std::size_t axis = 0; axis < entry.sizes.size(); ++axis) {
+    size_range& range = entry.sizes[axis];
+    if (axis < sizes_of(entry.family) || range == size_range{}) continue;
+    remark = text(name_of(entry.family), " has no size ", std::string_view{"mnk"}.substr(axis, 1), ", only ",
+                  sizes_of(entry.family) == 1 ? "m" : "m and n");
+    if (range.least > 1 || range.most < 1) fail(remark);
+    range = {};
+  }
+  return remark;
+}
+
+/// Throws unless `words` are "version 1". `place` is the file and line.
+inline void check_version(const std::string& place, std::string_view words) {
+  if (take_until(words, " =") != "version" || words.empty())
+    fail<error>(place, ": the file must start with \"version 1\"");
+  const int64_t version = whole_number(place + ": the version", words);
+  if (version != tuning_version)
+    fail<error>(place, ": the file is version ", version, ", and this gblas knows only version 1");
+}
+
+/// What follows the brackets, if `heading` names this device. Its name may hold a # or a bracket, and so may
+/// a comment after it.
+inline std::optional<std::string> after_own_name(std::string_view heading, const device_facts& device) {
+  const std::string tight = normalised(heading.substr(1));
+  for (const char* const bracket : {"]", " ]"}) {
+    const std::string own = normalised(device.name) + bracket;
+    if (!tight.starts_with(own)) continue;
+    const std::string rest = tight.substr(own.size());
+    return normalised(rest.substr(0, rest.find('#')));
+  }
+  return std::nullopt;
+}
+
 /// A line of the file as it stands, and what it is to one device.
 struct tuning_line {
   std::string_view original;
@@ -128,26 +174,25 @@ void for_each_tuning_line(const std::string& path, std::string_view contents, co
     const std::string whole = normalised(line.original);
     const std::string words = normalised(whole.substr(0, whole.find('#')));
     if (!words.empty() && !has_version) {
-      if (!words.starts_with("version") || words.size() < 9)
-        fail<error>(path, ":", number, ": the file must start with \"version 1\"");
-      const int64_t version = whole_number(text(path, ":", number, ": the version"), words.substr(8));
-      if (version != tuning_version)
-        fail<error>(path, ":", number, ": the file is version ", version,
-                    ", and this gblas knows only version 1");
+      check_version(text(path, ":", number), words);
       has_version = true;
     } else if (!words.empty()) {
       try {
         if (words.front() == '[') {
-          // A device's name may hold a # or a bracket, and so may a comment after it.
-          const std::string own = text("[", normalised(device.name));
-          const std::string tight = text("[", normalised(whole.substr(1)));
+          const std::optional<std::string> rest = after_own_name(whole, device);
           has_section = true;
-          is_own = tight.starts_with(own + "]") || tight.starts_with(own + " ]");
+          is_own = rest.has_value();
           if (whole.find(']') == std::string::npos) fail("a device's name must end with ]");
+          if (rest && !rest->empty())
+            line.complaint =
+                text(path, ":", number, ": ", in_quotes(*rest), " follows the device's name, and is ignored");
         } else if (!has_section) {
           fail("an entry must follow a [device name]");
         } else if (is_own) {
-          line.entry = parse_entry(words, device);
+          tuning_entry entry = parse_entry(words, device);
+          if (const std::string remark = drop_idle_ranges(entry); !remark.empty())
+            line.complaint = text(path, ":", number, ": ", remark, "; the range is ignored");
+          line.entry = entry;
         }
       } catch (const invalid_argument& fault) {
         line.complaint = text(path, ":", number, ": ", fault.what(), "; the line is ignored");
@@ -168,7 +213,7 @@ inline std::vector<tuning_entry> load_tuning(const std::string& path, const devi
       if (line.entry) entries.push_back(*line.entry);
       if (!line.complaint.empty() && ++complaints <= 20) log_line(line.complaint);
     });
-    if (complaints > 20) log_line(path, ": ", complaints - 20, " more lines are ignored");
+    if (complaints > 20) log_line(path, ": ", complaints - 20, " more lines have faults");
   } catch (const error& failure) {
     log_line(failure.what(), "; the defaults apply");
   }

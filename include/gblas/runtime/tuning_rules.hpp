@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 
 #include "gblas/runtime/device_facts.hpp"
 #include "gblas/tuning/gemm_tiles_nvidia.hpp"

@@ -63,13 +63,13 @@ inline std::vector<size_class> usual_classes(kernel_family family, bool is_cpu) 
 }
 
 inline size_class class_of_one(kernel_family family, problem_size size) {
-  const bool is_flat =
-      family == kernel_family::map || family == kernel_family::reduce || family == kernel_family::sparse;
+  const bool is_flat = sizes_of(family) == 1;
   if (is_flat) size.n = 1;
   if (family != kernel_family::gemm) size.k = 1;
   const auto exactly = [](int64_t side) { return size_range{side, side}; };
   // The sample's entries are whole rows.
-  if (family == kernel_family::sparse) return {family, {size_range{size.m, round_up(size.m, 8)}}, {size}};
+  if (family == kernel_family::sparse)
+    return {family, {size_range{size.m, round_up(std::clamp<int64_t>(size.m, 0, most_elements), 8)}}, {size}};
   return {family,
           {exactly(size.m), is_flat ? size_range{} : exactly(size.n),
            family == kernel_family::gemm ? exactly(size.k) : size_range{}},

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <filesystem>
+#ifndef _WIN32
 #include <fcntl.h>
 #include <sys/file.h>
-
-#include <filesystem>
+#endif
 
 #include "gblas/runtime/tuning_file.hpp"
 
@@ -47,18 +48,27 @@ inline std::string with_entry(const std::string& path, std::string_view contents
   return text(kept, "\n[", device.name, "]\n", line_of(entry));
 }
 
+#ifdef _WIN32
+
+inline void save_entry(const std::string& path, const device_facts&, const tuning_entry*) {
+  replace_file(path, "");
+}
+
+#else
+
 /// Throws, and leaves the file alone, unless this version can rewrite it whole. Without an entry it only
 /// tests that.
 inline void save_entry(const std::string& given_path, const device_facts& device, const tuning_entry* entry) {
-  std::error_code ignored;
+  std::error_code fault;
   const std::filesystem::path path =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(given_path), ignored);
+      std::filesystem::weakly_canonical(std::filesystem::absolute(given_path), fault);
+  if (path.empty()) fail<error>(given_path, " cannot be written: ", fault.message());
   make_private_folder(path.parent_path());
   // Tuners of two devices may save at once.
   const struct folder_lock {
     int folder;
     ~folder_lock() { close(folder); }
-  } lock{open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC)};
+  } lock{open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   if (lock.folder < 0 || ::access(path.parent_path().c_str(), W_OK) != 0) fail_on_file("written", given_path);
   flock(lock.folder, LOCK_EX);
   const std::string contents = with_entry(given_path, read_file(path, most_tuning_bytes).value_or(""), device,
@@ -67,5 +77,7 @@ inline void save_entry(const std::string& given_path, const device_facts& device
     fail<error>(given_path, " would pass the limit of ", most_tuning_bytes, " bytes");
   if (entry != nullptr) replace_file(path, contents);
 }
+
+#endif
 
 }  // namespace gblas::detail
