@@ -56,6 +56,30 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
   CHECK_FALSE(std::filesystem::exists(files.tuning()));
 }
 
+TEST_CASE("the tuner stops before its next compilation, even within one routine", "[tuner]") {
+  queue q = test::make_queue();
+  const test::injected_fault watching{test::fault::none, "no kernel"};
+  // The first run of this workload builds a kernel for each of three routines.
+  const auto results =
+      tune(q, {.families = {kernel_family::matvec}, .sizes = {{136, 72}}, .saves = false, .stop = [] {
+                 return !test::injected_fault::launched().empty();
+               }});
+  CHECK(test::injected_fault::launched().size() == 1);
+  CHECK(results.empty());
+}
+
+TEST_CASE("the tuner launches nothing after its budget", "[tuner]") {
+  queue q = test::make_queue();
+  const test::injected_fault watching{test::fault::none, "no kernel"};
+  constexpr std::chrono::milliseconds budget{200};
+  // The budget ends during the first step.
+  tune(q, {.budget = budget, .saves = false, .stop = [&] {
+             std::this_thread::sleep_for(budget);
+             return false;
+           }});
+  CHECK(test::injected_fault::launched().empty());
+}
+
 TEST_CASE("only a lead beyond the noise wins", "[tuner]") {
   const detail::timing holder{0.95, 1, 1.05};
   CHECK(detail::timing{0.9, 0.92, 0.94}.beats(holder));

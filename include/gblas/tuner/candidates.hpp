@@ -33,7 +33,8 @@ inline void add_gemm_neighbours(std::vector<tuning_entry>& found, const tuning_e
   }
   for (const int registers : {0, 128, 168}) found.emplace_back(from).values.registers = registers;
   for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma}) {
-    for (const tile_choice& choice : choices_for({.path = path}, from.kind))
+    const gemm_plan plan{.path = path};
+    for (const tile_choice& choice : choices_for(plan, from.kind))
       found.emplace_back(from).values.take(path, choice.tile);
   }
 }

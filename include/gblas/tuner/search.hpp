@@ -32,11 +32,16 @@ struct timing {
   }
 };
 
+/// Ends a search from any depth. It is no gblas::error, which would only reject a candidate.
+struct search_stopped {};
+
 /// Climbs from the parameters in force to better ones, for one class of sizes.
 class class_search {
  public:
-  class_search(queue& q, const size_class& sizes, element_kind kind)
+  /// `checkpoint` is called between all steps that take time, and may throw search_stopped.
+  class_search(queue& q, const size_class& sizes, element_kind kind, const std::function<void()>& checkpoint)
       : q_(q),
+        checkpoint_(checkpoint),
         state_(state_of(q)),
         in_force_(state_.tuning),
         sample_(sizes.samples.front()),
@@ -44,7 +49,7 @@ class class_search {
     best_.sizes = sizes.sizes;
     for (const problem_size& size : sizes.samples)
       work_.push_back(with_type(kind, [&]<class T>(T) {
-        return workload_maker<T>{q, size.m, size.n, size.k}.of(sizes.family);
+        return workload_maker<T>{q, size.m, size.n, size.k, checkpoint}.of(sizes.family);
       }));
     before = after = try_out(nullptr);
   }
@@ -52,14 +57,16 @@ class class_search {
   class_search& operator=(const class_search&) = delete;
   ~class_search() { state_.retune(std::move(in_force_)); }
 
-  /// Tries `hints` first, whose kernels are built already. Calls `keep` with each new best.
-  void climb(const std::vector<tuning_entry>& hints, const std::function<bool()>& must_stop,
+  /// Tries `hints` first, whose kernels are built already. Calls `keep` with each new best. No candidate
+  /// starts after the deadline.
+  void climb(const std::vector<tuning_entry>& hints, tuning_clock::time_point deadline,
              const std::function<void(const tuning_entry&)>& keep) {
     std::vector<tuning_entry> round{best_};
     for (const tuning_entry& hint : hints) round.emplace_back(best_).values = hint.values;
     for (const tuning_entry& next : neighbours(best_, sample_, state_.facts)) round.push_back(next);
     std::set<parameter_values> seen;
-    for (std::size_t index = 0; index < round.size() && !must_stop(); ++index) {
+    for (std::size_t index = 0; index < round.size() && tuning_clock::now() < deadline; ++index) {
+      checkpoint_();
       if (index % built_together == 0) build_ahead(std::span{round}.subspan(index));
       const tuning_entry candidate = round[index];
       if (!seen.insert(named_values(candidate)).second || !wins(candidate)) continue;
@@ -79,21 +86,29 @@ class class_search {
  private:
   static constexpr std::size_t built_together = 4;
 
-  /// Most of a search's time goes into compiling.
+  /// Most of a search's time goes into compiling. Each round of builds takes as long as one, so that a stop
+  /// is prompt. PoCL builds one program at a time whatever the threads, so on a CPU a round would only delay
+  /// it.
   void build_ahead(std::span<const tuning_entry> next) try {
-    rehearse(state_, [&] {
+    const std::size_t at_once = std::min<std::size_t>(built_together, std::thread::hardware_concurrency());
+    if (state_.facts.is_cpu || at_once < 2) return;
+    const std::vector<kernel_key> keys = kernels_wanted_by(state_, [&] {
       for (const tuning_entry& candidate : next.first(std::min(next.size(), built_together))) {
         use(&candidate);
         for (const workload& sample : work_) sample.run();
       }
     });
+    for (std::size_t first = 0; first < keys.size(); first += at_once) {
+      checkpoint_();
+      build_together(state_, {keys.data() + first, keys.data() + std::min(first + at_once, keys.size())});
+    }
   } catch (const error&) {
     // The candidate's own turn reports it.
   }
 
   bool wins(const tuning_entry& candidate) {
-    ++tried;
     const std::optional<timing> time = try_out(&candidate);
+    ++tried;
     if (!time) ++rejected;
     if (!time || (after && !time->beats(*after)) || (before && !time->keeps_up_with(*before))) return false;
     if (after) {
@@ -114,8 +129,10 @@ class class_search {
 
   std::optional<timing> try_out(const tuning_entry* entry) try {
     use(entry);
-    const bool are_right =
-        std::all_of(work_.begin(), work_.end(), [](const workload& sample) { return sample.is_right(); });
+    const bool are_right = std::all_of(work_.begin(), work_.end(), [&](const workload& sample) {
+      checkpoint_();
+      return sample.is_right();
+    });
     return are_right ? std::optional{measure()} : std::nullopt;
   } catch (const error& failure) {
     if (state_.logs) log_line("skipping a candidate: ", failure.what());
@@ -123,6 +140,7 @@ class class_search {
   }
 
   double seconds_per_call(const workload& sample, int calls) {
+    checkpoint_();
     const auto start = tuning_clock::now();
     for (int call = 0; call < calls; ++call) sample.run();
     q_.finish();
@@ -147,6 +165,7 @@ class class_search {
   }
 
   queue& q_;
+  const std::function<void()>& checkpoint_;
   queue_state& state_;
   std::vector<tuning_entry> in_force_;
   problem_size sample_;

@@ -22,7 +22,7 @@ struct tune_result {
 };
 
 struct tune_options {
-  /// No candidate starts after it.
+  /// The search ends within one compilation, or one call of a routine, after it.
   std::chrono::duration<double> budget{180};
   /// All by default.
   std::vector<kernel_family> families{};
@@ -33,7 +33,7 @@ struct tune_options {
   /// Each winner goes to the tuning file at once.
   bool saves = true;
   std::function<void(const tune_result&)> progress{};
-  /// Asked before each candidate.
+  /// Asked between all such steps, on the calling thread. Once it says true, the search ends.
   std::function<bool()> stop{};
 };
 
@@ -59,12 +59,12 @@ inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& opt
       for (const problem_size& size : options.sizes) {
         const size_class named = class_of_one(family, size);
         const auto [m, n, k] = named.samples.front();
-        entry_in_force(q, family, kind, named.samples.front());
         const int64_t cells = std::max(
             {saturating_multiply(m, family == kernel_family::solve ? std::max(m, n) : std::max(n, k)),
              saturating_multiply(n, k)});
         if (cells > q.facts.max_buffer_bytes / facts_of(kind).bytes)
           fail("tune: ", +m, "x", +n, "x", +k, " is too large for the device's buffers");
+        entry_in_force(q, family, kind, named.samples.front());
         tasks.push_back({named, kind});
       }
       if (!options.sizes.empty()) continue;
@@ -81,8 +81,8 @@ inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& opt
 inline std::vector<tune_result> tune(queue& q, const tune_options& options = {}) {
   using namespace detail;
   queue_state& user = state_of(q);
-  const auto end = tuning_clock::now() + options.budget;
   const std::vector<tuning_task> tasks = tasks_of(user, options);
+  const auto end = tuning_clock::now() + std::chrono::duration_cast<tuning_clock::duration>(options.budget);
   const std::string path = options.saves ? tuning_path() : "";
   if (options.saves && path.empty()) fail("tune: there is no tuning file to save to; set GBLAS_TUNING");
   if (options.saves) save_entry(path, user.facts, nullptr);
@@ -90,37 +90,51 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
   queue own{q.context(), q.device()};
   state_of(own).facts = user.facts;
   state_of(own).allows_fallback = false;
+  const std::function<void()> checkpoint = [&] {
+    if (tuning_clock::now() >= end || (options.stop && options.stop())) throw search_stopped{};
+  };
+  state_of(own).kernels.before_build = [&] {
+    own.finish();  // Some drivers compile most of a kernel when it first runs.
+    checkpoint();
+  };
   int weight_left = std::accumulate(tasks.begin(), tasks.end(), 0,
                                     [](int sum, const tuning_task& task) { return sum + task.sizes.weight; });
   std::vector<tuning_entry> winners;
   std::vector<tune_result> results;
   for (const tuning_task& task : tasks) {
     // What a class leaves of its share goes to those after it.
-    const auto deadline = tuning_clock::now() + (end - tuning_clock::now()) * task.sizes.weight / weight_left;
+    const auto deadline = tuning_clock::now() + (end - tuning_clock::now()) / weight_left * task.sizes.weight;
     weight_left -= task.sizes.weight;
-    const auto must_stop = [&] {
-      return tuning_clock::now() >= deadline || (options.stop && options.stop());
-    };
-    if (must_stop()) break;
     state_of(own).retune(user.tuning);
-    class_search search{own, task.sizes, task.kind};
-    tune_result& result = results.emplace_back();
-    result.name = text(name_of(task.sizes.family), " ", facts_of(task.kind).name, describe(task.sizes.sizes));
     std::vector<tuning_entry> hints = winners;
     std::erase_if(hints, [&](const tuning_entry& hint) {
       return hint.family != task.sizes.family || hint.kind != task.kind;
     });
-    search.climb(hints, must_stop, [&](const tuning_entry& best) {
-      if (!result.winner.empty()) winners.pop_back();
-      result.winner = named_values(winners.emplace_back(best));
-      user.adopt(best);
-      if (options.saves) save_entry(path, user.facts, &best);
-    });
-    result.before = search.before ? search.before->median : HUGE_VAL;
-    result.after = search.after ? search.after->median : HUGE_VAL;
-    result.tried = search.tried;
-    result.rejected = search.rejected;
+    tune_result result{
+        text(name_of(task.sizes.family), " ", facts_of(task.kind).name, describe(task.sizes.sizes))};
+    std::optional<class_search> search;
+    bool is_stopped = false;
+    try {
+      checkpoint();
+      search.emplace(own, task.sizes, task.kind, checkpoint)
+          .climb(hints, deadline, [&](const tuning_entry& best) {
+            if (!result.winner.empty()) winners.pop_back();
+            result.winner = named_values(winners.emplace_back(best));
+            user.adopt(best);
+            if (options.saves) save_entry(path, user.facts, &best);
+          });
+    } catch (const search_stopped&) {
+      is_stopped = true;
+    }
+    // A class whose parameters in force were not even timed has nothing to report.
+    if (!search) break;
+    result.before = search->before ? search->before->median : HUGE_VAL;
+    result.after = search->after ? search->after->median : HUGE_VAL;
+    result.tried = search->tried;
+    result.rejected = search->rejected;
+    results.push_back(result);
     if (options.progress) options.progress(result);
+    if (is_stopped) break;
   }
   return results;
 }

@@ -41,7 +41,10 @@ class workload_maker {
   static value of_b(int64_t index) { return pattern_at<T, b_period>(index); }
 
  public:
-  workload_maker(queue& q, int64_t m, int64_t n, int64_t k) : q_(q), m_(m), n_(n), k_(k) {}
+  /// Large data take the host seconds to make, so it calls `checkpoint` now and then, which may throw.
+  workload_maker(
+      queue& q, int64_t m, int64_t n, int64_t k, std::function<void()> checkpoint = [] {})
+      : q_(q), m_(m), n_(n), k_(k), checkpoint_(std::move(checkpoint)) {}
 
   workload of(kernel_family family) {
     switch (family) {
@@ -67,11 +70,20 @@ class workload_maker {
   }
 
  private:
+  void count_steps(int64_t steps) {
+    steps_ += steps;
+    if (steps_ < 1 << 22) return;
+    steps_ = 0;
+    checkpoint_();
+  }
+
   template <class Cell = T, class At>
-  static std::vector<Cell> listed(int64_t count, At at) {
+  std::vector<Cell> listed(int64_t count, At at) {
     std::vector<Cell> cells(static_cast<std::size_t>(count));
-    for (int64_t index = 0; index < count; ++index)
+    for (int64_t index = 0; index < count; ++index) {
       cells[static_cast<std::size_t>(index)] = static_cast<Cell>(at(index));
+      count_steps(1);
+    }
     return cells;
   }
 
@@ -83,7 +95,8 @@ class workload_maker {
   }
 
   template <class Term>
-  static value sum_of(int64_t count, const Term& term) {
+  value sum_of(int64_t count, const Term& term) {
+    count_steps(count);
     value sum{};
     for (int64_t index = 0; index < count; ++index) sum += term(index);
     return sum;
@@ -237,6 +250,8 @@ class workload_maker {
   int64_t m_;
   int64_t n_;
   int64_t k_;
+  std::function<void()> checkpoint_;
+  int64_t steps_ = 0;
 };
 
 }  // namespace gblas::detail
