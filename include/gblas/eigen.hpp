@@ -2,6 +2,8 @@
 
 // upload() and download() for Eigen's dense objects. gblas::gblas does not link Eigen: the program does.
 
+#include "gblas/core/hide_macros.inc"
+
 #include <Eigen/Core>
 #include <span>
 #include <string_view>
@@ -103,3 +105,5 @@ void download(queue& q, const Operand& from, Host&& host) {
 }
 
 }  // namespace gblas
+
+#include "gblas/core/restore_macros.inc"

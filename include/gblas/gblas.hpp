@@ -3,6 +3,8 @@
 // All of gblas but the transfers of dense Eigen objects in <gblas/eigen.hpp>, and tune() in
 // <gblas/tuner.hpp>.
 
+#include "gblas/core/hide_macros.inc"
+
 #include "gblas/extensions.hpp"
 #include "gblas/level1.hpp"
 #include "gblas/level2.hpp"
@@ -10,3 +12,5 @@
 #include "gblas/sparse.hpp"
 #include "gblas/tuner/compile_ahead.hpp"
 #include "gblas/tuner/overrides.hpp"
+
+#include "gblas/core/restore_macros.inc"

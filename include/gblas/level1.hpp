@@ -2,10 +2,15 @@
 
 // Vector routines, with the queue, owners and views that they need.
 
+#include "gblas/core/hide_macros.inc"
+
 #include "gblas/routines/divide.hpp"
 #include "gblas/routines/elementwise.hpp"
 #include "gblas/routines/reductions.hpp"
 #include "gblas/routines/rotations.hpp"
 #include "gblas/routines/searches.hpp"
 #include "gblas/runtime/owners.hpp"
+#include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"
+
+#include "gblas/core/restore_macros.inc"

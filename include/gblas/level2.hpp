@@ -2,9 +2,14 @@
 
 // Matrix-vector routines, with the queue, owners and views that they need.
 
+#include "gblas/core/hide_macros.inc"
+
 #include "gblas/routines/matvec.hpp"
 #include "gblas/routines/triangular_vector.hpp"
 #include "gblas/routines/vector_updates.hpp"
 #include "gblas/runtime/owners.hpp"
+#include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"
 #include "gblas/views/structures.hpp"
+
+#include "gblas/core/restore_macros.inc"

@@ -1,19 +1,24 @@
-# Each misuse fails to compile, and the compiler names the concept. Without a macro the file compiles.
-add_library(compile_fail_control OBJECT misuse.cpp)
-target_link_libraries(compile_fail_control PRIVATE gblas_strict)
-function(gblas_add_misuse name complaint)
-  add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL misuse.cpp)
-  target_link_libraries(misuse_${name} PRIVATE gblas::gblas)
-  target_compile_definitions(misuse_${name} PRIVATE ${name})
-  set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_test(NAME compile_fail_${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target misuse_${name})
-  set_tests_properties(compile_fail_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${complaint}" RESOURCE_LOCK build)
+# What a compiler says of wrong code, and that it says nothing of right code. The sources list the diagnostics.
+if(MSVC)
+  return()
+endif()
+
+function(gblas_add_diagnosis name compiler source)
+  set(folders "$<TARGET_PROPERTY:gblas::opencl,INTERFACE_INCLUDE_DIRECTORIES>")
+  add_test(NAME ${name} COMMAND_EXPAND_LISTS
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_diagnostics.sh ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${compiler}
+                   -I${PROJECT_SOURCE_DIR}/include "-idirafter$<JOIN:${folders},;-idirafter>" ${ARGN})
 endfunction()
-gblas_add_misuse(CONST_OUTPUT "out_matrix")
-gblas_add_misuse(MIXED_ELEMENTS "product_elements")
-gblas_add_misuse(COMPLEX_ALPHA_FOR_REALS "coefficient")
-gblas_add_misuse(BIAS_OF_ANOTHER_TYPE "bias<double>|no matching function")
-gblas_add_misuse(VECTOR_AS_MATRIX "in_matrix")
-gblas_add_misuse(GENERAL_AS_TRIANGULAR "in_triangular")
-gblas_add_misuse(COMPLEX_ALPHA_FOR_HER "coefficient")
-gblas_add_misuse(INDEX_IN_A_FLOAT "index_scalar")
+
+gblas_add_diagnosis(compile_fail ${CMAKE_CXX_COMPILER} misuse.cpp)
+gblas_add_diagnosis(after_windows_h ${CMAKE_CXX_COMPILER} after_windows_h.cpp
+                    "-isystem$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>,;-isystem>")
+
+# g++ has no lifetimebound.
+find_program(GBLAS_CLANG NAMES clang++ clang++-19 clang++-14)
+if(GBLAS_CLANG)
+  gblas_add_diagnosis(dangling_views ${GBLAS_CLANG} dangling_views.cpp)
+else()
+  add_test(NAME dangling_views COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: clang is not installed")
+  set_tests_properties(dangling_views PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endif()

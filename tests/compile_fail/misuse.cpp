@@ -1,23 +1,34 @@
+// Each wrong call is refused for its own reason, which the compiler names. The right call before it differs
+// only in that.
+
 #include <gblas/gblas.hpp>
 
-void use(gblas::queue& q, const gblas::matrix<float>& a, gblas::matrix<float>& c) {
+using gblas::matrix, gblas::uplo, gblas::vector;
+
+void use(gblas::queue& q, const matrix<float>& a, matrix<float>& c, matrix<std::complex<float>>& z) {
   gemm(q, 1, a, a, 0, c);
-#if defined(CONST_OUTPUT)
-  gemm(q, 1, c, c, 0, a);
-#elif defined(MIXED_ELEMENTS)
-  gemm(q, 1, a, gblas::matrix<double>{q, 1, 1}, 0, c);
-#elif defined(COMPLEX_ALPHA_FOR_REALS)
+  // Expect: (satisfaction of|does not satisfy) 'writable
+  gemm(q, 1, a, a, 0, a);
+  // Expect: (satisfaction of 'product_elements|'product_elements<.*' evaluated to false)
+  gemm(q, 1, a, matrix<double>{q, 1, 1}, 0, c);
+  // Expect: (convert|conversion).*complex<float>.* to '(gblas::)?coefficient_for
   gemm(q, std::complex<float>{0, 1}, a, a, 0, c);
-#elif defined(VECTOR_AS_MATRIX)
+  // Expect: satisfaction of 'in_matrix<B>'|vector_view<const float>' does not satisfy 'in_matrix'
   gemm(q, 1, a, a.col(0), 0, c);
-#elif defined(BIAS_OF_ANOTHER_TYPE)
-  gemm(q, 1, a, a, 0, c, {.bias = per_row(gblas::vector<double>{q, 1})});
-#elif defined(GENERAL_AS_TRIANGULAR)
+
+  gemm(q, 1, a, a, 0, c, {.bias = per_row(vector<float>{q, 1})});
+  // Expect: (convert|conversion).*(bias<double>|initializer list).* to '.*(bias<float>|gemm_options)
+  gemm(q, 1, a, a, 0, c, {.bias = per_row(vector<double>{q, 1})});
+
+  trsv(q, triangular(a, uplo::lower), c.col(0));
+  // Expect: (satisfaction of|does not satisfy) 'in_triangular[<']
   trsv(q, a, c.col(0));
-#elif defined(COMPLEX_ALPHA_FOR_HER)
-  gblas::matrix<std::complex<float>> z{q, 2, 2};
-  her(q, std::complex<float>{0, 1}, z.col(0), hermitian(z, gblas::uplo::upper));
-#elif defined(INDEX_IN_A_FLOAT)
+
+  her(q, 1, z.col(0), hermitian(z, uplo::upper));
+  // Expect: (convert|conversion).*complex<float>.* to '(gblas::)?real_coefficient_for
+  her(q, std::complex<float>{0, 1}, z.col(0), hermitian(z, uplo::upper));
+
+  iamax(q, a.col(0), gblas::scalar<std::int64_t>{q});
+  // Expect: (satisfaction of|does not satisfy) 'index_scalar[<']
   iamax(q, a.col(0), gblas::scalar<float>{q});
-#endif
 }

@@ -2,6 +2,7 @@
 
 #include "gblas/drivers/convolve.hpp"
 #include "gblas/routines/gemm.hpp"
+#include "gblas/runtime/owners.hpp"
 
 // Tensors are contiguous vectors: images are NCHW, filters KCHW, results NKHW, and columns N x C x taps x
 // output pixels. Each throws invalid_argument if the geometry is impossible, a size does not match it, or the
@@ -12,6 +13,11 @@ namespace gblas {
 /// Element k is added to all of filter k's results.
 template <in_vector V>
 bias<detail::value_t<V>> per_filter(const V& values) {
+  return per_row(values);
+}
+
+template <class T>
+auto per_filter(vector<T>&& values GBLAS_LIFETIMEBOUND) {
   return per_row(values);
 }
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "gblas/core/lifetime.hpp"
 #include "gblas/runtime/transfer.hpp"
 
 namespace gblas {
@@ -39,11 +40,11 @@ class owner {
   owner& operator=(owner&&) noexcept = default;
   ~owner() = default;
 
-  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
-  [[nodiscard]] View<T> view() { return View<T>{buffer_, shape_}; }
-  [[nodiscard]] View<const T> view() const { return View<const T>{buffer_, shape_}; }
-  operator View<T>() { return view(); }
-  operator View<const T>() const { return view(); }
+  [[nodiscard]] const cl::Buffer& buffer() const GBLAS_LIFETIMEBOUND { return buffer_; }
+  [[nodiscard]] View<T> view() GBLAS_LIFETIMEBOUND { return View<T>{buffer_, shape_}; }
+  [[nodiscard]] View<const T> view() const GBLAS_LIFETIMEBOUND { return View<const T>{buffer_, shape_}; }
+  operator View<T>() GBLAS_LIFETIMEBOUND { return view(); }
+  operator View<const T>() const GBLAS_LIFETIMEBOUND { return view(); }
 
  protected:
   using shape_type = std::conditional_t<in_matrix<View<T>>, matrix_shape,
@@ -75,10 +76,11 @@ class vector : public detail::owner<vector_view, T> {
 
   [[nodiscard]] std::int64_t size() const { return this->view().size(); }
 
-  [[nodiscard]] vector_view<T> segment(detail::integer first, detail::integer count) {
+  [[nodiscard]] vector_view<T> segment(detail::integer first, detail::integer count) GBLAS_LIFETIMEBOUND {
     return this->view().segment(first, count);
   }
-  [[nodiscard]] vector_view<const T> segment(detail::integer first, detail::integer count) const {
+  [[nodiscard]] vector_view<const T> segment(detail::integer first,
+                                             detail::integer count) const GBLAS_LIFETIMEBOUND {
     return this->view().segment(first, count);
   }
 };
@@ -98,19 +100,27 @@ class matrix : public detail::owner<matrix_view, T> {
   [[nodiscard]] gblas::layout layout() const { return this->view().layout(); }
 
   [[nodiscard]] matrix_view<T> block(detail::integer row, detail::integer col, detail::integer height,
-                                     detail::integer width) {
+                                     detail::integer width) GBLAS_LIFETIMEBOUND {
     return this->view().block(row, col, height, width);
   }
   [[nodiscard]] matrix_view<const T> block(detail::integer row, detail::integer col, detail::integer height,
-                                           detail::integer width) const {
+                                           detail::integer width) const GBLAS_LIFETIMEBOUND {
     return this->view().block(row, col, height, width);
   }
-  [[nodiscard]] vector_view<T> row(detail::integer index) { return this->view().row(index); }
-  [[nodiscard]] vector_view<const T> row(detail::integer index) const { return this->view().row(index); }
-  [[nodiscard]] vector_view<T> col(detail::integer index) { return this->view().col(index); }
-  [[nodiscard]] vector_view<const T> col(detail::integer index) const { return this->view().col(index); }
-  [[nodiscard]] vector_view<T> diagonal() { return this->view().diagonal(); }
-  [[nodiscard]] vector_view<const T> diagonal() const { return this->view().diagonal(); }
+  [[nodiscard]] vector_view<T> row(detail::integer index) GBLAS_LIFETIMEBOUND {
+    return this->view().row(index);
+  }
+  [[nodiscard]] vector_view<const T> row(detail::integer index) const GBLAS_LIFETIMEBOUND {
+    return this->view().row(index);
+  }
+  [[nodiscard]] vector_view<T> col(detail::integer index) GBLAS_LIFETIMEBOUND {
+    return this->view().col(index);
+  }
+  [[nodiscard]] vector_view<const T> col(detail::integer index) const GBLAS_LIFETIMEBOUND {
+    return this->view().col(index);
+  }
+  [[nodiscard]] vector_view<T> diagonal() GBLAS_LIFETIMEBOUND { return this->view().diagonal(); }
+  [[nodiscard]] vector_view<const T> diagonal() const GBLAS_LIFETIMEBOUND { return this->view().diagonal(); }
 };
 
 }  // namespace gblas

@@ -77,17 +77,17 @@ class basic_matrix {
   [[nodiscard]] std::int64_t cols() const { return shape_.cols; }
   [[nodiscard]] std::int64_t nnz() const { return shape_.nnz; }
 
-  [[nodiscard]] vector_view<Offset> offsets() { return offsets_; }
-  [[nodiscard]] vector_view<const Offset> offsets() const { return offsets_; }
-  [[nodiscard]] vector_view<Index> indices() { return indices_; }
-  [[nodiscard]] vector_view<const Index> indices() const { return indices_; }
-  [[nodiscard]] vector_view<T> values() { return values_; }
-  [[nodiscard]] vector_view<const T> values() const { return values_; }
+  [[nodiscard]] vector_view<Offset> offsets() GBLAS_LIFETIMEBOUND { return offsets_; }
+  [[nodiscard]] vector_view<const Offset> offsets() const GBLAS_LIFETIMEBOUND { return offsets_; }
+  [[nodiscard]] vector_view<Index> indices() GBLAS_LIFETIMEBOUND { return indices_; }
+  [[nodiscard]] vector_view<const Index> indices() const GBLAS_LIFETIMEBOUND { return indices_; }
+  [[nodiscard]] vector_view<T> values() GBLAS_LIFETIMEBOUND { return values_; }
+  [[nodiscard]] vector_view<const T> values() const GBLAS_LIFETIMEBOUND { return values_; }
 
-  [[nodiscard]] basic_view<const T, Format, Offset, Index> view() const {
+  [[nodiscard]] basic_view<const T, Format, Offset, Index> view() const GBLAS_LIFETIMEBOUND {
     return {shape_, offsets_, indices_, values_};
   }
-  operator basic_view<const T, Format, Offset, Index>() const { return view(); }
+  operator basic_view<const T, Format, Offset, Index>() const GBLAS_LIFETIMEBOUND { return view(); }
 
  private:
   static constexpr bool is_by_rows = Format == detail::sparse_format::csr;
@@ -111,7 +111,28 @@ using csr_matrix = basic_matrix<T, detail::sparse_format::csr, Offset, Index>;
 template <class T, class Offset = std::int32_t, class Index = Offset>
 using csc_matrix = basic_matrix<T, detail::sparse_format::csc, Offset, Index>;
 
+// For an owner that is about to die, as in temporary_owners.hpp.
+
+template <class T, detail::sparse_format Format, class Offset, class Index>
+auto transposed(basic_matrix<T, Format, Offset, Index>&& a GBLAS_LIFETIMEBOUND) {
+  return transposed(a);
+}
+
+template <class T, detail::sparse_format Format, class Offset, class Index>
+auto conjugated(basic_matrix<T, Format, Offset, Index>&& a GBLAS_LIFETIMEBOUND) {
+  return conjugated(a);
+}
+
+template <class T, detail::sparse_format Format, class Offset, class Index>
+auto adjoint(basic_matrix<T, Format, Offset, Index>&& a GBLAS_LIFETIMEBOUND) {
+  return adjoint(a);
+}
+
 }  // namespace sparse
+
+using sparse::adjoint;
+using sparse::conjugated;
+using sparse::transposed;
 
 /// Gives `to` the size and entries of an Eigen::SparseMatrix. Its structure and triangle stay.
 template <class T, detail::sparse_format Format, class Offset, class Index, detail::eigen_sparse_for<T> Host>

@@ -1,0 +1,18 @@
+// Undoes hide_macros.inc.
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("far")
+#pragma pop_macro("near")
+#pragma pop_macro("small")
+#pragma pop_macro("hyper")
+#pragma pop_macro("pascal")
+#pragma pop_macro("cdecl")
+#pragma pop_macro("interface")
+#pragma pop_macro("exception_code")
+#pragma pop_macro("exception_info")
+#pragma pop_macro("IN")
+#pragma pop_macro("OUT")
+#pragma pop_macro("OPTIONAL")
+#pragma pop_macro("CONST")
+#pragma pop_macro("ERROR")
