@@ -57,8 +57,10 @@ int main() {
   trsm(q, 1, l, x);
   trsm(q, 1, transposed(l), x);
 
-  axpy(q, -1, ones.col(2), x.col(2));
-  const float error = nrm2(q, x.col(2)) / nrm2(q, ones.col(2));
+  const gblas::vector_view<float> found{x.buffer(), {.size = n * sides}},
+      exact{ones.buffer(), {.size = n * sides}};
+  axpy(q, -1, exact, found);
+  const float error = nrm2(q, found) / nrm2(q, exact);
   std::cout << "relative error on " << q.device_name() << ": " << error << '\n';
   return error < 1e-3F ? 0 : 1;
 }

@@ -1,10 +1,12 @@
 // Solves a sparse Poisson problem by conjugate gradients. Vectors and scalars stay on the device, and the
-// host waits only to look at the residual now and then.
+// host waits only to look at the residual now and then. An argument sets the side of the grid.
 
 #include <cmath>
+#include <cstdlib>
 #include <exception>
 #include <gblas/gblas.hpp>
 #include <iostream>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -45,16 +47,25 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
   copy(q, b, direction);
 
   gblas::scalar<float> square{q}, next_square{q}, step{q};
+  // The residual may reach 0 between two looks. With this in each denominator, the steps are then 0 and not 0
+  // / 0.
+  const gblas::scalar<float> tiny{q, std::numeric_limits<float>::min()};
+  const auto keep_from_zero = [&](gblas::scalar<float>& denominator) {
+    axpy(q, 1, gblas::vector_view<const float>{tiny.buffer(), {.size = 1}},
+         gblas::vector_view<float>{denominator.buffer(), {.size = 1}});
+  };
   dot(q, residual, residual, square);
   const float tolerance = 1e-5F * nrm2(q, b);
   int iterations = 0;
   while (iterations < 1000 && (iterations % 10 != 0 || std::sqrt(download(q, square)) > tolerance)) {
     sparse::multiply(q, 1, a, direction, 0, image);
     dot(q, direction, image, step);
+    keep_from_zero(step);
     divide(q, square, step, step);
     axpy(q, step, direction, x);
     axpy(q, negated(step), image, residual);
     dot(q, residual, residual, next_square);
+    keep_from_zero(square);
     divide(q, next_square, square, step);
     axpby(q, 1, residual, step, direction);
     std::swap(square, next_square);
@@ -65,9 +76,14 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
 
 }  // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
+  const long side = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 128;
+  if (side < 1 || side > 10000) {
+    std::cerr << "the side of the grid must be from 1 to 10000\n";
+    return 2;
+  }
   gblas::queue q;
-  const sparse::csr_matrix<float> a = laplacian(q, 128);
+  const sparse::csr_matrix<float> a = laplacian(q, static_cast<int>(side));
   // multiply() trusts the indices, so they are checked once.
   if (const sparse::report found = sparse::check(q, a); !found.ok()) {
     std::cerr << found.message() << '\n';
@@ -75,14 +91,14 @@ int main() try {
   }
 
   std::vector<float> sources(static_cast<std::size_t>(a.rows()));
-  for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = std::sin(static_cast<float>(i * i % 1009));
+  for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = std::cos(static_cast<float>(i * i % 1009));
   gblas::vector<float> b{q, a.rows()}, x{q, a.rows()};
   upload(q, sources, b);
   const int iterations = solve(q, a, b, x);
 
   const float size = nrm2(q, b);
   sparse::multiply(q, -1, a, x, 1, b);
-  const float error = nrm2(q, b) / size;
+  const float error = size > 0 ? nrm2(q, b) / size : nrm2(q, b);
   std::cout << q.device_name() << ": " << iterations << " iterations, relative residual " << error << '\n';
   return error < 1e-4F ? 0 : 1;
 } catch (const std::exception& failure) {
