@@ -13,6 +13,9 @@ faults=$(
   done
   # The drop-ins stand on the public interface.
   grep -rnE '^#include "gblas/(kernels|tuning|drivers)/' compat || true
+  # Each public header guards against the macros of <windows.h>.
+  grep -L hide_macros ./*.hpp || true
+  grep -L restore_macros ./*.hpp || true
   grep -rn --exclude-dir=cl '^#include <CL/' . || true
 )
 if [[ -n $faults ]]; then
