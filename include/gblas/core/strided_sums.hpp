@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <numeric>
 
 #include "gblas/core/integer.hpp"
 
@@ -64,6 +65,11 @@ class strided_sums {
       return has_small_residue((high - tried.last * stride) % modulus, stride % modulus, tried.count(),
                                modulus, high - low + 1);
     }
+    // Operands that interleave, as even and odd rows do, are mostly told apart by this alone.
+    int64_t common_factor = 0;
+    for (std::size_t index = 0; index < size_; ++index)
+      common_factor = std::gcd(common_factor, axes_[index].stride);
+    if (high - high % common_factor < low) return false;
     strided_sums rest = *this;
     rest.largest_ -= axes_[chosen].last * stride;
     rest.axes_[chosen] = axes_[--rest.size_];
