@@ -49,6 +49,8 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
   const test::sandbox files;
   for (const test::fault kind : {test::fault::wrong_answer, test::fault::failed_launch}) {
     queue q = test::make_queue();
+    // On a GPU, candidates are built ahead.
+    if (kind == test::fault::failed_launch) detail::state_of(q).facts.is_cpu = false;
     const test::injected_fault injected{kind, "window"};
     const tune_result result = tune(q, {.families = {kernel_family::window}, .sizes = {{100, 10}}}).at(0);
     CHECK((result.tried > 1 && result.rejected == result.tried && result.winner.empty()));

@@ -12,7 +12,7 @@ endfunction()
 
 gblas_add_diagnosis(compile_fail ${CMAKE_CXX_COMPILER} misuse.cpp)
 gblas_add_diagnosis(after_windows_h ${CMAKE_CXX_COMPILER} after_windows_h.cpp
-                    "-isystem$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>,;-isystem>")
+                    "-isystem$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-isystem>")
 
 # g++ has no lifetimebound.
 find_program(GBLAS_CLANG NAMES clang++ clang++-19 clang++-14)

@@ -40,7 +40,7 @@ on_system 'cpu -> cpu' mock cpu ''
 # Those who restrict the loader get what they listed.
 expect 'cpu -> cpu' OCL_ICD_VENDORS="$work/mock" MOCK_DEVICES=cpu MOCK_NVIDIA_DEVICES=gpu "$probe"
 expect 'unsupported: no OpenCL platform*' OCL_ICD_VENDORS="$work/none" MOCK_NVIDIA_DEVICES=gpu "$probe"
-on_system 'cpu -> cpu' mock cpu gpu OCL_ICD_FILENAMES="$work/no-such-driver.so"
+on_system 'cpu -> cpu' mock cpu gpu OCL_ICD_FILENAMES="$driver"
 
 # Devices that cannot run gblas keep their indices, and are passed over.
 for fault in old busy binary dialect embedded; do
