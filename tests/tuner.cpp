@@ -49,11 +49,37 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
   const test::sandbox files;
   for (const test::fault kind : {test::fault::wrong_answer, test::fault::failed_launch}) {
     queue q = test::make_queue();
+    // On a GPU, candidates are built ahead.
+    if (kind == test::fault::failed_launch) detail::state_of(q).facts.is_cpu = false;
     const test::injected_fault injected{kind, "window"};
     const tune_result result = tune(q, {.families = {kernel_family::window}, .sizes = {{100, 10}}}).at(0);
     CHECK((result.tried > 1 && result.rejected == result.tried && result.winner.empty()));
   }
   CHECK_FALSE(std::filesystem::exists(files.tuning()));
+}
+
+TEST_CASE("the tuner stops before its next compilation, even within one routine", "[tuner]") {
+  queue q = test::make_queue();
+  const test::injected_fault watching{test::fault::none, "no kernel"};
+  // The first run of this workload builds a kernel for each of three routines.
+  const auto results =
+      tune(q, {.families = {kernel_family::matvec}, .sizes = {{136, 72}}, .saves = false, .stop = [] {
+                 return !test::injected_fault::launched().empty();
+               }});
+  CHECK(test::injected_fault::launched().size() == 1);
+  CHECK(results.empty());
+}
+
+TEST_CASE("the tuner launches nothing after its budget", "[tuner]") {
+  queue q = test::make_queue();
+  const test::injected_fault watching{test::fault::none, "no kernel"};
+  constexpr std::chrono::milliseconds budget{200};
+  // The budget ends during the first step.
+  tune(q, {.budget = budget, .saves = false, .stop = [&] {
+             std::this_thread::sleep_for(budget);
+             return false;
+           }});
+  CHECK(test::injected_fault::launched().empty());
 }
 
 TEST_CASE("only a lead beyond the noise wins", "[tuner]") {

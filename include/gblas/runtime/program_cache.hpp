@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -137,10 +138,13 @@ class kernel_table {
 
   /// Where a rehearsal gathers the kernels that are not built yet.
   std::vector<kernel_key>* wanted = nullptr;
+  /// The tuner's chance to stop between the compilations of one call, by throwing.
+  std::function<void()> before_build;
 
  private:
   /// Only the built kernel knows how much local memory the driver has added to its own.
   [[nodiscard]] cl::Kernel make(const kernel_key& key) const {
+    if (before_build) before_build();
     auto kernel =
         create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(key, logs_), key.source->name);
     cl_ulong bytes = 0;
