@@ -9,7 +9,7 @@
 
 namespace gblas::detail {
 
-inline gemm_output_key output_key(const gemm_call& call, gating gate) {
+inline gemm_output_key output_key(const gemm_call& call, gating gate, bool is_in_rounds) {
   const element_facts& stored = facts_of(call.output);
   const int ends = 1 << std::countr_zero(static_cast<unsigned>(call.c.shape.rows % 16 * stored.bytes) | 16U);
   const int alignment = std::min(line_alignment(call.c), ends);
@@ -21,7 +21,8 @@ inline gemm_output_key output_key(const gemm_call& call, gating gate) {
           call.bias.along == bias_axis::none ? call.output : call.bias.kind,
           call.activation,
           gate,
-          call.form};
+          call.form,
+          is_in_rounds};
 }
 
 /// One plan's commands. Making it builds the kernels that write C, so that a failed build cannot leave C half
@@ -34,7 +35,7 @@ class gemm_launch {
     if (q.logs)
       log_line(describe(problem, plan),
                gate == gating::if_pieces_are_unsafe ? ", if the values are too large to split" : "");
-    const gemm_output_key out = output_key(call, gate);
+    const gemm_output_key out = own_output_key();
     main_loop_ = q.kernels.get(main_loop_key(out, problem, plan, q.facts));
     if (plan.split_tiles > 0) q.kernels.get(gemm_key(gemm_reduce_source, out, reduce_group_size()));
   }
@@ -50,7 +51,7 @@ class gemm_launch {
     const int64_t per_item = tiles_per_item(problem_, plan_.tile);
     const int64_t tiles = per_item * problem_.batch;
     const int64_t whole_tiles = tiles - plan_.split_tiles;
-    const int64_t at_once = std::min(plan_.round_tiles, most_tiles_per_launch);
+    const int64_t at_once = tiles_at_once();
     for (int64_t first = 0; first < tiles; first += at_once) {
       const int64_t count = std::min(at_once, tiles - first);
       const int64_t whole = std::clamp<int64_t>(whole_tiles - first, 0, count);
@@ -67,6 +68,12 @@ class gemm_launch {
   }
 
  private:
+  [[nodiscard]] int64_t tiles_at_once() const { return std::min(plan_.round_tiles, most_tiles_per_launch); }
+
+  [[nodiscard]] gemm_output_key own_output_key() const {
+    return output_key(call_, gate_, tiles_per_item(problem_, plan_.tile) * problem_.batch > tiles_at_once());
+  }
+
   void enqueue_main_loop(gemm_parameters& parameters, int64_t free_scratch) const {
     const int64_t compute_units = q_.facts.compute_units;
     if (plan_.path == gemm_path::cpu) {
@@ -97,7 +104,7 @@ class gemm_launch {
 
   void enqueue_reduce(const gemm_parameters& parameters) const {
     const int group_size = reduce_group_size();
-    cl_kernel kernel = q_.kernels.get(gemm_key(gemm_reduce_source, output_key(call_, gate_), group_size));
+    cl_kernel kernel = q_.kernels.get(gemm_key(gemm_reduce_source, own_output_key(), group_size));
     const int64_t most_teams = std::max(group_size / 8, 1);
     const auto teams = std::bit_ceil(static_cast<cl_uint>(std::min(ceil_div(plan_.splits, 8), most_teams)));
     const int64_t runs =

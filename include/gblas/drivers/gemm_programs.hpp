@@ -55,15 +55,16 @@ struct gemm_output_key {
   gblas::activation activation = gblas::activation::none;
   gating gate = gating::none;
   output_form form = output_form::whole;
+  bool is_in_rounds = false;
 };
 
-#define GBLAS_GEMM_MACROS "INPUT_TYPE OUTPUT_TYPE C_ALIGNED BIAS BIAS_TYPE ACTIVATION GATE FORM "
+#define GBLAS_GEMM_MACROS "INPUT_TYPE OUTPUT_TYPE C_ALIGNED BIAS BIAS_TYPE ACTIVATION GATE FORM IN_ROUNDS "
 
 template <class... Values>
 kernel_key gemm_key(const kernel_source& source, const gemm_output_key& out, Values... values) {
   const auto key = [&](auto... all) { return kernel_key{&source, {static_cast<int>(all)...}}; };
   return key(out.input, out.output, out.alignment, out.bias, out.bias_kind, out.activation, out.gate,
-             out.form, values...);
+             out.form, out.is_in_rounds, values...);
 }
 
 inline constexpr auto gemm_tiled_fragments =

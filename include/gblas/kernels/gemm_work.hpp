@@ -6,9 +6,9 @@ namespace gblas::detail::kernels {
 
 /// The arguments that all gemm kernels share, and how they divide the product.
 inline constexpr std::string_view gemm_work = GBLAS_FRAGMENT("gemm_work.hpp") R"(
-// C is column-major and cut into tiles, numbered through the batch. A launch starts at `first_tile` of `first_item`.
-// A unit of work is one of its first `whole_tiles` tiles,
-// or a part of k for one of the `split_tiles` after them, whose sums gemm_reduce adds up.
+// C is column-major and cut into tiles, numbered through the batch. With IN_ROUNDS there are several launches, each
+// from `first_tile` of `first_item` on. A unit of work is one of a launch's first `whole_tiles` tiles, or a part of k
+// for one of the `split_tiles` after them, whose sums gemm_reduce adds up.
 // The fields mirror gemm_argument in drivers/gemm_arguments.hpp.
 typedef struct {
   long m;
@@ -109,7 +109,8 @@ INLINE uint2 square_at(const uint index, const uint side, const uint band) {
 
 // Tiles run down bands of a few rows of tiles, so that those in flight share their operands in cache.
 INLINE void locate_tile(work_unit* work, const gemm_problem* problem, const uint in_launch) {
-  const uint tile = problem->first_tile + in_launch;
+  // The largest tiles have no register to spare for this.
+  const uint tile = (IN_ROUNDS ? problem->first_tile : 0) + in_launch;
 #if IS_TRIANGLE
   const uint side = min(problem->tiles_down, problem->tiles_across);
   const uint2 parts = (uint2)(problem->tile_m < problem->tile_n ? 2 : 1, problem->tile_n < problem->tile_m ? 2 : 1);
