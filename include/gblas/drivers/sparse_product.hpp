@@ -21,7 +21,7 @@ inline constexpr kernel_source sparse_matmat_source{"sparse_matmat", sparse_matm
 inline constexpr kernel_source sparse_seams_source{"sparse_seams", sparse_seams_fragments,
                                                    GBLAS_SPARSE_MACROS};
 inline constexpr kernel_source sparse_ell_source{"sparse_ell", sparse_ell_fragments,
-                                                 GBLAS_SPARSE_MACROS " LANES"};
+                                                 GBLAS_SPARSE_MACROS " LANES IS_WIDE"};
 
 /// Mirrors product_job in kernels/sparse_product.hpp.
 struct product_job {
@@ -144,7 +144,8 @@ class sparse_product {
     while (lanes > 1 && ceil_div(a_.lines, lanes) < 4 * int64_t{q_.facts.compute_units} &&
            tile.length() / lanes < a_.entries / a_.lines)
       lanes /= 2;
-    launch(sparse_ell_source, tile, {as_int(lanes)}, ceil_div(a_.lines, lanes));
+    const bool is_wide = a_.entries / a_.lines > most_roundings(largest_integer);
+    launch(sparse_ell_source, tile, {as_int(lanes), as_int(is_wide)}, ceil_div(a_.lines, lanes));
   }
 
   void find_tiles(const sparse_tile& tile) {

@@ -78,14 +78,14 @@ INLINE uint leading_bits(const real x) { return as_ulong(x) >> 32; }
 INLINE uint leading_bits(const real x) { return as_uint(x); }
 #endif
 
-// Of the larger part. The bits are tested because Mesa folds arithmetic tests, such as x * 0, away.
-INLINE uint exponent_bits(const scalar value) {
-  return max(leading_bits(real_part(value)) & NOT_FINITE, leading_bits(imaginary_part(value)) & NOT_FINITE);
+// The bits are tested because Mesa folds arithmetic tests, such as x * 0, away.
+INLINE bool is_finite(const scalar value) {
+  return max(leading_bits(real_part(value)) & NOT_FINITE, leading_bits(imaginary_part(value)) & NOT_FINITE) < NOT_FINITE;
 }
 
 INLINE int kind_of_value(const scalar value) {
   if (isnan(real_part(value)) || isnan(imaginary_part(value))) return NOT_A_NUMBER;
-  return exponent_bits(value) == NOT_FINITE ? IS_INFINITE : 0;
+  return is_finite(value) ? 0 : IS_INFINITE;
 }
 
 INLINE fault fault_in_values(__global const scalar* values, const long first, const long count) {
@@ -94,9 +94,10 @@ INLINE fault fault_in_values(__global const scalar* values, const long first, co
     const int left = near(count - done);
     scalar held[ITEMS];
     EACH(i, ITEMS) held[i] = i * GROUP_SIZE < left ? values[first + done + i * GROUP_SIZE] : ZERO;
-    uint largest = 0;
-    EACH(i, ITEMS) largest = max(largest, exponent_bits(held[i]));
-    if (largest == NOT_FINITE) EACH(i, ITEMS) found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
+    // One test for all. A sum that merely overflows costs only the closer look.
+    scalar probe = ZERO;
+    EACH(i, ITEMS) probe += held[i];
+    if (!is_finite(probe)) EACH(i, ITEMS) found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
   }
   return found;
 }
@@ -305,7 +306,7 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
                      : IS_SORTED                       ? kind_of_step(before, held[i])
                                                        : 0;
     found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
-    if (exponent_bits(numbers[i]) == NOT_FINITE) found = min(found, fault_at(entry, kind_of_value(numbers[i])));
+    if (!is_finite(numbers[i])) found = min(found, fault_at(entry, kind_of_value(numbers[i])));
   }
 #endif
   publish(&job, scratch, 1, &group, found);

@@ -267,6 +267,7 @@ KERNEL(GROUP_SIZE) sparse_seams(PRODUCT_PARAMETERS) {
 )"sv;
 
 /// ELL times a vector. LANES lines lie side by side, and the group's other work-items share their slots.
+/// Counting the terms costs 5%, so only IS_WIDE does.
 inline constexpr std::string_view sparse_ell = GBLAS_FRAGMENT("sparse_product.hpp") R"(
 #define SLICES (GROUP_SIZE / LANES)
 
@@ -290,7 +291,11 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
       const scalar factor = held[i] >= 0 ? factor_of(&a, &job, x[(held[i] - a.base) * job.x_step]) : ZERO;
       stretch = multiply_add(held[i] >= 0 ? terms[i] : ZERO, factor, stretch);
     }
-    add_term(&stretches, stretch);
+    if (IS_WIDE) {
+      add_term(&stretches, stretch);
+    } else {
+      stretches.levels[0] += stretch;
+    }
   }
   scalar sum = total_of(&stretches);
 #if SLICES > 1

@@ -32,21 +32,22 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   // Cell e of the chunk is stored in columns low + e to high + e.
   const int low = near(row - job.a.lower - first_column);
   const int high = near(row + job.a.upper - first_column);
+  if (cells <= 0 || low >= LOADS * ROUNDS || high + WIDTH <= 0) return;
   const scalar alpha = conjugate_if(job.conjugates_alpha, read_coefficient(&job.alpha, alphas, 0));
-  const bool has_work = cells > 0 && low < LOADS * ROUNDS && high + WIDTH > 0 && !equals(alpha, 0);
+  if (equals(alpha, 0)) return;
 
   a += job.a.where.offset + row;
   x += job.x.where.offset;
   y += job.y.where.offset;
   scalar row_x[WIDTH], row_y[WIDTH];
-  if (has_work) EACH(e, WIDTH) {
+  EACH(e, WIDTH) {
     row_x[e] = e < cells ? read_element(x, &job.x, row + e) : ZERO;
     row_y[e] = RANK == 2 && e < cells ? read_element(y, &job.y, row + e) : ZERO;
   }
 
 #define IS_STORED(column, e) (column < columns && e < cells && (OUTLINE == WHOLE || (column - e >= low && column - e <= high)))
 #define IS_WHOLE(column) (IS_STORED(column, 0) && IS_STORED(column, (WIDTH - 1)))
-  _Pragma("unroll 1") for (int start = 0; has_work && start < LOADS * ROUNDS && start < columns; start += LOADS) {
+  _Pragma("unroll 1") for (int start = 0; start < LOADS * ROUNDS && start < columns; start += LOADS) {
     chunk held[LOADS];
     scalar for_x[LOADS], for_y[LOADS];
     bool has_terms[LOADS];
