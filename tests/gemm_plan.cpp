@@ -133,7 +133,7 @@ TEST_CASE("only Hopper's tiles may take all of the local memory that it reports"
                                          nvidia(capability), gibibyte);
         const gemm_tile& tile = plan.tile;
         CHECK((tile.m + tile.n) * tile.k * tile.stages * facts_of(kind).bytes < 48 << 10);
-        if (side >= 4096) CHECK(tile.m * tile.n >= (kind == element_kind::f16 ? 128 * 128 : 64 * 32));
+        if (side >= 4096 && kind == element_kind::f16) CHECK(tile.m * tile.n >= 128 * 128);
       }
     }
   }

@@ -43,7 +43,7 @@ TEMPLATE_TEST_CASE("narrowing rounds once, to nearest, ties to even", "[half]", 
     wrong += is_right ? 0 : 1;
   }
   CHECK(wrong == 0);
-  CHECK(TestType{1e300}.bits() == infinity);
+  CHECK(TestType{1e300}.bits() == infinite_bits);
   CHECK(TestType{-1e-300}.bits() == 0x8000);
 }
 

@@ -157,31 +157,31 @@ TEST_CASE("a pixel that ten million taps see stays accurate in col2im and convge
 
 TEMPLATE_TEST_CASE("tiles whose parts do not fit scratch together go in rounds", "[long_sums]", f32, c32,
                    f16) {
-  for (const test::shapes wanted : both_shapes()) {
-    queue q = queue_with(wanted);
+  using detail::gemm_path;
+  const auto check_rounds = [](const detail::gemm_override& wish, int scratch_kilobytes, int m, int k) {
+    queue q = test::make_queue();
+    if (is_vendor_path(*wish.path) && !test::offers(q, *wish.path, TestType::input)) return;
     detail::queue_state& state = detail::state_of(q);
-    const bool is_serial = state.streaming.is_serial != 0;
-    const detail::gemm_tile tile =
-        is_serial ? detail::gemm_tile{8, 4, 16, 8, 4} : detail::gemm_tile{16, 16, 8, 4, 4};
-    if (state.facts.is_cpu || is_serial || TestType::input != test::element_kind::f16)
-      state.force({.path = is_serial ? detail::gemm_path::cpu : detail::gemm_path::tiled, .tile = tile});
-    // Less than a user may set, so that the case is small.
-    const bool is_on_tensor_cores = !state.gemm_wish.tile;
-    state.scratch_limit = is_on_tensor_cores ? 400 << 10 : is_serial ? 5 << 10 : 20 << 10;
+    state.force(wish);
+    state.scratch_limit = scratch_kilobytes << 10;  // Less than a user may set, so that the case is small.
     state.logs = true;
-    const test::gemm_case product{.input = TestType::input,
-                                  .m = is_on_tensor_cores ? 136 : 35,
-                                  .n = 2,
-                                  .k = is_serial && TestType::input == test::element_kind::f16 ? 131000
-                                       : is_serial || is_on_tensor_cores                       ? 66000
-                                                                                               : 17000,
-                                  .alpha = 1,
-                                  .beta = 2,
-                                  .batch = 5,
-                                  .fill = test::values::small_integers,
-                                  .bias = detail::bias_axis::rows};
-    const std::string log = test::logged_by([&] { check_gemm(q, product); });
+    const std::string log = test::logged_by([&] {
+      test::check_gemm(q, {.input = TestType::input,
+                           .m = m,
+                           .n = 2,
+                           .k = k,
+                           .alpha = 1,
+                           .beta = 2,
+                           .batch = 5,
+                           .fill = test::values::small_integers,
+                           .bias = detail::bias_axis::rows});
+    });
     INFO(log);
+    CHECK(test::contains(log, detail::text(": ", name_of(*wish.path))));
     CHECK(test::contains(log, "in rounds of"));
-  }
+  };
+  check_rounds({.path = gemm_path::tiled, .tile = {{16, 16, 8, 4, 4}}}, 20, 35, 17000);
+  check_rounds({.path = gemm_path::cpu, .tile = {{8, 4, 16, 8, 4}}}, 5, 19, 131000);
+  for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma})
+    check_rounds({.path = path}, path == gemm_path::mma ? 50 : 200, 328, 66000);
 }

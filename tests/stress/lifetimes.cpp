@@ -5,6 +5,7 @@
 
 #include "../support/catch.hpp"
 #include "../support/device.hpp"
+#include "../support/sandbox.hpp"
 #include "mixed_calls.hpp"
 #include "shim.hpp"
 
@@ -91,6 +92,26 @@ TEST_CASE("two devices work in one process", "[stress]") {
   CHECK((here.is_right() && there.is_right()));
   vector<float> foreign{first, 1};
   CHECK_INVALID(scal(second, 2, foreign), "scal: x's buffer belongs to another context than the queue");
+}
+
+TEST_CASE("each device of one context stores its kernels and loads them again", "[stress]") {
+  std::vector<cl::Device> all;
+  cl::Platform{test::make_queue().device().getInfo<CL_DEVICE_PLATFORM>()}.getDevices(CL_DEVICE_TYPE_ALL,
+                                                                                     &all);
+  if (all.size() < 2) SKIP("the platform has one device");
+  const test::sandbox private_cache;
+  for (const char* expected : {"compiled map", "loaded map"}) {
+    const cl::Context context{all};
+    const std::string log = test::logged_by([&] {
+      setenv("GBLAS_LOG", "1", 1);
+      queue q{context, all.back()};
+      unsetenv("GBLAS_LOG");
+      auto x = test::filled<float>(q, {2});
+      scal(q, 3, x);
+      CHECK(test::contents(q, x).at(0) == 6);
+    });
+    CHECK(test::contains(log, expected));
+  }
 }
 
 TEST_CASE("an out-of-order queue keeps the calls in order", "[stress]") {
