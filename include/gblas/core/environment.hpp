@@ -15,6 +15,16 @@ inline std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// Equal in any ASCII letter case. Not by tolower, whose answer depends on the locale.
+inline bool is_keyword(std::string_view text, std::string_view keyword) {
+  if (text.size() != keyword.size()) return false;
+  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (lower(text[i]) != lower(keyword[i])) return false;
+  }
+  return true;
+}
+
 inline bool environment_flag(const char* name) {
   const std::string_view value = environment(name);
   return !value.empty() && value != "0";
