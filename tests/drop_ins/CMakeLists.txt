@@ -7,7 +7,7 @@ set(suites ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outside_suites.py)
 add_executable(blas_tests blas.cpp)
 target_link_libraries(blas_tests PRIVATE gblas_test_main gblas_blas)
 # PoCL then has buffers small enough for a test to outgrow.
-add_test(NAME blas_tests COMMAND ${CMAKE_COMMAND} -E env POCL_MEMORY_LIMIT=1 $<TARGET_FILE:blas_tests>)
+add_test(NAME blas_tests COMMAND ${CMAKE_COMMAND} -E env POCL_MEMORY_LIMIT=1 GBLAS_HOST_BLAS=off $<TARGET_FILE:blas_tests>)
 
 foreach(letter IN ITEMS s d c z)
   foreach(level IN ITEMS 1 2 3)
@@ -16,6 +16,14 @@ foreach(letter IN ITEMS s d c z)
     endforeach()
   endforeach()
 endforeach()
+
+add_test(NAME blas_symbols COMMAND ${suites} blas_symbols ${libraries} ${system}/blas/libblas.so.3)
+foreach(script IN ITEMS blas_alignment blas_fork blas_newest)
+  add_test(NAME ${script} COMMAND ${GBLAS_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py ${libraries} ${system})
+endforeach()
+add_test(NAME drop_in_names
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/names
+                 -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/names.cmake)
 
 add_test(NAME numpy COMMAND ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_check.py $<TARGET_FILE:gblas_blas>
                             ${system}/lapack)
@@ -29,7 +37,7 @@ endif()
 
 if(TARGET gblas_clblast)
   find_library(GBLAS_CLBLAST_LIBRARY clblast)
-  add_executable(clblast_tests clblast.cpp)
+  add_executable(clblast_tests clblast.cpp clblast_arguments.cpp clblast_order.cpp)
   target_link_libraries(clblast_tests PRIVATE gblas_test_main gblas_clblast ${CMAKE_DL_LIBS})
   target_compile_definitions(clblast_tests PRIVATE GBLAS_CLBLAST_LIBRARY="${GBLAS_CLBLAST_LIBRARY}")
   add_test(NAME clblast_tests COMMAND clblast_tests)

@@ -17,6 +17,8 @@
 extern "C" {
 void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*, const float*,
             const int*, const float*, const int*, const float*, float*, const int*);
+void sgemmtr_(const char*, const char*, const char*, const int*, const int*, const float*, const float*,
+              const int*, const float*, const int*, const float*, float*, const int*);
 int isamax_(const int*, const float*, const int*);
 void cblas_sgemm(int, int, int, int, int, int, float, const float*, int, const float*, int, float, float*,
                  int);
@@ -59,6 +61,8 @@ TEST_CASE("option letters have either case, and a wrong argument goes to the pro
   floats c(4, 7);
   sgemm_("n", "t", &two, &two, &two, &unit, a.data(), &two, a.data(), &one, &zero, c.data(), &two);
   CHECK(complaint == "SGEMM 10");
+  sgemmtr_("u", "n", "t", &two, &two, &unit, a.data(), &two, a.data(), &two, &zero, c.data(), &one);
+  CHECK(complaint == "SGEMMTR13");
   cblas_sgemm(row_major, plain, plain, 1, 2, 2, 1, a.data(), 1, a.data(), 2, 0, c.data(), 2);
   CHECK(complaint == "cblas_sgemm9");
   CHECK(c == floats(4, 7));
@@ -127,7 +131,9 @@ TEST_CASE("threads may call at once") {
   CHECK(std::count(sums.begin(), sums.end(), 5000) == 8);
 }
 
-TEST_CASE("with no BLAS behind it, a device failure stops the program") {
+TEST_CASE("with the host's BLAS turned off, a device failure stops the program") {
+  if (!gblas::detail::is_keyword(gblas::detail::environment("GBLAS_HOST_BLAS"), "off"))
+    SKIP("GBLAS_HOST_BLAS is not off");
   const float one = 1;
   CHECK(cblas_sasum(1, &one, 1) == 1);
   const pid_t child = fork();

@@ -4,29 +4,15 @@
 #include <future>
 #include <random>
 
-#include "../support/catch.hpp"
-#include "../support/device.hpp"
-#include "gblas/compat/clblast_api.hpp"
+#include "clblast_session.hpp"
 
 using clblast::StatusCode;
 using test::contents;
 using test::filled;
-using floats = std::vector<float>;
+using test::floats;
+using test::raw;
+using test::session;
 using complex = std::complex<float>;
-
-namespace {
-
-struct session {
-  gblas::queue q = test::make_queue();
-  cl_command_queue handle = q.command_queue()();
-};
-
-template <class Owner>
-cl_mem raw(const Owner& owner) {
-  return owner.buffer()();
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(session, "wrong calls get CLBlast's own status codes") {
   void* const original = dlopen(GBLAS_CLBLAST_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_DEEPBIND);
@@ -58,7 +44,8 @@ TEST_CASE_METHOD(session, "wrong calls get CLBlast's own status codes") {
 
 TEST_CASE_METHOD(session, "no exception crosses the boundary") {
   const gblas::vector<float> x{q, 4};
-  CHECK(CLBlastScopy(2, raw(x), 0, 1, raw(x), 1, 1, &handle, nullptr) == CLBlastInvalidValue);
+  CHECK(CLBlastSim2col(CLBlastKernelModeConvolution, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, raw(x), 0, raw(x), 1,
+                       &handle, nullptr) == CLBlastInvalidValue);
   CHECK(CLBlastSscal(2, 1, nullptr, 0, 1, &handle, nullptr) == CLBlastInvalidVectorX);
   CHECK(CLBlastSscal(2, 1, raw(x), 0, 1, nullptr, nullptr) == CLBlastInvalidCommandQueue);
   CHECK(CLBlastSscal(SIZE_MAX, 1, raw(x), SIZE_MAX, SIZE_MAX, &handle, nullptr) ==
@@ -102,17 +89,48 @@ TEST_CASE_METHOD(session, "the routines that CLBlast only declares work") {
   CHECK(contents(q, x) == floats{1, 1.75});
 }
 
-TEST_CASE_METHOD(session, "indices are 32-bit words, and complex sums are real") {
-  const auto x = filled(q, std::vector<complex>{{1, -9}, {4, 0}, {-2, 1}});
+TEST_CASE_METHOD(session, "indices are 32-bit words, and complex numbers are compared by magnitude") {
+  const auto x = filled(q, std::vector<complex>{{1, -9}, {-4, 0}, {2, 1}});
   const auto found = filled(q, std::vector<std::uint32_t>(5, 7));
   CHECK(CLBlastiCamax(3, raw(found), 1, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
   CHECK(CLBlastiCamin(3, raw(found), 2, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
   CHECK(CLBlastiCmax(3, raw(found), 3, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
   CHECK(CLBlastiCmin(3, raw(found), 4, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
-  CHECK(contents(q, found) == std::vector<std::uint32_t>{7, 0, 2, 1, 2});
-  const auto total = filled(q, std::vector<complex>(2));
-  CHECK(CLBlastScsum(3, raw(total), 1, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
-  CHECK(contents(q, total)[1].real() == -5);
+  CHECK(contents(q, found) == std::vector<std::uint32_t>{7, 0, 2, 0, 2});
+  const auto reals = filled(q, floats{1, -9, 4, 2});
+  CHECK(CLBlastiSmax(4, raw(found), 0, raw(reals), 0, 1, &handle, nullptr) == CLBlastSuccess);
+  CHECK(CLBlastiSmin(4, raw(found), 1, raw(reals), 0, 1, &handle, nullptr) == CLBlastSuccess);
+  CHECK(contents(q, found) == std::vector<std::uint32_t>{2, 1, 2, 0, 2});
+}
+
+TEST_CASE_METHOD(session, "a complex sum is complex, and a complex norm leaves the imaginary part alone") {
+  const auto x = filled(q, std::vector<complex>{{1, 10}, {2, 20}});
+  const auto results = filled(q, std::vector<complex>(3, {7, 7}));
+  CHECK(CLBlastScsum(2, raw(results), 1, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
+  CHECK(CLBlastScasum(2, raw(results), 2, raw(x), 0, 1, &handle, nullptr) == CLBlastSuccess);
+  CHECK(contents(q, results) == std::vector<complex>{{7, 7}, {3, 30}, {33, 7}});
+}
+
+TEST_CASE("the event's profile is that of the work") {
+  gblas::queue q = test::make_queue({.profiling = true});
+  cl_command_queue handle = q.command_queue()();
+  constexpr std::size_t n = 1 << 22;
+  const auto x = filled(q, floats(n, 1));
+  const auto y = filled(q, floats(n, 1));
+  cl::Event done;
+  REQUIRE(CLBlastSaxpy(n, 2, raw(x), 0, 1, raw(y), 0, 1, &handle, &done()) == CLBlastSuccess);
+  done.wait();
+  CHECK(done.getInfo<CL_EVENT_COMMAND_TYPE>() == CL_COMMAND_NDRANGE_KERNEL);
+  // No device moves these 48 MB in a microsecond.
+  CHECK(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+            done.getProfilingInfo<CL_PROFILING_COMMAND_START>() >
+        1000);
+
+  cl::Event idle;
+  REQUIRE(CLBlastSger(CLBlastLayoutColMajor, 2, 2, 0, raw(x), 0, 1, raw(x), 0, 1, raw(y), 0, 2, &handle,
+                      &idle()) == CLBlastSuccess);
+  CHECK(idle() != done());
+  CHECK(idle.wait() == CL_SUCCESS);
 }
 
 TEST_CASE("the event covers every launch of a routine, also on an out-of-order queue") {

@@ -45,6 +45,8 @@ def netlib(libraries, program):
         # They expect the positions that Netlib's own wrappers report for a row-major call.
         script = re.sub(r"^T( +LOGICAL FLAG, T TO TEST ERROR EXITS)", r"F\1", script, flags=re.MULTILINE)
     settings = {"LD_LIBRARY_PATH": str(libraries / "gblas_blas"), "GBLAS_OFFLOAD": "always"}
+    # Otherwise the system's BLAS would pass a call on which the device fails.
+    settings["GBLAS_HOST_BLAS"] = "off"
     loaded = run(["ldd", program], settings)
     require(
         "gblas_blas/libblas.so.3" in loaded and "openblas" not in loaded, "another BLAS is loaded", loaded
@@ -79,6 +81,14 @@ def exported(library):
     return {line.split()[-1] for line in run(["nm", "-D", "--defined-only", library], {}).splitlines()}
 
 
+def blas_symbols(libraries, original):
+    wanted = exported(original)
+    require(len(wanted) > 300, "the reference BLAS was misread")
+    missing = wanted - exported(libraries / "libgblas_blas.so")
+    require(not missing, f"missing: {sorted(missing)}")
+    print(f"{len(wanted)} symbols")
+
+
 def symbols(libraries, includes, original):
     """A symbol that the drop-in lacks would silently go to CLBlast."""
     in_c = set(re.findall(r"PUBLIC_API (CLBlast\w+)\(", (includes / "clblast_c.h").read_text()))
@@ -96,4 +106,5 @@ if __name__ == "__main__":
     if not all(path.exists() for path in paths):
         print(f"SKIPPED: not all of {sys.argv[2:]} are installed")
     else:
-        {"netlib": netlib, "clblast": clblast, "symbols": symbols}[sys.argv[1]](*paths)
+        suites = {"netlib": netlib, "clblast": clblast, "symbols": symbols, "blas_symbols": blas_symbols}
+        suites[sys.argv[1]](*paths)

@@ -2,25 +2,28 @@
 #include "gblas/compat/cblas_signatures.hpp"
 #include "gblas/compat/entry_point.hpp"
 #include "gblas/compat/host_gemm.hpp"
+#include "gblas/compat/host_substitutes.hpp"
 #include "gblas/compat/level1.hpp"
 
 extern "C" {
 GBLAS_EXPORT void xerbla_(const char* routine, const int* position, std::size_t length);
 GBLAS_EXPORT void cblas_xerbla(int position, const char* routine, const char* format, ...);
+/// Tells this library from any other BLAS.
+GBLAS_EXPORT int gblas_is_drop_in = 1;
 }
 
 namespace gblas::detail::compat {
 namespace {
 
-/// Netlib's CBLAS calls the Fortran routines, which are ours again.
-thread_local bool is_forwarding = false;
+[[gnu::constructor]] void watch_forks() { fork_history::start(); }
 
 void report(convention style, const char* symbol, int position) {
   if (style == convention::c) return cblas_xerbla(position, symbol, "");
-  std::array<char, 7> name{"      "};
+  // Fortran pads a name to six letters.
+  std::array<char, 8> name{"      "};
   std::transform(symbol, std::strchr(symbol, '_'), name.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
-  xerbla_(name.data(), &position, name.size() - 1);
+  xerbla_(name.data(), &position, std::strlen(name.data()));
 }
 
 /// Returns the position of a wrong argument, or 0. A program's xerbla may leave by longjmp, so not from here.
@@ -34,26 +37,13 @@ int attempt(Routine routine, host_call& in) noexcept {
   }
 }
 
-template <class Result, class... Parameters>
-Result forward(host_routine& behind, Parameters... parameters) {
-  struct scope {
-    bool was_forwarding = std::exchange(is_forwarding, true);
-    ~scope() { is_forwarding = was_forwarding; }
-  } const forwarding;
-  if (!forwarding.was_forwarding) offload::instance().count_forwarded();
-  // Fortran takes the length of each option after the other arguments, and may overwrite their places.
-  using length = std::size_t;
-  return reinterpret_cast<Result (*)(Parameters..., length, length, length, length)>(behind.find())(
-      parameters..., 1, 1, 1, 1);
-}
-
 template <class Result, class Routine, class... Parameters>
 Result enter(convention style, host_routine& behind, Routine routine, Parameters... parameters) {
-  if (is_forwarding && behind.find() != nullptr) return forward<Result>(behind, parameters...);
+  if (host_routine::is_running() && behind.find() != nullptr) return behind.call<Result>(parameters...);
   const std::array raw{raw_argument{parameters}...};
   host_call in{style, raw, behind};
   if (const int position = attempt(routine, in)) report(style, behind.symbol(), position);
-  if (in.is_forwarded()) return forward<Result>(behind, parameters...);
+  if (in.is_forwarded()) return behind.call<Result>(parameters...);
   return in.returned<Result>();
 }
 
@@ -63,8 +53,6 @@ using c32 = std::complex<float>;
 using c64 = std::complex<double>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
-
-#define GBLAS_POINTER(position, unused) void* argument##position
 
 #define GBLAS_ENTRY(style, Result, symbol, count, PARAMETER, Signature, ...)                             \
   extern "C" GBLAS_EXPORT Result symbol(GBLAS_LIST_##count(PARAMETER, Signature)) {                      \
@@ -102,6 +90,7 @@ GBLAS_ALL(scal, 4, 4, scal, scal)
 GBLAS_ONE(csscal, 4, 4, signatures::scal<float>, scal<c32, float>)
 GBLAS_ONE(zdscal, 4, 4, signatures::scal<double>, scal<c64, double>)
 GBLAS_ALL(axpy, 6, 6, axpy, axpy)
+GBLAS_ALL(axpby, 7, 7, axpby, host_axpby)
 GBLAS_REAL(dot, 5, 5, dot, dot)
 GBLAS_ONE(dsdot, 5, 5, signatures::dot<double>, dot<float, false, double>)
 GBLAS_ONE(sdsdot, 6, 6, signatures::sdsdot<float>, sdsdot)
@@ -145,6 +134,7 @@ GBLAS_PAIR(syr2, her2, 9, 10, ger, hermitian_update, storage::full, 2)
 GBLAS_PAIR(spr2, hpr2, 8, 9, hpr2, hermitian_update, storage::packed, 2)
 
 GBLAS_ALL(gemm, 13, 14, gbmv, host_gemm)
+GBLAS_ALL(gemmtr, 13, 14, gbmv, host_gemmtr)
 GBLAS_ALL(symm, 12, 13, symm, symmetric_product, false)
 GBLAS_COMPLEX(hemm, 12, 13, symm, symmetric_product, true)
 GBLAS_ALL(syrk, 10, 11, syrk, rank_update, false, 1)

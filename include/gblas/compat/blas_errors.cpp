@@ -1,12 +1,26 @@
 // The BLAS's error handlers, which a program may replace, and its small helpers.
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <string_view>
 
 #include "gblas/compat/entry_point.hpp"
 #include "gblas/core/environment.hpp"
+
+namespace {
+
+template <class Real>
+Real sum_of_magnitudes(const void* complex) {
+  std::array<Real, 2> parts{};
+  std::memcpy(parts.data(), complex, sizeof parts);
+  return std::abs(parts[0]) + std::abs(parts[1]);
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -40,8 +54,8 @@ GBLAS_EXPORT int lsame_(const unsigned char* a, const unsigned char* b) {
   return std::toupper(*a) == std::toupper(*b) ? 1 : 0;
 }
 
-GBLAS_EXPORT float scabs1_(const float* z) { return std::abs(z[0]) + std::abs(z[1]); }
-GBLAS_EXPORT double dcabs1_(const double* z) { return std::abs(z[0]) + std::abs(z[1]); }
-GBLAS_EXPORT float cblas_scabs1(const float* z) { return scabs1_(z); }
-GBLAS_EXPORT double cblas_dcabs1(const double* z) { return dcabs1_(z); }
+GBLAS_EXPORT float scabs1_(void* z) { return sum_of_magnitudes<float>(z); }
+GBLAS_EXPORT double dcabs1_(void* z) { return sum_of_magnitudes<double>(z); }
+GBLAS_EXPORT float cblas_scabs1(const void* z) { return sum_of_magnitudes<float>(z); }
+GBLAS_EXPORT double cblas_dcabs1(const void* z) { return sum_of_magnitudes<double>(z); }
 }

@@ -85,13 +85,16 @@ class call {
 
   template <class T>
   operand& vector(char name, int64_t size, use how) {
-    return add({operand::kind::vector, name, sizeof(T), how, {.rows = 1, .cols = size}});
+    return add(operand::of<T>(operand::kind::vector, name, how, {.rows = 1, .cols = size}));
   }
+
+  /// For the routines whose vectors the reference BLAS takes as empty unless their increment is positive.
+  virtual const operand& forward_only(operand& x) = 0;
 
   /// Adjacent values that have no increment.
   template <class T>
   operand& scalars(int64_t size, use how) {
-    return add({operand::kind::scalars, 'S', sizeof(T), how, {.rows = 1, .cols = size, .ld = 1}});
+    return add(operand::of<T>(operand::kind::scalars, 'S', how, {.rows = 1, .cols = size, .ld = 1}));
   }
 
   /// Where a reduction leaves its value.
@@ -101,7 +104,8 @@ class call {
   template <class T>
   operand& matrix(char name, layout order, transposition turn, int64_t rows, int64_t cols, use how) {
     if (turn.transposes) std::swap(rows, cols);
-    return add({operand::kind::matrix, name, sizeof(T), how, {.rows = rows, .cols = cols, .layout = order}});
+    return add(
+        operand::of<T>(operand::kind::matrix, name, how, {.rows = rows, .cols = cols, .layout = order}));
   }
 
   template <class T>
@@ -118,8 +122,8 @@ class call {
   operand& half_matrix(char name, const triangle_form& form, use how) {
     const bool is_lower = form.triangle == uplo::lower;
     if (form.cells == storage::packed)
-      return add(
-          {operand::kind::packed, name, sizeof(T), how, {.rows = 1, .cols = packed_size(form.n), .ld = 1}});
+      return add(operand::of<T>(operand::kind::packed, name, how,
+                                {.rows = 1, .cols = packed_size(form.n), .ld = 1}));
     if (form.cells == storage::banded)
       return band<T>(form.order, form.n, form.n, is_lower ? form.width : 0, is_lower ? 0 : form.width, how);
     operand& a = matrix<T>(name, form.order, {}, form.n, form.n, how);

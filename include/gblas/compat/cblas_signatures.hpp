@@ -27,6 +27,7 @@ template struct complex_pair<double>;
 template <class T> using copy = void(int, in, int, out, int);
 template <class T> using scal = void(int, by<T>, out, int);
 template <class T> using axpy = void(int, by<T>, in, int, out, int);
+template <class T> using axpby = void(int, by<T>, in, int, by<T>, out, int);
 template <class T> using dot = T(int, in, int, in, int);
 template <class T> using dot_sub = void(int, in, int, in, int, out);
 template <class T> using sdsdot = T(int, T, in, int, in, int);

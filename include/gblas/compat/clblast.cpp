@@ -1,4 +1,5 @@
 // libgblas_clblast: CLBlast's routines, in its C and C++ interfaces. The types come from its own headers.
+#include "gblas/compat/clblast_convolution.hpp"
 #include "gblas/compat/clblast_routines.hpp"
 #include "gblas/compat/entry_point.hpp"
 
@@ -12,8 +13,10 @@ namespace {
 template <class Routine, class... Parameters>
 status enter(Routine routine, Parameters... parameters) {
   const std::array raw{raw_argument{parameters}...};
-  clblast_call in{raw};
-  return status_of([&] { routine(in); });
+  return status_of([&] {
+    clblast_call in{raw};
+    routine(in);
+  });
 }
 
 }  // namespace

@@ -1,54 +1,24 @@
 #pragma once
 
+#include <optional>
+
 #include "gblas/compat/call.hpp"
-#include "gblas/compat/clblast_api.hpp"
+#include "gblas/compat/clblast_status.hpp"
 #include "gblas/compat/queue_pool.hpp"
+#include "gblas/compat/stand_ins.hpp"
 
 namespace gblas::detail::compat {
-
-using status = clblast::StatusCode;
-
-/// Thrown for a call that CLBlast would refuse.
-struct refusal {
-  status code;
-};
-
-inline void require(bool holds, status otherwise) {
-  if (!holds) throw refusal{otherwise};
-}
-
-/// Turns whatever `action` throws into a status. A status has no room for the cause, so GBLAS_LOG gives it.
-template <class Action>
-status status_of(const Action& action) noexcept {
-  const auto logged = [](const std::exception& failure, status code) {
-    if (environment_flag("GBLAS_LOG")) log_line(failure.what());
-    return code;
-  };
-  try {
-    action();
-    return status::kSuccess;
-  } catch (const refusal& refused) {
-    return refused.code;
-  } catch (const opencl_error& failure) {
-    return logged(failure, static_cast<status>(failure.code()));
-  } catch (const build_error& failure) {
-    return logged(failure, status::kOpenCLBuildProgramFailure);
-  } catch (const invalid_argument& failure) {
-    return logged(failure, status::kInvalidValue);
-  } catch (const unsupported& failure) {
-    const bool lacks_double = std::string_view{failure.what()}.ends_with("(cl_khr_fp64)");
-    return logged(failure, lacks_double ? status::kNoDoublePrecision : status::kNotImplemented);
-  } catch (const std::bad_alloc&) {
-    return status::kOpenCLOutOfHostMemory;
-  } catch (const std::exception& failure) {
-    return logged(failure, status::kUnknownError);
-  }
-}
 
 /// A call of CLBlast's C or C++ interface. The queue and the event follow the routine's own arguments.
 class clblast_call final : public call {
  public:
-  using call::call;
+  enum class batching { none, listed, strided };
+
+  explicit clblast_call(std::span<const raw_argument> arguments) : call(arguments) {
+    const auto* const handle = static_cast<cl_command_queue*>(arguments[arguments.size() - 2].pointer);
+    require(handle != nullptr && *handle != nullptr, status::kInvalidCommandQueue);
+    handle_ = *handle;
+  }
 
   using call::operation;
   transposition operation(std::string_view /*letters*/) override { return call::operation("NTC"); }
@@ -59,6 +29,7 @@ class clblast_call final : public call {
   }
   int64_t count() override { return size(); }
   int64_t width() override { return bounded(next().integer); }
+  const operand& forward_only(operand& x) override { return x; }
   operand& result(int bytes, bool /*is_complex*/) override {
     return add({operand::kind::scalars, 'S', bytes, use::written, {.rows = 1, .cols = 1, .ld = 1}});
   }
@@ -69,34 +40,51 @@ class clblast_call final : public call {
 
   /// Contiguous elements, with no increment.
   template <class T>
-  vector_view<T> tensor(char name, int64_t size) {
-    return add({operand::kind::packed, name, sizeof(T), use::read, {.rows = 1, .cols = size, .ld = 1}})
-        .template vector<T>();
+  const operand& tensor(char name, int64_t size, use how) {
+    return add(operand::of<T>(operand::kind::packed, name, how, {.rows = 1, .cols = size, .ld = 1}));
   }
 
-  /// From here on each operand has a list of offsets, and the batch's count is the last of the routine's own
-  /// arguments.
-  void expect_lists() { list_length_ = batch_count(); }
-
-  [[nodiscard]] int64_t batch_count() const {
-    const int64_t items = bounded(raw()[raw().size() - 3].integer);
+  /// CLBlast checks it before all else. `followers` of the routine's own arguments come after it.
+  [[nodiscard]] int64_t batch_count(std::size_t followers = 0) const {
+    const int64_t items = bounded(raw()[raw().size() - 3 - followers].integer);
     require(items > 0, status::kInvalidBatchCount);
     return items;
+  }
+
+  /// From here on each operand has a list of offsets, or a stride after its ld.
+  void expect_batch(batching how) {
+    batching_ = how;
+    item_count_ = batch_count();
   }
 
   template <class T>
   std::span<const T> list() {
     const auto* const values = static_cast<const T*>(next().pointer);
     require(values != nullptr, status::kInvalidValue);
-    return {values, static_cast<std::size_t>(list_length_)};
+    return {values, static_cast<std::size_t>(item_count_)};
   }
 
-  /// The offsets of the operand that was read last.
-  [[nodiscard]] std::span<const std::size_t> offsets() const { return offsets_; }
+  const batch_layout& items_of(const operand& array) {
+    return items_.at(static_cast<std::size_t>(&array - operands().data()));
+  }
+
+  // The items that the action must compute now: all of them, or one.
+  template <class View>
+  batch_view<View> due(const operand& array, const View& base) {
+    const batch_layout& all = items_of(array);
+    return {base, only_item_ ? batch_layout{std::vector{all.shift(*only_item_)}} : all};
+  }
+  template <class T>
+  [[nodiscard]] std::span<const T> due(std::span<const T> values) const {
+    return only_item_ ? values.subspan(static_cast<std::size_t>(*only_item_), 1) : values;
+  }
 
  private:
   /// A size_t too large for an int64_t stays too large for any buffer.
   static int64_t bounded(int64_t value) { return value < 0 ? largest_integer : value; }
+
+  /// An increment or a stride. A negative one, cast to size_t, passes CLBlast's checks and works there.
+  int64_t step() { return std::max(next().integer, -largest_integer); }
 
   int option(int first, std::string_view letters) override {
     const int64_t choice = next().integer - first;
@@ -105,65 +93,64 @@ class clblast_call final : public call {
   }
 
   void locate(operand& array) override {
+    batch_layout& items = items_.at(operands().size());
     array.memory = next().pointer;
-    if (list_length_ > 0) offsets_ = list<std::size_t>();
-    array.cells.offset =
-        list_length_ > 0 ? bounded(static_cast<int64_t>(*std::max_element(offsets_.begin(), offsets_.end())))
-                         : width();
-    if (array.is == operand::kind::matrix || array.is == operand::kind::vector) array.cells.ld = width();
-  }
-
-  static void check_operand(const operand& array) {
-    struct codes {
-      char name;
-      status step;
-      status buffer;
-      status size;
-    };
-    static constexpr std::array<codes, 6> table{
-        {{'A', status::kInvalidLeadDimA, status::kInvalidMatrixA, status::kInsufficientMemoryA},
-         {'B', status::kInvalidLeadDimB, status::kInvalidMatrixB, status::kInsufficientMemoryB},
-         {'C', status::kInvalidLeadDimC, status::kInvalidMatrixC, status::kInsufficientMemoryC},
-         {'X', status::kInvalidIncrementX, status::kInvalidVectorX, status::kInsufficientMemoryX},
-         {'Y', status::kInvalidIncrementY, status::kInvalidVectorY, status::kInsufficientMemoryY},
-         {'S', status::kInvalidValue, status::kInvalidVectorScalar, status::kInsufficientMemoryScalar}}};
-    const codes& wrong =
-        *std::find_if(table.begin(), table.end(), [&](const codes& row) { return row.name == array.name; });
-    const matrix_shape& cells = array.cells;
-    require(cells.ld >= line_length(cells), wrong.step);
-    std::size_t bytes = 0;
-    require(clGetMemObjectInfo(static_cast<cl_mem>(array.memory), CL_MEM_SIZE, sizeof bytes, &bytes,
-                               nullptr) == CL_SUCCESS,
-            wrong.buffer);
-    require(
-        offset_of(cells, cells.rows - 1, cells.cols - 1) < static_cast<int64_t>(bytes) / array.element_bytes,
-        wrong.size);
+    if (batching_ == batching::listed) {
+      std::vector<int64_t> shifts;
+      for (const std::size_t offset : list<std::size_t>())
+        shifts.push_back(bounded(static_cast<int64_t>(offset)));
+      array.cells.offset = *std::min_element(shifts.begin(), shifts.end());
+      for (int64_t& shift : shifts) shift -= array.cells.offset;
+      items = batch_layout{std::move(shifts)};
+    } else {
+      array.cells.offset = width();
+    }
+    if (array.is == operand::kind::matrix) array.cells.ld = width();
+    if (array.is == operand::kind::vector) array.cells.ld = step();
+    if (batching_ == batching::strided) items = batch_layout{batch_shape{item_count_, step()}};
   }
 
   void execute(double /*products*/, const std::function<void(queue&)>& action) override {
-    const auto* const handle = static_cast<cl_command_queue*>(raw()[raw().size() - 2].pointer);
-    auto* const event = static_cast<cl_event*>(raw().back().pointer);
-    require(handle != nullptr && *handle != nullptr, status::kInvalidCommandQueue);
     // In CLBlast's order: matrices, vectors, scalars.
     for (const auto kind :
          {operand::kind::matrix, operand::kind::packed, operand::kind::vector, operand::kind::scalars}) {
       for (const operand& array : operands()) {
-        if (array.is == kind) check_operand(array);
+        if (array.is == kind) check_operand(array, items_of(array));
       }
     }
-    if (list_length_ > 0) {
-      for (operand& array : operands()) array.cells.offset = 0;
-    }
-    const std::shared_ptr<queue_pool::entry> adopted = queue_pool::instance().adopt(*handle);
+    const std::shared_ptr<queue_pool::entry> adopted = queue_pool::instance().adopt(handle_);
     const std::lock_guard lock{adopted->mutex};
-    action(adopted->queue);
-    if (event == nullptr) return;
-    cl::Event done = adopted->queue.record();
+    const auto work = [&] { despite_overlap(adopted->queue, action); };
+    auto* const event = static_cast<cl_event*>(raw().back().pointer);
+    if (event == nullptr) return work();
+    cl::Event done = state_of(adopted->queue).stream.last_event_of(work);
     *event = std::exchange(done(), nullptr);
   }
 
-  int64_t list_length_ = 0;
-  std::span<const std::size_t> offsets_;
+  /// CLBlast lets operands overlap, and often gets the result right. gblas refuses before it enqueues
+  /// anything, so the call can start over: on copies, and then an item at a time.
+  void despite_overlap(queue& q, const std::function<void(queue&)>& action) {
+    const auto is_accepted = [&] {
+      try {
+        action(q);
+        return true;
+      } catch (const invalid_argument&) {
+        return false;
+      }
+    };
+    if (is_accepted()) return;
+    stand_ins apart{q, operands(), items_};
+    if (!is_accepted()) {
+      for (only_item_ = 0; *only_item_ < item_count_; ++*only_item_) action(q);
+    }
+    apart.write_back();
+  }
+
+  cl_command_queue handle_ = nullptr;
+  batching batching_ = batching::none;
+  int64_t item_count_ = 1;
+  std::array<batch_layout, 5> items_;
+  std::optional<int64_t> only_item_;
 };
 
 }  // namespace gblas::detail::compat

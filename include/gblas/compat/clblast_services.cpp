@@ -1,6 +1,7 @@
 // libgblas_clblast: CLBlast's functions that are about its caches, buffers and kernels.
-#include "gblas/compat/clblast_call.hpp"
+#include "gblas/compat/clblast_status.hpp"
 #include "gblas/compat/entry_point.hpp"
+#include "gblas/compat/queue_pool.hpp"
 #include "gblas/tuner/compile_ahead.hpp"
 
 using namespace gblas::detail::compat;

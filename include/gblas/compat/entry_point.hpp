@@ -28,6 +28,7 @@ using result_t = typename signature_parts<Signature>::result;
 
 #define GBLAS_PARAMETER(position, ...) \
   ::gblas::detail::compat::parameter_t<position, __VA_ARGS__> argument##position
+#define GBLAS_POINTER(position, ...) void* argument##position
 #define GBLAS_ARGUMENT(position, ...) argument##position
 
 /// GBLAS_LIST_3(F, x) is F(0, x), F(1, x), F(2, x).

@@ -4,35 +4,68 @@
 
 #include <atomic>
 #include <string>
+#include <utility>
 
+#include "gblas/compat/installed_blas.hpp"
 #include "gblas/core/environment.hpp"
 
 namespace gblas::detail::compat {
 
-/// One routine of the BLAS that is loaded behind this library.
+/// One routine of the host's BLAS.
 class host_routine {
  public:
   constexpr explicit host_routine(const char* symbol) : symbol_(symbol) {}
 
   [[nodiscard]] const char* symbol() const { return symbol_; }
 
-  /// Null if there is none. It looks again then, because a program may load its BLAS late.
+  /// Whether this thread is inside the host's BLAS. Netlib's CBLAS calls the Fortran routines, which are ours
+  /// again.
+  static bool is_running() { return is_running_; }
+
+  /// In the BLAS that is loaded behind this library. Null if there is none. It looks again then, because a
+  /// program may load its BLAS late.
   void* find() {
     void* found = address_.load(std::memory_order_acquire);
-    if (found != nullptr) return found;
+    if (found != nullptr || is_off()) return found;
     static void* const named = open_named();
     if (named != nullptr) found = look_in(named);
     if (found == nullptr) found = look_in(RTLD_NEXT);
     // Python loads its BLAS locally, where RTLD_NEXT does not look.
-    if (void* const loaded = found == nullptr ? dlopen("libblas.so.3", RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
-      found = look_in(loaded);
-      if (found == nullptr) dlclose(loaded);
-    }
-    address_.store(found, std::memory_order_release);
+    if (found == nullptr) found = open_and_look("libblas.so.3", RTLD_NOLOAD);
+    if (void* const library = installed_; found == nullptr && library != nullptr) found = look_in(library);
+    if (found != nullptr) address_.store(found, std::memory_order_release);
     return found;
   }
 
+  /// Likewise, but it loads one of the system's if it must: for a call that the device cannot take.
+  void* find_or_load() {
+    if (void* const found = find(); found != nullptr || is_off() || is_missing_) return found;
+    for (const std::string& path : installed_blas_candidates()) {
+      if (void* const found = open_and_look(path.c_str(), RTLD_LOCAL)) return address_ = found;
+    }
+    is_missing_ = true;
+    return nullptr;
+  }
+
+  /// Calls the routine, which has been found.
+  template <class Result, class... Parameters>
+  Result call(Parameters... parameters) {
+    struct scope {
+      bool was_running = std::exchange(is_running_, true);
+      ~scope() { is_running_ = was_running; }
+    } const running;
+    // Fortran takes the length of each option after the other arguments, and may overwrite their places.
+    using length = std::size_t;
+    return reinterpret_cast<Result (*)(Parameters..., length, length, length, length)>(find())(parameters...,
+                                                                                               1, 1, 1, 1);
+  }
+
  private:
+  static bool is_off() {
+    static const bool is_so = is_keyword(environment("GBLAS_HOST_BLAS"), "off");
+    return is_so;
+  }
+
   static void* open_named() {
     const std::string path{environment("GBLAS_HOST_BLAS")};
     void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -40,17 +73,41 @@ class host_routine {
     return library;
   }
 
+  /// A library that has the routine stays open.
+  void* open_and_look(const char* path, int mode) const {
+    void* const library = dlopen(path, RTLD_LAZY | mode);
+    if (library == nullptr) return nullptr;
+    void* const found = look_in(library);
+    if (found == nullptr) {
+      dlclose(library);
+    } else if (void* none = nullptr; mode != RTLD_NOLOAD) {
+      installed_.compare_exchange_strong(none, library);
+    }
+    return found;
+  }
+
+  /// Where the library that holds `address` starts, or null.
+  static const void* owner_of(const void* address) {
+    Dl_info owner{};
+    return address != nullptr && dladdr(address, &owner) != 0 ? owner.dli_fbase : nullptr;
+  }
+
+  /// Not in this library, nor in another copy of it: the two would pass a call back and forth.
   void* look_in(void* library) const {
     void* const found = dlsym(library, symbol_);
-    Dl_info theirs{};
-    Dl_info ours{};
-    const bool is_foreign = found != nullptr && dladdr(found, &theirs) != 0 && dladdr(symbol_, &ours) != 0 &&
-                            theirs.dli_fbase != ours.dli_fbase;
+    const void* const owner = owner_of(found);
+    const bool is_foreign = owner != nullptr && owner != owner_of(symbol_) &&
+                            owner != owner_of(dlsym(library, "gblas_is_drop_in"));
     return is_foreign ? found : nullptr;
   }
 
+  static inline thread_local bool is_running_ = false;
+  /// The first BLAS that find_or_load() loaded.
+  static inline std::atomic<void*> installed_ = nullptr;
+
   const char* symbol_;
   std::atomic<void*> address_ = nullptr;
+  std::atomic<bool> is_missing_ = false;
 };
 
 }  // namespace gblas::detail::compat

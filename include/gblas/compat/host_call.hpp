@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "gblas/compat/call.hpp"
+#include "gblas/compat/host_blas.hpp"
 #include "gblas/compat/offload.hpp"
 
 namespace gblas::detail::compat {
@@ -33,10 +34,22 @@ class host_call final : public call {
     return std::max<int64_t>(integer(), 0);
   }
 
+  const operand& forward_only(operand& x) override {
+    if (x.cells.ld <= 0) x.cells.cols = 0;
+    return x;
+  }
+
   operand& result(int bytes, bool is_complex) override {
     void* const cell = is_complex && !is_fortran_ ? raw().back().pointer : returned_.data();
     return keep(
         {operand::kind::scalars, 'S', bytes, use::written, {.rows = 1, .cols = 1, .ld = 1}, {}, cell});
+  }
+
+  /// `action`, which must outlive the call, then computes it on the host. It may call `needed`.
+  template <class Action>
+  void if_host_lacks_it(host_routine* needed, const Action& action) {
+    needed_ = needed;
+    substitute_ = std::cref(action);
   }
 
   /// Whether the host's BLAS must still make the call.
@@ -58,19 +71,39 @@ class host_call final : public call {
   void on_device(double products, const Work& work) {
     double bytes = 0;
     bool has_output = false;
+    // OpenBLAS crashes on a double at a 4-byte boundary. Transfers take any address.
+    bool is_aligned = true;
     for (const operand& array : operands()) {
       const double cells = static_cast<double>(array.cells.rows * array.cells.cols) * array.element_bytes;
       bytes += cells * ((array.is_read() ? 1 : 0) + (array.is_written() ? 1 : 0));
       has_output = has_output || (array.is_written() && cells > 0);
+      is_aligned =
+          is_aligned && (reinterpret_cast<std::uintptr_t>(array.memory) & (array.alignment - 1)) == 0;
     }
     if (is_idle() || !has_output) return;
     offload& policy = offload::instance();
-    is_forwarded_ =
-        (!policy.repays(products, bytes) && behind_.find() != nullptr) || !policy.run(behind_, work);
+    const bool prefers_host = is_aligned && !policy.repays(products, bytes) && host_can(&host_routine::find);
+    if (!prefers_host &&
+        policy.run(behind_.symbol(), work, [&] { return host_can(&host_routine::find_or_load); }))
+      return;
+    if (!host_routine::is_running()) policy.count_forwarded();
+    is_forwarded_ = behind_.find() != nullptr;
+    if (!is_forwarded_) substitute_();
   }
 
  private:
-  int64_t integer() { return is_fortran_ ? *static_cast<const int*>(next().pointer) : next().integer; }
+  bool host_can(void* (host_routine::*find)()) {
+    if (behind_.find() != nullptr) return true;
+    if (substitute_) return needed_ == nullptr || (needed_->*find)() != nullptr;
+    return (behind_.*find)() != nullptr;
+  }
+
+  int64_t integer() {
+    if (!is_fortran_) return next().integer;
+    int value = 0;
+    std::memcpy(&value, next().pointer, sizeof value);
+    return value;
+  }
 
   [[nodiscard]] int64_t required(int64_t value, int64_t least) const {
     if (value < least) throw wrong_argument{position()};
@@ -130,6 +163,8 @@ class host_call final : public call {
 
   bool is_fortran_;
   host_routine& behind_;
+  host_routine* needed_ = nullptr;
+  std::function<void()> substitute_;
   bool is_level1_ = false;
   bool is_forwarded_ = false;
   std::array<std::byte, 16> returned_{};

@@ -4,12 +4,6 @@
 
 namespace gblas::detail::compat {
 
-/// The reference BLAS takes these routines' vectors as empty unless their increment is positive.
-inline const operand& forward_only(operand& x) {
-  if (x.cells.ld <= 0) x.cells.cols = 0;
-  return x;
-}
-
 template <class T, bool Swaps>
 void copy_or_swap(call& in) {
   const int64_t n = in.count();
@@ -24,7 +18,7 @@ template <class T, class Scalar = T>
 void scal(call& in) {
   const int64_t n = in.count();
   const auto alpha = in.scalar<Scalar>();
-  const operand& x = forward_only(in.vector<T>('X', n, use::updated));
+  const operand& x = in.forward_only(in.vector<T>('X', n, use::updated));
   in.run(bound_by_memory, [&](queue& q) { gblas::scal(q, alpha, x.vector<T>()); });
 }
 
@@ -37,6 +31,28 @@ void axpy(call& in) {
   in.changes_nothing_if(factor_use(alpha) == use::ignored);
   in.run(bound_by_memory, [&](queue& q) { gblas::axpy(q, alpha, x.vector<T>(), y.vector<T>()); });
 }
+
+/// axpby's arguments.
+template <class T>
+struct combination {
+  explicit combination(call& in)
+      : n(in.count()),
+        alpha(in.scalar<T>()),
+        x(in.vector<T>('X', n, factor_use(alpha))),
+        beta(in.scalar<T>()),
+        y(in.vector<T>('Y', n, result_use(beta))) {}
+
+  void run(call& in) const {
+    in.changes_nothing_if(keeps_output(alpha, beta));
+    in.run(bound_by_memory, [&](queue& q) { gblas::axpby(q, alpha, x.vector<T>(), beta, y.vector<T>()); });
+  }
+
+  int64_t n;
+  T alpha;
+  const operand& x;
+  T beta;
+  const operand& y;
+};
 
 template <class T, bool Conjugates = false, class Result = T>
 void dot(call& in) {
@@ -76,7 +92,7 @@ void norm(call& in) {
   const int64_t n = in.count();
   const operand& length = in.result(sizeof(T), false);
   operand& x = in.vector<T>('X', n, use::read);
-  if (!IsEuclidean) forward_only(x);
+  if (!IsEuclidean) in.forward_only(x);
   in.run(bound_by_memory, [&](queue& q) {
     IsEuclidean ? gblas::nrm2(q, x.vector<T>(), real_part_of<T>(length))
                 : gblas::asum(q, x.vector<T>(), real_part_of<T>(length));
@@ -85,22 +101,21 @@ void norm(call& in) {
 
 enum class search { largest_magnitude, smallest_magnitude, largest, smallest };
 
-/// The signed searches compare a complex vector's real parts.
+/// Complex numbers have no sign, so CLBlast's signed searches compare their magnitudes too.
 template <class T, search Wanted>
 void find_index(call& in) {
   const int64_t n = in.count();
   const operand& found = in.result(sizeof(std::uint32_t), false);
-  const operand& x = forward_only(in.vector<T>('X', n, use::read));
+  const operand& x = in.forward_only(in.vector<T>('X', n, use::read));
   in.run(bound_by_memory, [&](queue& q) {
-    constexpr int parts = complex_element<T> ? 2 : 1;
-    const vector_view<T> all = x.vector<T>();
-    const vector_view<cosine_t<T>> reals{all.buffer(),
-                                         {all.size(), parts * all.stride(), parts * all.offset()}};
     const auto index = found.scalar<std::uint32_t>();
-    if constexpr (Wanted == search::largest_magnitude) gblas::iamax(q, all, index);
-    if constexpr (Wanted == search::smallest_magnitude) gblas::iamin(q, all, index);
-    if constexpr (Wanted == search::largest) gblas::imax(q, reals, index);
-    if constexpr (Wanted == search::smallest) gblas::imin(q, reals, index);
+    constexpr bool wants_largest = Wanted == search::largest_magnitude || Wanted == search::largest;
+    if constexpr (complex_element<T> || Wanted == search::largest_magnitude ||
+                  Wanted == search::smallest_magnitude) {
+      wants_largest ? gblas::iamax(q, x.vector<T>(), index) : gblas::iamin(q, x.vector<T>(), index);
+    } else {
+      wants_largest ? gblas::imax(q, x.vector<T>(), index) : gblas::imin(q, x.vector<T>(), index);
+    }
   });
 }
 

@@ -5,11 +5,6 @@
 // For real elements the Hermitian routines are the symmetric ones.
 namespace gblas::detail::compat {
 
-template <class T>
-bool keeps_output(T alpha, T beta) {
-  return alpha == T{0} && beta == T{1};
-}
-
 template <class T, storage Cells>
 void general_matvec(call& in) {
   const layout order = in.order();

@@ -47,6 +47,44 @@ struct product : product_shape {
   const operand& c;
 };
 
+/// gemmtr's arguments: one triangle of a square product.
+template <class T>
+struct half_product {
+  // The blank refuses OpenBLAS's fourth operation, which the host's Fortran gemm may lack.
+  explicit half_product(call& in)
+      : order(in.order()),
+        triangle(in.triangle()),
+        turn_a(in.operation("NTC ")),
+        turn_b(in.operation("NTC ")),
+        n(in.size()),
+        k(in.size()),
+        alpha(in.scalar<T>()),
+        a(in.matrix<T>('A', order, turn_a, n, k, factor_use(alpha))),
+        b(in.matrix<T>('B', order, turn_b, k, n, factor_use(alpha))),
+        beta(in.scalar<T>()),
+        c(in.half_matrix<T>('C', {storage::full, order, triangle, n, n}, result_use(beta))) {}
+
+  void run(call& in) const {
+    in.changes_nothing_if(keeps_output<T>(k == 0 ? 0 : alpha, beta));
+    in.run(cost_of<T>(n, n, k) / 2, [&](queue& q) {
+      gblas::gemmt(q, alpha, turn_a(a.matrix<T>()), turn_b(b.matrix<T>()), beta,
+                   triangular(c.matrix<T>(), triangle));
+    });
+  }
+
+  layout order;
+  uplo triangle;
+  transposition turn_a;
+  transposition turn_b;
+  int64_t n;
+  int64_t k;
+  T alpha;
+  const operand& a;
+  const operand& b;
+  T beta;
+  const operand& c;
+};
+
 template <class T, bool IsHermitian>
 auto mirrored(const operand& a, uplo triangle) {
   if constexpr (IsHermitian) {

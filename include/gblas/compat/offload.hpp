@@ -6,8 +6,9 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "gblas/compat/host_blas.hpp"
+#include "gblas/compat/forked_driver.hpp"
 #include "gblas/compat/staged_device.hpp"
+#include "gblas/core/environment.hpp"
 
 namespace gblas::detail::compat {
 
@@ -29,24 +30,23 @@ class offload {
     if (logs_) ++forwarded_;
   }
 
-  /// Returns false if the device failed and the host's routine can still take the call. `work` takes the
+  /// Returns false if the device failed and `host_can` says that the host can take the call. `work` takes the
   /// device, and a flag to set before it changes the caller's memory.
-  template <class Work>
-  bool run(host_routine& behind, const Work& work) noexcept {
+  template <class Work, class HostCan>
+  bool run(const char* symbol, const Work& work, const HostCan& host_can) noexcept {
     bool has_written = false;
     std::unique_lock lock{mutex_, std::defer_lock};
     try {
-      if (owner_ != 0 && owner_ != getpid()) fail<unsupported>("OpenCL cannot be used after fork()");
+      claim_opencl();
       lock.lock();
-      owner_ = getpid();
       if (!device_) device_ = std::make_unique<staged_device>();
       work(*device_, has_written);
       ++on_device_;
       return true;
     } catch (const std::exception& failure) {
-      const bool can_forward = !has_written && behind.find() != nullptr;
+      const bool can_forward = !has_written && host_can();
       if (!can_forward || logs_ || !has_warned_.exchange(true)) {
-        log_line(behind.symbol(), " failed on the device: ", failure.what(),
+        log_line(symbol, " failed on the device: ", failure.what(),
                  can_forward   ? "; the host's BLAS takes such calls"
                  : has_written ? "; part of its result is written"
                                : "; there is no other BLAS to take it");
@@ -59,10 +59,17 @@ class offload {
  private:
   offload() {
     const std::string_view wish = environment("GBLAS_OFFLOAD");
-    is_forced_ = wish == "always";
-    if (!is_forced_ && !wish.empty() && wish != "auto")
+    is_forced_ = is_keyword(wish, "always");
+    if (!is_forced_ && !wish.empty() && !is_keyword(wish, "auto"))
       log_line("GBLAS_OFFLOAD is \"", wish, "\", not always or auto; using auto");
     if (logs_) static_cast<void>(std::atexit(report));
+  }
+
+  /// Throws in the child of a process that had used OpenCL, through this library or by itself.
+  void claim_opencl() {
+    constexpr pid_t an_ancestor = -1;
+    if (owner_ == 0) owner_ = fork_history::inherits_driver() ? an_ancestor : getpid();
+    if (owner_ != getpid()) fail<unsupported>("OpenCL cannot be used after fork()");
   }
 
   static void report() {

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
+#include "gblas/views/batch_view.hpp"
 #include "gblas/views/matrix_view.hpp"
+#include "gblas/views/scalar_view.hpp"
 
 namespace gblas::detail::compat {
 
@@ -20,11 +23,16 @@ use result_use(T beta) {
   return beta == T{0} ? use::written : use::updated;
 }
 
+template <class T>
+bool keeps_output(T alpha, T beta) {
+  return alpha == T{0} && beta == T{1};
+}
+
 /// The cells of line l that a routine touches: from first + slope * l up to end + slope * l.
 struct line_part {
-  static constexpr int64_t far = int64_t{1} << 40;
-  int64_t first = -far;
-  int64_t end = far;
+  static constexpr int64_t unbounded = int64_t{1} << 40;
+  int64_t first = -unbounded;
+  int64_t end = unbounded;
   int64_t slope = 0;
 };
 
@@ -42,6 +50,18 @@ struct operand {
   line_part part{};
   /// A host pointer or a cl_mem.
   void* memory = nullptr;
+  /// What C and Fortran align an element to.
+  std::size_t alignment = 1;
+
+  template <class T>
+  static operand of(kind is, char name, compat::use how, const matrix_shape& cells) {
+    return {.is = is,
+            .name = name,
+            .element_bytes = sizeof(T),
+            .use = how,
+            .cells = cells,
+            .alignment = alignof(T)};
+  }
 
   [[nodiscard]] bool is_read() const { return use == use::read || use == use::updated; }
   [[nodiscard]] bool is_written() const { return use >= use::written; }
@@ -60,5 +80,13 @@ struct operand {
     return scalar_view<T>{static_cast<cl_mem>(memory), cells.offset};
   }
 };
+
+/// The lowest and the highest element of its buffer that a batch of such operands takes.
+inline std::pair<int64_t, int64_t> reach_of(const operand& array, const batch_layout& items) {
+  const int64_t start = array.cells.offset;
+  const int64_t end = offset_of(array.cells, array.cells.rows - 1, array.cells.cols - 1);
+  return {saturating_add(std::min(start, end), items.lowest_shift()),
+          saturating_add(std::max(start, end), items.highest_shift())};
+}
 
 }  // namespace gblas::detail::compat

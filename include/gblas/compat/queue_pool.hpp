@@ -13,7 +13,7 @@ namespace gblas::detail::compat {
 class queue_pool {
  public:
   struct entry {
-    explicit entry(cl_command_queue handle) : queue(handle) {}
+    explicit entry(cl_command_queue handle) : queue(handle) { state_of(queue).checks_buffer_flags = false; }
 
     /// CLBlast lets threads share a command queue.
     std::mutex mutex;

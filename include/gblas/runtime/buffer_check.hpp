@@ -31,7 +31,9 @@ inline void check_buffer_flags(std::string_view routine, std::string_view name, 
   }
 }
 
-inline void check_bounds(std::string_view routine, std::string_view name, const matrix_operand& a) {
+/// Returns the bytes from the first element to the last.
+inline aligned_copies::byte_range check_bounds(std::string_view routine, std::string_view name,
+                                               const matrix_operand& a) {
   const int64_t first = saturating_add(a.shape.offset, a.batch.lowest_shift());
   if (first < 0) fail(routine, ": ", name, " reaches element ", first, ", before the start of its buffer");
   const int64_t last_of_base = offset_of(a.shape, a.shape.rows - 1, a.shape.cols - 1);
@@ -43,19 +45,22 @@ inline void check_bounds(std::string_view routine, std::string_view name, const 
   if (saturating_multiply(last + 1, a.element_bytes) > bytes)
     fail(routine, ": ", name, " needs ", last + 1, " elements but its buffer holds ",
          bytes / a.element_bytes);
+  return {static_cast<std::size_t>(first * a.element_bytes),
+          static_cast<std::size_t>((last + 1) * a.element_bytes)};
 }
 
 /// Throws invalid_argument unless the queue may use the whole operand in this way.
 inline buffer_place check_buffer(std::string_view routine, const queue_state& q, std::string_view name,
                                  const matrix_operand& a, access use) {
+  q.stream.misaligned_buffers().begin_check();
   if (a.empty()) return {};
   if (a.buffer == nullptr) fail(routine, ": ", name, " has a null buffer");
   if (query<cl_context>(clGetMemObjectInfo, a.buffer, CL_MEM_CONTEXT) != q.context()) {
     fail(routine, ": ", name, "'s buffer belongs to another context than the queue");
   }
-  check_bounds(routine, name, a);
+  const aligned_copies::byte_range cells = check_bounds(routine, name, a);
   const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, a.buffer, CL_MEM_FLAGS);
-  check_buffer_flags(routine, name, flags, use);
+  if (q.checks_buffer_flags) check_buffer_flags(routine, name, flags, use);
 
   buffer_place place{.allocation = a.buffer};
   if (auto* const parent = query<cl_mem>(clGetMemObjectInfo, a.buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) {
@@ -63,8 +68,12 @@ inline buffer_place check_buffer(std::string_view routine, const queue_state& q,
     place.origin = static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, a.buffer, CL_MEM_OFFSET));
   }
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    const void* const memory = query<void*>(clGetMemObjectInfo, a.buffer, CL_MEM_HOST_PTR);
-    place.is_aligned = reinterpret_cast<std::uintptr_t>(memory) % 16 == 0;
+    const auto address =
+        reinterpret_cast<std::uintptr_t>(query<void*>(clGetMemObjectInfo, a.buffer, CL_MEM_HOST_PTR));
+    place.is_aligned = address % 16 == 0;
+    const bool splits_elements = address % static_cast<std::uintptr_t>(a.element_bytes) != 0;
+    if (splits_elements && q.facts.is_cpu && use != access::host)
+      q.stream.misaligned_buffers().add(a.buffer, cells, use != access::read);
   }
   return place;
 }

@@ -118,6 +118,8 @@ struct queue_state {
   std::vector<tuning_entry> tuning;
   std::array<int, family_names.size() * element_table.size()> group_limits{};
   bool allows_fallback = true;
+  /// Whether routines refuse to read a write-only buffer, and to write a read-only one. CLBlast does not.
+  bool checks_buffer_flags = true;
   /// Rises when a command that writes a result is enqueued, after which a call cannot start over.
   std::uint64_t writes = 0;
   pooled_buffer scratch;

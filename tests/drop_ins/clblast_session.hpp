@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "../support/catch.hpp"
+#include "../support/device.hpp"
+#include "gblas/compat/clblast_api.hpp"
+
+namespace test {
+
+using floats = std::vector<float>;
+
+struct session {
+  gblas::queue q = make_queue();
+  cl_command_queue handle = q.command_queue()();
+};
+
+template <class Owner>
+cl_mem raw(const Owner& owner) {
+  return owner.buffer()();
+}
+
+}  // namespace test
