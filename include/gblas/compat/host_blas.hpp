@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <string>
@@ -62,14 +63,20 @@ class host_routine {
 
  private:
   static bool is_off() {
-    static const bool is_so = is_keyword(environment("GBLAS_HOST_BLAS"), "off");
+    static const bool is_so = means_off(environment("GBLAS_HOST_BLAS"));
     return is_so;
   }
 
   static void* open_named() {
     const std::string path{environment("GBLAS_HOST_BLAS")};
-    void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (!path.empty() && library == nullptr) log_line("GBLAS_HOST_BLAS cannot be loaded: ", dlerror());
+    if (path.empty()) return nullptr;
+    // dlopen would wait for a FIFO's writer.
+    if (struct stat facts{}; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode)) {
+      log_line("GBLAS_HOST_BLAS cannot be loaded: ", path, " is not a regular file");
+      return nullptr;
+    }
+    void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (library == nullptr) log_line("GBLAS_HOST_BLAS cannot be loaded: ", dlerror());
     return library;
   }
 

@@ -58,7 +58,7 @@ class offload {
 
  private:
   offload() {
-    const std::string_view wish = environment("GBLAS_OFFLOAD");
+    const std::string_view wish = trimmed(environment("GBLAS_OFFLOAD"));
     is_forced_ = is_keyword(wish, "always");
     if (!is_forced_ && !wish.empty() && !is_keyword(wish, "auto"))
       log_line("GBLAS_OFFLOAD is \"", wish, "\", not always or auto; using auto");
