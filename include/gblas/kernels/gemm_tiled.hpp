@@ -65,8 +65,11 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 
-// These variants spill, or measure slower, if the tile's place stays in registers, so they find it again after the loop.
-#define LOCATES_TWICE (ITEM_M * ITEM_N * (4 / RUN) > 64 && (IS_COMPLEX || (!IS_TRIANGLE && !(C_ALIGNED && A_K_MAJOR))))
+// These variants spill, or measure slower, if the tile's place or the item's stays in registers, so they find it again
+// after the loop.
+#define FILLS_REGISTERS (ITEM_M * ITEM_N * (4 / RUN) > 64)
+#define LOCATES_TWICE (FILLS_REGISTERS && (IS_COMPLEX || (!IS_TRIANGLE && !(C_ALIGNED && A_K_MAJOR))))
+#define FINDS_CORNER_TWICE (FILLS_REGISTERS && IS_TRIANGLE && INPUT_TYPE == F32 && SLICES == 1)
 
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
@@ -76,6 +79,9 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   locate_unit(&work, &problem, get_group_id(0));
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
+#endif
+#if FINDS_CORNER_TWICE
+  const volatile uint id_again = get_local_id(0);
 #endif
   const long depth = depth_to_read(&problem, &work, alpha_buffer);
   const uint whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
@@ -101,7 +107,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
   const uint id = get_local_id(0);
   const uint slice = SLICES > 1 ? id / SLICE_SIZE : 0;
-  const uint2 corner = item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
+  uint2 corner = item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
   __local scalar* mine_a = stages + line_start_a(slice * SLICE_K) + corner.x;
   __local scalar* mine_b = stages + A_PANEL + line_start_b(slice * SLICE_K) + corner.y;
 
@@ -134,6 +140,9 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
 #if LOCATES_TWICE
   locate_unit(&work, &problem, unit);
+#endif
+#if FINDS_CORNER_TWICE
+  corner = item_corner(id_again);
 #endif
   epilogue out;
   OPEN_EPILOGUE(out, work);

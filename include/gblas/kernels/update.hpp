@@ -65,13 +65,6 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
     EACH(load, LOADS) {
       const int column = start + load;
       __global input_element* cell = a + column_start(&job.a, first_column + column);
-      if (!has_terms[load]) {
-#if IS_COMPLEX
-        const int diagonal = near(first_column + column - row);
-        if (job.is_hermitian && diagonal >= 0 && diagonal < WIDTH && IS_STORED(column, diagonal)) cell[diagonal].y = 0;
-#endif
-        continue;
-      }
       const bool is_whole = IS_WHOLE(column);
       if (WIDTH > 1 && !is_whole) {
         EACH(e, WIDTH) if (IS_STORED(column, e)) held[load][e] = cell[e];
@@ -79,8 +72,10 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
       EACH(e, WIDTH) {
         scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load][e]));
         if (RANK == 2) sum = multiply_add(row_y[e], for_y[load], sum);
-        if (IS_COMPLEX && job.is_hermitian && row + e == first_column + column) sum = make_scalar(real_part(sum), 0);
-        held[load][e] = input_narrow(sum);
+        held[load][e] = has_terms[load] ? input_narrow(sum) : held[load][e];
+#if IS_COMPLEX
+        if (job.is_hermitian && row + e == first_column + column) held[load][e].y = 0;
+#endif
       }
       if (is_whole) {
         store_chunk(cell, held[load]);
