@@ -13,9 +13,9 @@ namespace {
 void check_tiles(queue& q, gemm_path path, const test::gemm_case& types, int variant) {
   // With few units, each of wgmma's groups takes several tiles in turn.
   detail::state_of(q).facts.compute_units = 2;
-  for (const detail::tile_choice& choice :
-       detail::choices_for({.path = path, .math = types.math}, types.input)) {
-    if (!suits(choice.tile, {.path = path}, {.input = types.input}, detail::state_of(q).facts)) continue;
+  const detail::gemm_plan plan{.path = path, .math = types.math};
+  for (const detail::tile_choice& choice : detail::choices_for(plan, types.input)) {
+    if (!suits(choice.tile, plan, {.input = types.input}, detail::state_of(q).facts)) continue;
     check_edges(q, {.path = path, .tile = choice.tile}, choice.tile, types, variant);
     detail::state_of(q).force({.path = path, .tile = choice.tile, .splits = 1});
     for (const int k : {40, 1100}) {

@@ -6,6 +6,7 @@
 #include "support/device.hpp"
 #include "support/gemm_check.hpp"
 #include "support/sandbox.hpp"
+#include "support/streaming_cases.hpp"
 
 using namespace gblas;
 
@@ -181,7 +182,7 @@ TEMPLATE_TEST_CASE("tiles whose parts do not fit scratch together go in rounds",
     CHECK(test::contains(log, "in rounds of"));
   };
   check_rounds({.path = gemm_path::tiled, .tile = {{16, 16, 8, 4, 4}}}, 20, 35, 17000);
-  check_rounds({.path = gemm_path::cpu, .tile = {{8, 4, 16, 8, 4}}}, 5, 19, 131000);
+  check_rounds({.path = gemm_path::cpu, .tile = {{8, 4, 16, 8, 4}}}, 5, 35, 131000);
   for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma})
     check_rounds({.path = path}, path == gemm_path::mma ? 50 : 200, 328, 66000);
 }

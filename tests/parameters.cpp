@@ -55,7 +55,7 @@ void check_wandering(int first_turn, int turns, int most_routines) {
 }  // namespace
 
 TEST_CASE("an override takes effect on the next call, also after a kernel was compiled", "[tuning]") {
-  queue q = test::make_queue();
+  queue q = test::make_unforced_queue();
   const auto a = test::filled(q, 40, 40, std::vector<float>(1600, 1));
   matrix<float> c{q, 40, 40};
   gemm(q, 1, a, a, 0, c);

@@ -1,7 +1,7 @@
 // The suite's own rule for skipping, seen as ctest sees it.
 
+#include <cerrno>
 #include <cstdio>
-#include <filesystem>
 
 #include "support/catch.hpp"
 
@@ -15,8 +15,8 @@ struct run_of_a_case {
 };
 
 run_of_a_case run_own_case(const std::string& name) {
-  const std::string command =
-      "'" + std::filesystem::read_symlink("/proc/self/exe").string() + "' '" + name + "'";
+  // Not /proc/self/exe, which is the dynamic linker where that starts the program.
+  const std::string command = "'" + std::string{program_invocation_name} + "' '" + name + "'";
   std::FILE* const pipe = popen(command.c_str(), "r");
   REQUIRE(pipe != nullptr);
   run_of_a_case run;

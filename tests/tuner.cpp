@@ -23,7 +23,7 @@ TEMPLATE_TEST_CASE("each family's workload knows its result", "[tuner]", float, 
 
 TEST_CASE("the tuner improves on poor parameters, and saves as it goes", "[tuner]") {
   const test::sandbox files;
-  queue q = test::make_queue();
+  queue q = test::make_unforced_queue();
   set_parameters<float>(q, kernel_family::gemm,
                         {{"main_loop", 0},
                          {"tile_m", 4},
@@ -41,7 +41,8 @@ TEST_CASE("the tuner improves on poor parameters, and saves as it goes", "[tuner
   REQUIRE(results.size() == 1);
   CHECK(results[0].name == "gemm f32 m=50 n=50 k=50");
   CHECK(get_parameters<float>(q, kernel_family::gemm, {50, 50, 50}) == results[0].winner);
-  CHECK(get_parameters<float>(test::make_queue(), kernel_family::gemm, {50, 50, 50}) == results[0].winner);
+  CHECK(get_parameters<float>(test::make_unforced_queue(), kernel_family::gemm, {50, 50, 50}) ==
+        results[0].winner);
   CHECK(get_parameters<float>(q, kernel_family::gemm).at("tile_m") == 4);
 }
 

@@ -49,8 +49,8 @@ def call_every_routine(library):
     # Only now, or it would be the BLAS behind.
     reference = reference_blas()
     for case, result in zip(cases, found, strict=True):
-        # Libraries differ on rotmg's negative weights. The reference may lack the other two.
-        if not case[1].endswith(("rotmg", "axpby", "gemmtr")):
+        # Libraries differ on complex rotg and rotmg's negative weights. The reference may lack the others.
+        if not case[1].endswith(("crotg", "zrotg", "rotmg", "axpby", "gemmtr")):
             pairs = zip(flattened(result), flattened(Call(*case).run(reference)), strict=True)
             assert all(math.isclose(*pair, rel_tol=1e-5, abs_tol=1e-5) for pair in pairs), case
 

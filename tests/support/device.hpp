@@ -47,6 +47,13 @@ inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   return q;
 }
 
+/// A forced main loop would hide gemm's tuning.
+inline gblas::queue make_unforced_queue() {
+  gblas::queue q = make_queue();
+  gblas::detail::state_of(q).force({});
+  return q;
+}
+
 /// An out-of-order queue, where the device has them.
 inline gblas::queue make_unordered_queue() {
   gblas::queue first = make_queue();
