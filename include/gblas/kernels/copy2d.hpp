@@ -57,7 +57,9 @@ INLINE void put(const copy2d_job* job, const square* s, const int cell, const in
   scalar value = MODE == IDENTITY ? make_scalar(is_diagonal, 0) : conjugate_if(job->conjugations & 1, input_widen(read));
   if (IS_COMPLEX && IS_MASKED && job->has_real_diagonal && is_diagonal) value = make_scalar(real_part(value), 0);
   value = equals(s->alpha, 0) ? ZERO : scaled(s->alpha, value);
-  if (MODE == BLENDED && !equals(s->beta, 0)) value += scaled(s->beta, conjugate_if(job->conjugations & 2, output_widen(*target)));
+  if (MODE == BLENDED && !equals(s->beta, 0)) {
+    value += scaled(s->beta, conjugate_if(job->conjugations & 2, output_widen(*target)));
+  }
   *target = output_narrow(conjugate_if(job->conjugations & 2, value));
 #endif
 }

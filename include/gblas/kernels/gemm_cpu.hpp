@@ -103,9 +103,8 @@ INLINE void pack_b(__global real* packed, __global const input_element* from, co
 #endif
 }
 
-INLINE void multiply_block(__global const lanes* from_a, __global const real* from_b,
-                           const int steps, __global lanes* sums, const int column_step,
-                           const bool is_first) {
+INLINE void multiply_block(__global const lanes* from_a, __global const real* from_b, const int steps,
+                           __global lanes* sums, const int column_step, const bool is_first) {
   lanes upper[ITEM_N];
   lanes lower[ITEM_N];
   UNROLL for (int j = 0; j < ITEM_N; ++j) {
@@ -159,7 +158,9 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
              problem.conjugations & CONJUGATES_B);
       for (int col = 0; col < out.cols; col += ITEM_N) {
         for (int row = 0; row < out.rows; row += ITEM_M) {
-          if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) continue;
+          if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) {
+            continue;
+          }
           multiply_block((__global const lanes*)(packed_a + row * PARTS * PACKED_K), packed_b + col * B_COLUMN,
                          steps * PARTS, (__global lanes*)(sums + col * problem.tile_m + row),
                          problem.tile_m * PARTS / LANES, done == 0);

@@ -40,8 +40,8 @@ typedef struct {
 #define OPEN_EPILOGUE(out, work) open_epilogue(&out, &problem, &work, c, alpha_buffer, beta_buffer, bias, lists)
 
 INLINE void open_epilogue(epilogue* out, const gemm_problem* problem, const work_unit* work, __global output_element* c,
-                              __global const real* alpha_buffer, __global const real* beta_buffer,
-                              __global const bias_element* bias, __global const long* lists) {
+                          __global const real* alpha_buffer, __global const real* beta_buffer,
+                          __global const bias_element* bias, __global const long* lists) {
   out->corner = c + item_offset(&problem->c, lists, work->item) + work->col * problem->c.ld + work->row;
   out->ld = problem->c.ld;
   out->rows = min(problem->m - work->row, (long)problem->tile_m);
@@ -62,11 +62,13 @@ INLINE void open_epilogue(epilogue* out, const gemm_problem* problem, const work
 
 INLINE bool is_inside(const epilogue* out, const int row, const int col) { return row < out->rows && col < out->cols; }
 INLINE bool is_stored(const epilogue* out, const int row, const int col) {
-  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out->diagonal) && (FORM != UPPER || row - col <= out->diagonal);
+  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out->diagonal) &&
+         (FORM != UPPER || row - col <= out->diagonal);
 }
 
 INLINE __global output_element* cell_at(const epilogue* out, const int row, const int col) {
-  return out->corner + col * out->ld + row + (FORM == IMAGES ? divided(out->first_row + row, out->image_rows) * out->image_gap : 0);
+  return out->corner + col * out->ld + row +
+         (FORM == IMAGES ? divided(out->first_row + row, out->image_rows) * out->image_gap : 0);
 }
 
 // One address serves a whole span, unless an image may end within it.
@@ -153,10 +155,14 @@ INLINE void store_span(const epilogue* out, const int row, const int col, scalar
 #if C_ALIGNED && SPAN == RUN
   if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
 #elif C_ALIGNED
-  if (is_inside(out, row, col)) *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
+  if (is_inside(out, row, col)) {
+    *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
+  }
 #else
   UNROLL for (int i = 0; i < SPAN; ++i) {
-    if (is_stored(out, row + i, col)) *cell_below(out, row, col, i) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
+    if (is_stored(out, row + i, col)) {
+      *cell_below(out, row, col, i) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
+    }
   }
 #endif
 }

@@ -95,9 +95,9 @@ INLINE OF_SIDE(chunk) OF_SIDE(load_ragged)(__global const input_element* from, c
 
 // Loads the last panel, which may be ragged, first: the main loop then needs no bounds. Chunks past the matrix's
 // edge repeat its last one, and feed only sums that are never stored.
-INLINE void OF_SIDE(open_loader)(OF_SIDE(loader)* loader, __local scalar* panel, __global const input_element* matrix, const long ld,
-                                 const long first, const long extent, const long first_k, const uint whole_panels,
-                                 const int ragged_depth) {
+INLINE void OF_SIDE(open_loader)(OF_SIDE(loader)* loader, __local scalar* panel, __global const input_element* matrix,
+                                 const long ld, const long first, const long extent, const long first_k,
+                                 const uint whole_panels, const int ragged_depth) {
   const long k_step = SIDE(K_MAJOR) ? 1 : ld;
   const long across_step = SIDE(K_MAJOR) ? ld : 1;
   const uint width = min(extent - first, (long)SIDE(WIDTH));

@@ -154,14 +154,16 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   const long whole_depth = (long)whole_panels * TILE_K;
 
   // The ragged panel goes first, so that the loop needs no bounds on k.
-  copier_b next_b = open_copier_b(b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
+  copier_b next_b =
+      open_copier_b(b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
 #if FORM == IMAGES
   copier_a next_a;
   open_window_copier(&next_a, &problem, &window, a + problem.a.offset, &work, whole_depth, depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
   copy_whole_a(&next_a, first_stage, true);
 #else
-  copier_a next_a = open_copier_a(a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
+  copier_a next_a =
+      open_copier_a(a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
   copy_ragged_a(next_a, first_stage, whole_depth, depth - whole_depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
 #endif

@@ -94,11 +94,14 @@ INLINE void OF_SIDE(copy_ragged)(const OF_SIDE(copier) copier, const uint panel,
     PTX("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(panel + OF_SIDE(chunk_offset)(line, OF_SIDE(my_chunk)())),
         "l"(from + first * copier.ld), "r"(bytes) : "memory");
 #else
-    EACH(e, CHUNK) held[first / SIDE(LINES_AT_ONCE)][e] = load_cell(from + first * copier.ld, e, 2, e * ELEMENT_BYTES >= bytes);
+    EACH(e, CHUNK) {
+      held[first / SIDE(LINES_AT_ONCE)][e] = load_cell(from + first * copier.ld, e, 2, e * ELEMENT_BYTES >= bytes);
+    }
 #endif
   }
 #if !SIDE(ALIGNED)
-  EACH_LINE store_chunk(panel + OF_SIDE(chunk_offset)(first + OF_SIDE(my_line)(), OF_SIDE(my_chunk)()), held[first / SIDE(LINES_AT_ONCE)]);
+  EACH_LINE store_chunk(panel + OF_SIDE(chunk_offset)(first + OF_SIDE(my_line)(), OF_SIDE(my_chunk)()),
+                        held[first / SIDE(LINES_AT_ONCE)]);
 #endif
 #undef EACH_LINE
 }

@@ -61,7 +61,9 @@ INLINE void accumulate(scalar sums[ITEM_N][ITEM_M], const factors* from) {
   }
 }
 
-INLINE __local scalar* moved(__local scalar* cell, const int bytes) { return (__local scalar*)((__local char*)cell + bytes); }
+INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
+  return (__local scalar*)((__local char*)cell + bytes);
+}
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 

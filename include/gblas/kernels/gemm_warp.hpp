@@ -90,7 +90,9 @@ INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums
       UNROLL for (int i = 0; i < 2; ++i) trade(pairs + i, pairs + i + 2, 2);
       const int row = warp_corner.x + 8 * (down + lane_id() % 4);
       const int col = warp_corner.y + 8 * j + lane_id() / 4;
-      if (is_inside(out, row, col)) *(__global uint4*)cell_at(out, row, col) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+      if (is_inside(out, row, col)) {
+        *(__global uint4*)cell_at(out, row, col) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+      }
     }
   }
 }

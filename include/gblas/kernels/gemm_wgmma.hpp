@@ -126,8 +126,8 @@ INLINE int steps_of(const gemm_problem* problem, const work_unit* work, __global
 #define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
 // One warp feeds one factor. `where` counts in the elements that TMA reads.
-INLINE void produce(const gemm_problem* problem, const bool is_a, __global const char* buffer, __global const real* alpha_buffer,
-                    __global char* map, const uint base) {
+INLINE void produce(const gemm_problem* problem, const bool is_a, __global const char* buffer,
+                    __global const real* alpha_buffer, __global char* map, const uint base) {
   const placement* const where = is_a ? &problem->a : &problem->b;
   const bool is_k_major = is_a ? A_K_MAJOR : B_K_MAJOR;
   const uint width = is_a ? TILE_M : TILE_N;

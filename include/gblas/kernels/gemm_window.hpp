@@ -38,7 +38,8 @@ INLINE uint misses_along(const axis* a, const int first) {
 }
 
 // Pixels past the end repeat the last one, and feed only sums that are never stored.
-INLINE void find_pixel(pixel* p, const gemm_problem* problem, const window_shape* w, __global const input_element* images, const long row) {
+INLINE void find_pixel(pixel* p, const gemm_problem* problem, const window_shape* w, __global const input_element* images,
+                       const long row) {
   const uint index = min(row, problem->m - 1);
   const uint image = divided(index, &problem->image_rows);
   const uint in_image = index - image * problem->image_rows.value;
@@ -79,7 +80,9 @@ typedef struct {
 } loader_a;
 
 INLINE uint line_start_a(const uint k) { return k * TILE_M; }
-INLINE input_element gather(const pixel* p, const tap* t) { return p->misses & t->bits ? (input_element)0 : p->origin[t->offset]; }
+INLINE input_element gather(const pixel* p, const tap* t) {
+  return p->misses & t->bits ? (input_element)0 : p->origin[t->offset];
+}
 
 INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
   EACH(t, TAPS) {
@@ -89,8 +92,9 @@ INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
   }
 }
 
-INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_problem* problem, const window_shape* shape,
-                               __global const input_element* images, const work_unit* work, const uint whole_panels, const int ragged_depth) {
+INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_problem* problem,
+                               const window_shape* shape, __global const input_element* images, const work_unit* work,
+                               const uint whole_panels, const int ragged_depth) {
   const uint id = get_local_id(0);
   loader->shape = shape;
   EACH(p, PIXELS) find_pixel(&loader->pixels[p], problem, shape, images, work->row + p * PIXEL_LANES + id % PIXEL_LANES);
@@ -107,7 +111,8 @@ INLINE void fetch_a(loader_a* loader, const bool wanted) {
 
 INLINE void stash_a(const loader_a* loader, const bool is_conjugated) {
   EACH(t, TAPS) EACH(p, PIXELS) {
-    loader->target[line_start_a(t * TAP_LANES) + p * PIXEL_LANES] = conjugate_if(is_conjugated, input_widen(loader->held[t][p]));
+    loader->target[line_start_a(t * TAP_LANES) + p * PIXEL_LANES] =
+        conjugate_if(is_conjugated, input_widen(loader->held[t][p]));
   }
 }
 )"sv;
@@ -138,12 +143,15 @@ INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
     tap found;
     PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(found.offset) : "r"(mine.offset), "r"(t));
     PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(found.bits) : "r"(mine.bits), "r"(t));
-    EACH(p, PIXELS) copier->held[p][t] = load_cell(copier->pixels[p].origin, found.offset, bytes, copier->pixels[p].misses & found.bits);
+    EACH(p, PIXELS) {
+      copier->held[p][t] = load_cell(copier->pixels[p].origin, found.offset, bytes, copier->pixels[p].misses & found.bits);
+    }
   }
 }
 
-INLINE void open_window_copier(copier_a* copier, const gemm_problem* problem, const window_shape* shape, __global const input_element* images,
-                               const work_unit* work, const uint whole_depth, const uint depth) {
+INLINE void open_window_copier(copier_a* copier, const gemm_problem* problem, const window_shape* shape,
+                               __global const input_element* images, const work_unit* work, const uint whole_depth,
+                               const uint depth) {
   copier->shape = shape;
   EACH(p, PIXELS) find_pixel(&copier->pixels[p], problem, shape, images, work->row + p * 32 + lane_id());
   copier->k = work->first_k;
@@ -154,7 +162,8 @@ INLINE void open_window_copier(copier_a* copier, const gemm_problem* problem, co
 INLINE void copy_whole_a(copier_a* copier, const uint panel, const bool wanted) {
   if (!wanted) return;
   EACH(p, PIXELS) EACH(chunk, TAPS / CHUNK) {
-    store_chunk(panel + chunk_offset_a(p * 32 + lane_id(), (uint)get_local_id(0) / 32 * (TAPS / CHUNK) + chunk), copier->held[p] + chunk * CHUNK);
+    store_chunk(panel + chunk_offset_a(p * 32 + lane_id(), (uint)get_local_id(0) / 32 * (TAPS / CHUNK) + chunk),
+                copier->held[p] + chunk * CHUNK);
   }
   if (copier->k < copier->end) gather_panel(copier, copier->k, copier->end);
   copier->k += TILE_K;

@@ -41,7 +41,8 @@ typedef struct {
   bool reads_z;
 } factors;
 
-INLINE void read_factors(factors* f, const map_job* job, __global const real* alphas, __global const real* betas, const long item) {
+INLINE void read_factors(factors* f, const map_job* job, __global const real* alphas, __global const real* betas,
+                         const long item) {
   const bool only_moves = OPERATION == COPY || OPERATION == SWAP;
   f->alpha = only_moves ? ZERO : read_coefficient(&job->alpha, alphas, item);
   f->beta = only_moves ? ZERO : read_coefficient(&job->beta, betas, item);
@@ -74,7 +75,8 @@ INLINE input_element moved(const input_element cell, const map_job* job) {
 #endif
 }
 
-INLINE void apply(const map_job* job, const factors* f, input_element* x_cell, const input_element y_cell, input_element* z_cell) {
+INLINE void apply(const map_job* job, const factors* f, input_element* x_cell, const input_element y_cell,
+                  input_element* z_cell) {
   if (OPERATION == COPY || OPERATION == SWAP) {
     const input_element from_z = moved(*z_cell, job);
     *z_cell = moved(*x_cell, job);

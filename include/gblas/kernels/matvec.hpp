@@ -54,8 +54,8 @@ typedef struct {
 } share;
 
 INLINE void open_share(share* s, const matvec_job* job, __global const input_element* a, __global const input_element* x,
-                      __global input_element* y, __global const real* alphas, __global const real* betas,
-                      __global const long* lists, __global scalar* partials) {
+                       __global input_element* y, __global const real* alphas, __global const real* betas,
+                       __global const long* lists, __global scalar* partials) {
   const uint group = get_group_id(0);
   const long nth_item = group / job->blocks / job->splits;
   const long item = job->first_item + nth_item;
@@ -270,7 +270,8 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
   sum = shared[id];
   if (has_product && job.diagonal != NO_DIAGONAL) {
     const scalar factor = read_element(s.x, &job.x, index);
-    const scalar entry = job.diagonal == UNIT_DIAGONAL ? ONE : value_of(s.a[column_start(&job.a, index) + index], job.is_conjugated);
+    const scalar entry =
+        job.diagonal == UNIT_DIAGONAL ? ONE : value_of(s.a[column_start(&job.a, index) + index], job.is_conjugated);
     sum += job.diagonal == STORED_DIAGONAL ? multiply(entry, factor) : real_part(entry) * factor;
   }
   store_y(&job, &s, index, sum);

@@ -17,7 +17,9 @@ INLINE scalar sum_down(const matvec_job* job, const share* s, __global const inp
     EACH(e, PARALLEL_SUMS) sums[e] = ZERO;
     const bool conjugates = job->is_conjugated != job->x.is_conjugated;
     for (; row + (long)PARALLEL_SUMS <= end; row += PARALLEL_SUMS) {
-      EACH(e, PARALLEL_SUMS) sums[e] = multiply_add(input_widen(cells[row + e]), value_of(s->x[(row + e) * stride], conjugates), sums[e]);
+      EACH(e, PARALLEL_SUMS) {
+        sums[e] = multiply_add(input_widen(cells[row + e]), value_of(s->x[(row + e) * stride], conjugates), sums[e]);
+      }
     }
     for (int e = 0; e < PARALLEL_SUMS; ++e) total += sums[e];
   }
@@ -42,7 +44,8 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
     const long top = max(first, column - job.a.upper);
     const long bottom = min(end, column + job.a.lower + 1);
     const long stride = job.x.where.ld;
-    const scalar sum = stride == 1 ? sum_down(&job, &s, cells, top, bottom, 1) : sum_down(&job, &s, cells, top, bottom, stride);
+    const scalar sum =
+        stride == 1 ? sum_down(&job, &s, cells, top, bottom, 1) : sum_down(&job, &s, cells, top, bottom, stride);
     emit(&job, &s, block_start + output, sum);
   }
 #else

@@ -62,7 +62,9 @@ KERNEL(GROUP_SIZE) radix_pass(const radix_job job, __global ulong* scratch) {
 #if STAGE == COUNT
   MY_DIGITS totals[digit] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (long place = group * job.span + id; place < end; place += GROUP_SIZE) atomic_inc(totals + digit_at(&job, keys, place));
+  for (long place = group * job.span + id; place < end; place += GROUP_SIZE) {
+    atomic_inc(totals + digit_at(&job, keys, place));
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   MY_DIGITS counts[digit * job.groups + group] = totals[digit];
 #elif STAGE == SCAN

@@ -207,7 +207,7 @@ INLINE void store_result(const reduce_job* job, const tally* t, __global const r
 #define AT(vector, index) (vector + (WIDTH == 1 ? (index) * job->vector.where.ld : (index)))
 
 INLINE void absorb_cells(tally* t, const reduce_job* job, __global const input_element* x,
-                          __global const input_element* y, const long first, const long end) {
+                         __global const input_element* y, const long first, const long end) {
   for (long index = first + get_local_id(0); index < end; index += GROUP_SIZE) {
     absorb(t, read_element(x, &job->x, index), READS_Y ? read_element(y, &job->y, index) : ZERO, index);
   }
@@ -224,7 +224,8 @@ INLINE void settle(tally* from, tally* into) {
 }
 
 // The work-item's share of its group's stretch: `rounds` times LOADS chunks.
-INLINE void tally_stretch(tally* total, const reduce_job* job, __global const input_element* x, __global const input_element* y) {
+INLINE void tally_stretch(tally* total, const reduce_job* job, __global const input_element* x,
+                          __global const input_element* y) {
   tally kept[TALLIES];
   EACH(e, TALLIES) clear(&kept[e]);
   if (get_group_id(0) == 0) absorb_cells(&kept[0], job, x, y, 0, job->head);

@@ -117,7 +117,8 @@ INLINE void modified_givens(__global input_element* d1_cell, __global input_elem
     h[0] = unbounded_ratio(weighted_x, weighted_y);
     h[3] = unbounded_ratio(x, y);
   }
-  const unbounded determinant = unbounded_of(bounded(unbounded_product(h[0], h[3])) - bounded(unbounded_product(h[1], h[2])));
+  const unbounded determinant =
+      unbounded_of(bounded(unbounded_product(h[0], h[3])) - bounded(unbounded_product(h[1], h[2])));
   const bool has_none = d1.x < 0 || (x_leads ? !(determinant.x > 0) : y_square.x < 0);
   unbounded weights[2] = {unbounded_ratio(x_leads ? d1 : d2, determinant), unbounded_ratio(x_leads ? d2 : d1, determinant)};
   bool is_general = has_none;
@@ -131,7 +132,8 @@ INLINE void modified_givens(__global input_element* d1_cell, __global input_elem
   EACH(entry, 4) {
     const bool is_diagonal = entry == 0 || entry == 3;
     if (is_general || is_diagonal != x_leads) {
-      parameters[(entry + 1) * stride] = input_narrow(has_none ? 0 : bounded(unbounded_product(h[entry], factors[entry % 2])));
+      parameters[(entry + 1) * stride] =
+          input_narrow(has_none ? 0 : bounded(unbounded_product(h[entry], factors[entry % 2])));
     }
   }
 }
@@ -146,7 +148,8 @@ KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* se
   *CELL(third, 2) = input_narrow(quotient(read_coefficient(&job.numerator, (__global const real*)first, 0),
                                           read_coefficient(&job.denominator, (__global const real*)second, 0)));
 #elif OPERATION == MODIFIED_GIVENS
-  modified_givens(CELL(first, 0), CELL(second, 1), CELL(third, 2), input_widen(*CELL(fourth, 3)), CELL(fifth, 4), job.stride);
+  modified_givens(CELL(first, 0), CELL(second, 1), CELL(third, 2), input_widen(*CELL(fourth, 3)), CELL(fifth, 4),
+                  job.stride);
 #elif IS_COMPLEX
   givens(CELL(first, 0), CELL(second, 1), (__global real*)third + job.offsets[2], CELL(fourth, 3));
 #else

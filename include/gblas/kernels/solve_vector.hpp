@@ -25,7 +25,9 @@ typedef struct {
   int is_unit;
 } solve_job;
 
-INLINE long index_at(const solve_job* job, const long position) { return job->is_backward ? job->size - 1 - position : position; }
+INLINE long index_at(const solve_job* job, const long position) {
+  return job->is_backward ? job->size - 1 - position : position;
+}
 
 INLINE scalar entry_at(const solve_job* job, __global const input_element* a, const long row, const long column) {
   const long i = index_at(job, job->is_transposed ? column : row);
@@ -178,7 +180,8 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
     EACH(term, TERMS) {
       const int column = term * SLICES + slice;
       const bool is_stored = exists && row - column >= job.is_unit && row - column <= job.reach;
-      triangle[row * (BLOCK + 1) + column] = is_stored ? entry_at(&job, a, position, start + column) : row == column ? ONE : ZERO;
+      triangle[row * (BLOCK + 1) + column] =
+          is_stored ? entry_at(&job, a, position, start + column) : row == column ? ONE : ZERO;
     }
     scalar value = ZERO;
     const bool owns_unknown = id < BLOCK && start + id < job.end;

@@ -64,7 +64,8 @@ INLINE ulong from_base(const sparse_matrix* a, const long word) { return (ulong)
 
 // The first line whose end, plus `slope` times its number, is at least `target`; else the number of lines. It asks
 // eight ways at once, as a load's latency is all that it costs. Whatever the offsets hold, it stays among them.
-INLINE long first_line_reaching(const sparse_matrix* a, __global const offset_word* offsets, const ulong target, const int slope) {
+INLINE long first_line_reaching(const sparse_matrix* a, __global const offset_word* offsets, const ulong target,
+                                const int slope) {
   long low = 0;
   long high = a->lines;
   while (low < high) {
@@ -102,7 +103,8 @@ INLINE void find_tile(tile* t, const sparse_matrix* a, __global const long* star
 }
 
 // Line l of the tile has its entries from bounds[l] up to bounds[l + 1].
-INLINE void stage_bounds(const sparse_matrix* a, __global const offset_word* offsets, const tile* t, __local ushort* bounds) {
+INLINE void stage_bounds(const sparse_matrix* a, __global const offset_word* offsets, const tile* t,
+                         __local ushort* bounds) {
   const int last = min(a->lines - t->first_line, (long)TILE + 1);
   const offset_word first = t->first_entry + a->base;
   offsets += t->first_line;
@@ -114,7 +116,8 @@ INLINE void stage_bounds(const sparse_matrix* a, __global const offset_word* off
 
 /// Finds each tile's first line, and clears the word before them.
 inline constexpr std::string_view sparse_tiles = GBLAS_FRAGMENT("sparse.hpp") R"(
-KERNEL(GROUP_SIZE) sparse_tiles(SPARSE_PARAMETERS, __global long* scratch, const long starts_at, const long tiles, const long length) {
+KERNEL(GROUP_SIZE) sparse_tiles(SPARSE_PARAMETERS, __global long* scratch, const long starts_at, const long tiles,
+                                const long length) {
   OPEN_ARRAYS;
   const long number = get_global_id(0);
   if (number == 0) scratch[starts_at - 1] = 0;

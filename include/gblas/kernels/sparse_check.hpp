@@ -39,8 +39,12 @@ typedef struct {
 
 #define CHECK_PARAMETERS SPARSE_PARAMETERS, const check_job job, __global long* scratch
 
-INLINE __global uint* flags_in(const check_job* job, __global long* scratch) { return (__global uint*)(scratch + job->starts_at - 1); }
-INLINE __global uint* table_in(const check_job* job, __global long* scratch) { return (__global uint*)(scratch + job->table_at); }
+INLINE __global uint* flags_in(const check_job* job, __global long* scratch) {
+  return (__global uint*)(scratch + job->starts_at - 1);
+}
+INLINE __global uint* table_in(const check_job* job, __global long* scratch) {
+  return (__global uint*)(scratch + job->table_at);
+}
 
 typedef struct {
   fault faults[GROUP_SIZE];
@@ -63,7 +67,8 @@ INLINE fault first_in_group(__local group_faults* group, fault first) {
   return first;
 }
 
-INLINE void publish(const check_job* job, __global long* scratch, const int flag, __local group_faults* group, const fault mine) {
+INLINE void publish(const check_job* job, __global long* scratch, const int flag, __local group_faults* group,
+                    const fault mine) {
   const fault first = first_in_group(group, mine);
   if (get_local_id(0) != 0) return;
   if (flag == 0 || flags_in(job, scratch)[0] == 0) scratch[job->faults_at + get_group_id(0)] = first;
@@ -97,7 +102,9 @@ INLINE fault fault_in_values(__global const scalar* values, const long first, co
     // One test for all. A sum that merely overflows costs only the closer look.
     scalar probe = ZERO;
     EACH(i, ITEMS) probe += held[i];
-    if (!is_finite(probe)) EACH(i, ITEMS) found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
+    if (!is_finite(probe)) EACH(i, ITEMS) {
+      found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
+    }
   }
   return found;
 }
@@ -107,7 +114,8 @@ INLINE int kind_of_step(const index_word before, const index_word word) {
 }
 
 // For an entry inside the matrix. A block is in the wrong triangle only if all of it is.
-INLINE fault fault_in_structure(const sparse_matrix* a, __global const scalar* values, const long entry, const long line, const long other) {
+INLINE fault fault_in_structure(const sparse_matrix* a, __global const scalar* values, const long entry, const long line,
+                                const long other) {
   const int height = FORMAT == BSR ? a->height : 1;
   const int width = FORMAT == BSR ? a->width : 1;
   const long top = line * height;
@@ -130,8 +138,9 @@ INLINE ulong mixed(ulong bits) {
   return (bits ^ bits >> 29) * 0xD1B54A32D192ED03UL;
 }
 
-INLINE fault twin_in_table(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
-                           __global uint* slots, const ulong size, const ulong salt, const uint entry, const index_word word) {
+INLINE fault twin_in_table(const sparse_matrix* a, __global const offset_word* offsets,
+                           __global const index_word* indices, __global uint* slots, const ulong size, const ulong salt,
+                           const uint entry, const index_word word) {
   for (ulong slot = mul_hi(mixed(salt + word), size);; slot = slot + 1 == size ? 0 : slot + 1) {
     const uint held = atomic_cmpxchg(slots + slot, EMPTY, entry);
     if (held == EMPTY) return NO_FAULT;
@@ -179,10 +188,13 @@ INLINE int line_in_tile(__local const ushort* bounds, const int lines, const int
 // In a short line it is quicker to look at all the entries before.
 #define SHORT_LINE 64
 INLINE fault twin_in_line(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
-                          const check_job* job, __global long* scratch, const long entry, const long line, const index_word word) {
+                          const check_job* job, __global long* scratch, const long entry, const long line,
+                          const index_word word) {
   const long start = from_base(a, offsets[line]);
   const long length = from_base(a, offsets[line + 1]) - start;
-  if (length > SHORT_LINE) return twin_in_table(a, offsets, indices, table_in(job, scratch) + 2 * start, 2 * length, job->seed, entry, word);
+  if (length > SHORT_LINE) {
+    return twin_in_table(a, offsets, indices, table_in(job, scratch) + 2 * start, 2 * length, job->seed, entry, word);
+  }
   bool has_twin = false;
   const int place = entry - start;
   for (int first = 0; first < place; first += 8) {
@@ -227,7 +239,8 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
     if (in_tile >= t.entries) break;
     const long entry = t.first_entry + in_tile;
     const ulong other = from_base(&a, held[i]);
-    const int kind = other >= a.others ? OUT_OF_RANGE : IS_SORTED && !opens_line[in_tile] ? kind_of_step(before[i], held[i]) : 0;
+    const int kind =
+        other >= a.others ? OUT_OF_RANGE : IS_SORTED && !opens_line[in_tile] ? kind_of_step(before[i], held[i]) : 0;
     if (kind != 0) found = min(found, fault_at(entry * block_size(&a), kind));
   }
 #if HAS_STRUCTURE || !IS_SORTED
@@ -251,7 +264,8 @@ INLINE fault other_fault(const sparse_matrix* a, __global const offset_word* off
                          const long line, const index_word word) {
   const fault found = HAS_STRUCTURE ? fault_in_structure(a, values, entry, line, from_base(a, word)) : NO_FAULT;
   if (IS_SORTED) return found;
-  return min(found, twin_in_table(a, offsets, indices, table_in(job, scratch), 2 * a->entries, mixed(job->seed + line), entry, word));
+  return min(found, twin_in_table(a, offsets, indices, table_in(job, scratch), 2 * a->entries, mixed(job->seed + line),
+                                  entry, word));
 }
 
 KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
@@ -280,7 +294,8 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
     const long entry = first + i * GROUP_SIZE;
     const ulong line = from_base(&a, lines[i]);
     const int kind = line >= a.lines || from_base(&a, held[i]) >= a.others ? OUT_OF_RANGE : steps[i];
-    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
+    found = min(found, kind != 0 ? fault_at(entry, kind)
+                                 : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
   }
 #else
   // A work-item walks ITEMS slots of a line, so that it has the index before each at hand.
@@ -305,7 +320,8 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
                      : before == -1                    ? AFTER_PADDING
                      : IS_SORTED                       ? kind_of_step(before, held[i])
                                                        : 0;
-    found = min(found, kind != 0 ? fault_at(entry, kind) : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
+    found = min(found, kind != 0 ? fault_at(entry, kind)
+                                 : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
     if (!is_finite(numbers[i])) found = min(found, fault_at(entry, kind_of_value(numbers[i])));
   }
 #endif
@@ -324,7 +340,9 @@ KERNEL(GROUP_SIZE) check_report(CHECK_PARAMETERS, __global long* report, const l
   const bool is_in_offsets = flags_in(&job, scratch)[0] != 0;
   const long count = is_in_offsets ? job.offset_groups : flags_in(&job, scratch)[1] != 0 ? job.entry_groups : 0;
   fault found = NO_FAULT;
-  for (long other = get_local_id(0); other < count; other += GROUP_SIZE) found = min(found, (fault)scratch[job.faults_at + other]);
+  for (long other = get_local_id(0); other < count; other += GROUP_SIZE) {
+    found = min(found, (fault)scratch[job.faults_at + other]);
+  }
   found = first_in_group(&group, found);
   if (get_local_id(0) != 0) return;
 

@@ -52,8 +52,9 @@ INLINE ulong key_of(const sparse_matrix* a, __global const offset_word* offsets,
   return is_mirror != a->is_transposed ? col << job->column_bits | row : row << job->column_bits | col;
 }
 
-KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __global ulong* scratch, __global new_offset* new_offsets,
-                                  __global new_index* new_indices, __global scalar* new_values) {
+KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __global ulong* scratch,
+                                  __global new_offset* new_offsets, __global new_index* new_indices,
+                                  __global scalar* new_values) {
   OPEN_ARRAYS;
   __global ulong* const keys = scratch + job.keys_at;
   __global uint* const labels = (__global uint*)scratch + job.labels_at;
@@ -74,7 +75,8 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   start_sum(&twins, ZERO);
   do {
     const bool is_mirror = labels[place] >= stored;
-    add_term(&twins, conjugate_if(a.is_conjugated != (is_mirror && is_hermitian), values[labels[place] - (is_mirror ? stored : 0)]));
+    add_term(&twins, conjugate_if(a.is_conjugated != (is_mirror && is_hermitian),
+                                  values[labels[place] - (is_mirror ? stored : 0)]));
   } while (job.firsts_at >= 0 && ++place < job.size && keys[place] == key);
   const scalar sum = total_of(&twins);
   new_indices[job.indices_at + item] = col;
@@ -84,7 +86,8 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   long low = 0;
   for (long high = job.entries; low < high;) {
     const long middle = low + (high - low) / 2;
-    const long row = STAGE == OFFSETS_OF_COO ? from_base(&a, offsets[middle]) : scratch[job.entry_keys_at + middle] >> job.column_bits;
+    const long row =
+        STAGE == OFFSETS_OF_COO ? from_base(&a, offsets[middle]) : scratch[job.entry_keys_at + middle] >> job.column_bits;
     low = row < item ? middle + 1 : low;
     high = row < item ? high : middle;
   }

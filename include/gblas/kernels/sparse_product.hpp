@@ -46,8 +46,8 @@ INLINE scalar factor_of(const sparse_matrix* a, const product_job* job, const sc
   return conjugate_if(job->conjugates_x != a->is_conjugated, cell);
 }
 
-INLINE scalar blended(const sparse_matrix* a, const product_job* job, const scalar alpha, const scalar beta, const scalar sum,
-                      __global const scalar* old) {
+INLINE scalar blended(const sparse_matrix* a, const product_job* job, const scalar alpha, const scalar beta,
+                      const scalar sum, __global const scalar* old) {
   scalar result = equals(alpha, 0) ? ZERO : scaled(alpha, conjugate_if(a->is_conjugated, sum));
   if (!equals(beta, 0)) result += scaled(beta, conjugate_if(job->conjugates_y, *old));
   return conjugate_if(job->conjugates_y, result);
@@ -161,12 +161,15 @@ inline constexpr std::string_view sparse_matmat = GBLAS_FRAGMENT("sparse_product
 #define LONG_LINE 96
 #define AT_ONCE 4
 
-INLINE void sum_rows(const sparse_matrix* a, const product_job* job, __global const scalar* x, __local const index_word* columns,
-                     __local const scalar* entries, const int first, const int end, const int step, scalar* sums) {
+INLINE void sum_rows(const sparse_matrix* a, const product_job* job, __global const scalar* x,
+                     __local const index_word* columns, __local const scalar* entries, const int first, const int end,
+                     const int step, scalar* sums) {
   EACH(e, RUN) sums[e] = ZERO;
   for (int start = first; start < end; start += AT_ONCE * step) {
     run held[AT_ONCE];
-    EACH(i, AT_ONCE) held[i] = start + i * step < end ? *(__global const run*)(x + columns[start + i * step] * job->x_step) : (run)0;
+    EACH(i, AT_ONCE) {
+      held[i] = start + i * step < end ? *(__global const run*)(x + columns[start + i * step] * job->x_step) : (run)0;
+    }
     EACH(i, AT_ONCE) {
       const scalar entry = start + i * step < end ? entries[start + i * step] : ZERO;
       scalar factors[RUN];

@@ -38,7 +38,8 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
     if (IS_ALIGNED && valid >= 4) {
       held[i] = *(__global const float4*)cells;
     } else {
-      held[i] = (float4)(valid > 0 ? cells[0] : 0, valid > 1 ? cells[1] : 0, valid > 2 ? cells[2] : 0, valid > 3 ? cells[3] : 0);
+      held[i] = (float4)(valid > 0 ? cells[0] : 0, valid > 1 ? cells[1] : 0, valid > 2 ? cells[2] : 0,
+                         valid > 3 ? cells[3] : 0);
     }
   }
 

@@ -70,7 +70,8 @@ INLINE scalar rounded(const scalar value) { return output_widen(output_narrow(va
 
 // Dividing would be the slowest link of the chain. A product with the inverse, corrected by its remainder, is as
 // accurate unless something is not finite. Returns whether all was.
-INLINE bool substitute_quickly(__local const scalar* triangle, __local const scalar* inverses, scalar values[COLUMNS][ROWS]) {
+INLINE bool substitute_quickly(__local const scalar* triangle, __local const scalar* inverses,
+                               scalar values[COLUMNS][ROWS]) {
   real total = 0;
   EACH(k, ROWS) {
     scalar entries[ROWS];

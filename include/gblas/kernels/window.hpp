@@ -42,7 +42,8 @@ INLINE int output_at(const axis* a, const int position, const int tap) {
   return distance >= 0 && output * a->stride == distance && output < a->outputs ? output : -1;
 }
 
-KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict images, __global input_element* restrict columns) {
+KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict images,
+                          __global input_element* restrict columns) {
   const long id = (long)get_group_id(0) * GROUP_SIZE + get_local_id(0);
   if (id >= job.work_items) return;
   const long channel = id / job.pixels;
@@ -59,7 +60,10 @@ KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict
     const long y = output_at(&job.down, row, i);
     for (int j = 0; y >= 0 && j < job.across.taps; ++j) {
       const int x = output_at(&job.across, col, j);
-      if (x >= 0) add_term(&sum, conjugate_if(job.conjugates, input_widen(columns[((long)i * job.across.taps + j) * job.ld + y * job.across.outputs + x])));
+      if (x >= 0) {
+        const input_element cell = columns[((long)i * job.across.taps + j) * job.ld + y * job.across.outputs + x];
+        add_term(&sum, conjugate_if(job.conjugates, input_widen(cell)));
+      }
     }
   }
   images[pixel] = input_narrow(total_of(&sum));
@@ -68,7 +72,8 @@ KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict
     const int y = job.down.origin + row * job.down.stride + i * job.down.tap_step;
     for (int j = 0; j < job.across.taps; ++j, columns += job.ld) {
       const int x = job.across.origin + col * job.across.stride + j * job.across.tap_step;
-      const input_element cell = is_on(&job.down, y) && is_on(&job.across, x) ? images[(long)y * job.across.size + x] : (input_element)0;
+      const input_element cell =
+          is_on(&job.down, y) && is_on(&job.across, x) ? images[(long)y * job.across.size + x] : (input_element)0;
 #if IS_COMPLEX
       columns[pixel] = conjugate_if(job.conjugates, cell);
 #else
