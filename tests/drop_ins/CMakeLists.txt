@@ -18,7 +18,7 @@ foreach(letter IN ITEMS s d c z)
 endforeach()
 
 add_test(NAME blas_symbols COMMAND ${suites} blas_symbols ${libraries} ${system}/blas/libblas.so.3)
-foreach(script IN ITEMS blas_alignment blas_fork blas_newest)
+foreach(script IN ITEMS blas_alignment blas_fork blas_newest blas_variables)
   add_test(NAME ${script} COMMAND ${GBLAS_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py ${libraries} ${system})
 endforeach()
 add_test(NAME drop_in_names
