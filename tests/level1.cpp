@@ -86,11 +86,17 @@ TEMPLATE_TEST_CASE("nrm2 neither overflows nor underflows", "[level1]", f32, f64
 }
 
 TEST_CASE("a long strided sum of one sign stays accurate", "[level1]") {
-  queue q = test::make_queue();
-  const auto cell = filled<float>(q, {0.1F});
-  for (const int n : {2000, 60000, 3000000}) {
-    const float found = asum(q, vector_view<float>{cell.buffer(), {.size = n, .stride = 0}});
-    CHECK(std::abs(found / (n * double{0.1F}) - 1) <= 8 * 0x1p-23);
+  for (const bool is_small_gpu : {false, true}) {
+    queue q = test::make_queue();
+    if (is_small_gpu) {
+      test::use_shapes(q, test::shapes::gpu);
+      detail::state_of(q).facts.compute_units = 1;
+    }
+    const auto cell = filled<float>(q, {0.1F});
+    for (const int n : {2000, 60000, 3000000}) {
+      const float found = asum(q, vector_view<float>{cell.buffer(), {.size = n, .stride = 0}});
+      CHECK(std::abs(found / (n * double{0.1F}) - 1) <= 8 * 0x1p-23);
+    }
   }
 }
 

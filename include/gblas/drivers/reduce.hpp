@@ -67,8 +67,12 @@ inline void launch_reduce(queue_state& q, const reduce_call& call) {
   const int64_t all_rounds = std::max<int64_t>(ceil_div(call.x.size(), round_size), 1);
   // A second launch costs as much as several rounds, and on a CPU as much as very many.
   const bool is_short = is_serial ? call.x.size() <= 1 << 16 : all_rounds <= 6;
-  // A lone work-item keeps its own chains short.
-  const int64_t for_accuracy = is_serial ? 1 : ceil_div(all_rounds * loads, most_roundings(call.x.size()));
+  // A lone work-item keeps its own chains short. A few hundred groups cost nothing, so a small GPU has them
+  // too where they shorten its chains.
+  const int64_t chain = all_rounds * loads;
+  const int64_t for_accuracy = is_serial ? 1
+                                         : std::max(std::min<int64_t>(ceil_div(chain, 64), 256),
+                                                    ceil_div(chain, most_roundings(call.x.size())));
   const int64_t wanted =
       std::min(most_groups, std::max(int64_t{q.facts.compute_units} * tuned.reduce_groups, for_accuracy));
   const int64_t rounds = is_short ? all_rounds : ceil_div(all_rounds, wanted);
