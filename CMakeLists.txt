@@ -48,6 +48,21 @@ if(NOT MSVC)
                                                 $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
+# Most of the time goes into the same headers and templates, so a program's files in one folder compile as one.
+# -DCMAKE_UNITY_BUILD=OFF suits a machine with many cores.
+function(gblas_compile_folders_as_one target)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP all_${folder})
+  endforeach()
+endfunction()
+
 if(GBLAS_BUILD_TUNER)
   add_executable(gblas-tune bench/tune_main.cpp)
   target_link_libraries(gblas-tune PRIVATE gblas_strict)

@@ -2,11 +2,14 @@ find_package(benchmark REQUIRED)
 
 add_library(gblas_bench_support STATIC conv_case.cpp data.cpp gemm_case.cpp opencl_backend.cpp options.cpp)
 target_link_libraries(gblas_bench_support PUBLIC gblas_strict)
+gblas_compile_folders_as_one(gblas_bench_support)
 
 add_executable(gblas_bench main.cpp harness.cpp blas_case.cpp blas_check.cpp blas_suites.cpp
   gblas_library.cpp gblas_level1.cpp gblas_level2.cpp gblas_level3.cpp sparse_case.cpp sparse_patterns.cpp)
 target_compile_definitions(gblas_bench PRIVATE GBLAS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gblas_bench PRIVATE gblas_bench_support benchmark::benchmark)
+# The peers, which join below, stay apart.
+gblas_compile_folders_as_one(gblas_bench)
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
   target_compile_definitions(gblas_bench PRIVATE GBLAS_BENCH_TIME_HAS_UNIT)
 endif()

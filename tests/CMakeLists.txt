@@ -17,20 +17,11 @@ add_executable(gblas_tests ${sources})
 target_link_libraries(gblas_tests PRIVATE gblas_test_main Eigen3::Eigen)
 target_include_directories(gblas_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_definitions(gblas_tests PRIVATE GBLAS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-# Most of the time goes into the same headers and templates, so the tests compile as one file and their support as
-# another. -DCMAKE_UNITY_BUILD=OFF suits a machine with many cores.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(gblas_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources linux_sources)
-    cmake_path(GET source PARENT_PATH folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP all_${folder})
-  endforeach()
-endif()
-
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(gblas_tests PRIVATE ${linux_sources})
   target_link_libraries(gblas_tests PRIVATE ${CMAKE_DL_LIBS})
 endif()
+gblas_compile_folders_as_one(gblas_tests)
 
 # Tests never touch the user's own caches or tuning file. support/main.cpp sees to that outside ctest.
 set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)

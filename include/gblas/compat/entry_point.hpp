@@ -28,6 +28,7 @@ using result_t = typename signature_parts<Signature>::result;
 
 #define GBLAS_PARAMETER(position, ...) \
   ::gblas::detail::compat::parameter_t<position, __VA_ARGS__> argument##position
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define GBLAS_POINTER(position, ...) void* argument##position
 #define GBLAS_ARGUMENT(position, ...) argument##position
 
