@@ -41,6 +41,7 @@ on_system 'cpu -> cpu' mock cpu ''
 expect 'cpu -> cpu' OCL_ICD_VENDORS="$work/mock" MOCK_DEVICES=cpu MOCK_NVIDIA_DEVICES=gpu "$probe"
 expect 'unsupported: no OpenCL platform*' OCL_ICD_VENDORS="$work/none" MOCK_NVIDIA_DEVICES=gpu "$probe"
 on_system 'cpu -> cpu' mock cpu gpu OCL_ICD_FILENAMES="$driver"
+on_system '@(cpu gpu|gpu cpu) -> gpu' mock cpu gpu OCL_ICD_FILENAMES="$driver:libnvidia-opencl.so.1"
 
 # Devices that cannot run gblas keep their indices, and are passed over.
 for fault in old busy binary dialect embedded; do

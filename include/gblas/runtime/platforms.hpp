@@ -66,6 +66,14 @@ inline bool is_loader_restricted() {
          !environment("OPENCL_VENDOR_PATH").empty();
 }
 
+inline constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
+
+/// ocl-icd ignores OCL_ICD_FILENAMES, so the loader may lack a driver that the user listed there.
+inline bool may_add_nvidia() {
+  const std::string listed = text(":", environment("OCL_ICD_FILENAMES"), ":");
+  return !is_loader_restricted() || listed.find(text(":", nvidia_library, ":")) != std::string::npos;
+}
+
 inline bool is_nvidia_platform(cl_platform_id platform) try {
   return query_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR).starts_with("NVIDIA");
 } catch (const opencl_error&) {
@@ -79,9 +87,9 @@ inline std::vector<cl_platform_id> all_platforms() {
   // Decided once, as the loader's own list is, so that indices never change. Never destroyed, so that queues
   // may be made while statics die.
   static const auto* const unlisted = new std::vector<cl_platform_id>(
-      is_loader_restricted() || std::any_of(platforms.begin(), platforms.end(), is_nvidia_platform)
+      !may_add_nvidia() || std::any_of(platforms.begin(), platforms.end(), is_nvidia_platform)
           ? std::vector<cl_platform_id>{}
-          : platforms_in_library("libnvidia-opencl.so.1"));
+          : platforms_in_library(nvidia_library));
   for (cl_platform_id platform : *unlisted) {
     if (std::find(platforms.begin(), platforms.end(), platform) == platforms.end())
       platforms.push_back(platform);
