@@ -41,7 +41,7 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const auto real = [](int64_t count) { return static_cast<double>(count); };
 
   const int64_t whole_tiles = tiles_per_item(problem, plan.tile) * problem.batch - plan.split_tiles;
-  const int64_t parts = plan.split_tiles * plan.splits;
+  const int64_t parts = saturating_multiply(plan.split_tiles, plan.splits);
   const double compute = unit_cycles(cost, ceil_div(whole_tiles, units), ceil_div(problem.k, plan.tile.k)) +
                          unit_cycles(cost, ceil_div(parts, units), plan.split_depth / plan.tile.k);
   const double elements =

@@ -46,7 +46,7 @@ inline gemm_plan with_short_sums(const gemm_problem& problem, const gemm_plan& p
   // Larger rounds would only take more memory.
   constexpr int64_t ample_bytes = 256 << 20;
   const int64_t parts = std::min(fitting, ample_bytes / part_bytes);
-  if (tiles * split.splits > parts)
+  if (tiles > parts / split.splits)
     split.round_tiles = std::max<int64_t>((parts > wave ? parts / wave * wave : parts) / split.splits, 1);
   return split;
 }
