@@ -33,6 +33,8 @@ from_debian_13() {
   rm -r "$apt" "$1/etc/OpenCL/vendors/mesa.icd"
   # libclc's folder is compiled in. A name of the same length leads to the one that with_driver.sh opens.
   sed -i --follow-symlinks 's|/usr/lib/clc/|/dev/fd/9/.//|g' "$1/usr/lib/x86_64-linux-gnu/libRusticlOpenCL.so.1"
+  # It looks for OpenCL C's headers in ../lib/clang from libclang-cpp's folder, and then in the system's LLVM.
+  ln -s . "$1/usr/lib/lib"
 }
 
 # install NAME HOW [PACKAGE]. What an interrupted run left is thrown away.
