@@ -108,8 +108,8 @@ std::vector<array_spec> blas_case::specs() const {
                                   : layout == gblas::layout::col_major ? shape.upper
                                                                        : shape.lower);
   const int64_t period = gblas::detail::round_up(pattern::usual_period, batch > 1 ? step : spacing);
-  for (int64_t start = 0;
-       routine.packing != packing::packed && start<period; start += batch> 1 ? step : spacing) {
+  for (int64_t start = 0; routine.packing != packing::packed && start < period;
+       start += batch > 1 ? step : spacing) {
     for (int64_t line = 0; line < (batch > 1 ? m : 1); ++line)
       ones.push_back((first + start + line * spacing) % period);
   }

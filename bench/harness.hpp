@@ -28,9 +28,7 @@ class harness {
       if (call run = runner->prepare(job)) {
         add(alias.empty() ? job.name() + "/" + name : alias,
             {&runner->memory(), std::move(run), [job] { return job.specs(); },
-             [job] {
-               return std::pair{job.flops(), job.bytes()};
-             },
+             [job] { return std::pair{job.flops(), job.bytes()}; },
              [job](backend& where, const arrays& data, bool is_ours) {
                return job.is_right(where, data, is_ours);
              },

@@ -8,9 +8,7 @@ using namespace gblas;
 namespace {
 
 template <class Alpha, class A, class B, class C>
-constexpr bool multiplies = requires(queue& q, Alpha alpha, A a, B b, C c) {
-  gemm(q, alpha, a, b, 0, c);
-};
+constexpr bool multiplies = requires(queue& q, Alpha alpha, A a, B b, C c) { gemm(q, alpha, a, b, 0, c); };
 
 using floats = matrix<float>&;
 using halves = matrix<half>&;

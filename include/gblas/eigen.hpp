@@ -15,9 +15,9 @@ namespace detail {
 
 /// Eigen's 16-bit types have the same bits as gblas's.
 template <class Scalar, class T>
-concept eigen_scalar_for = std::same_as<Scalar, T> ||
-                           (std::same_as<Scalar, Eigen::half>&& std::same_as<T, half>) ||
-                           (std::same_as<Scalar, Eigen::bfloat16> && std::same_as<T, bfloat16>);
+concept eigen_scalar_for =
+    std::same_as<Scalar, T> || (std::same_as<Scalar, Eigen::half> && std::same_as<T, half>) ||
+    (std::same_as<Scalar, Eigen::bfloat16> && std::same_as<T, bfloat16>);
 
 template <class Host, class Operand>
 concept eigen_object_for =
@@ -64,7 +64,7 @@ auto storage_of(Host& host) {
 
 /// Copies any dense Eigen expression of the operand's shape, whatever the two layouts.
 template <detail::dense Operand, detail::eigen_object_for<Operand> Host>
-requires detail::writable<Operand>
+  requires detail::writable<Operand>
 void upload(queue& q, const Host& host, Operand&& to) {
   const matrix_shape shape = detail::host_shape(to.view(), host);
   detail::check_eigen_shape("upload", host, shape);

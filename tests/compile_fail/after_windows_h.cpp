@@ -33,9 +33,7 @@
 // clang-format on
 
 static_assert(min(1, 2) + max(3, 4) + ERROR == 5 && sizeof(small) == 1 && sizeof(hyper) == 8);
-interface restored {
-  CONST int far near pascal cdecl* IN OUT OPTIONAL member;
-};
+interface restored { CONST int far near pascal cdecl* IN OUT OPTIONAL member; };
 
 float use(gblas::queue& q, gblas::matrix<gblas::half>& a, gblas::matrix<gblas::half>& c) try {
   gemm(q, 1, a, transposed(a), 0, c);

@@ -280,14 +280,11 @@ TEST_CASE("sizes that overflow are refused by name", "[stress]") {
                 "reversed: the view is so large that its offsets overflow 64 bits");
   CHECK_INVALID((convolution{.batch = largest / 2, .height = 2, .width = 2}.images_size()),
                 "convolution: a tensor is so large that its size overflows 64 bits");
-  CHECK(test::contains(test::thrown<invalid_argument>([&] {
-                         matrix<float>{q, 1LL << 32, 1LL << 32};
-                       }),
+  CHECK(test::contains(test::thrown<invalid_argument>([&] { matrix<float>{q, 1LL << 32, 1LL << 32}; }),
                        "too large an allocation"));
-  CHECK(test::contains(test::thrown<invalid_argument>([&] {
-                         sparse::csr_matrix<float, std::int64_t>{q, {largest, 1, 0}};
-                       }),
-                       "too many rows"));
+  CHECK(test::contains(
+      test::thrown<invalid_argument>([&] { sparse::csr_matrix<float, std::int64_t>{q, {largest, 1, 0}}; }),
+      "too many rows"));
   // A factor without elements may lie anywhere.
   matrix<float> c{q, 2, 1};
   const matrix_view<float> nowhere{cl_mem{}, {2, 0, largest, 3}};

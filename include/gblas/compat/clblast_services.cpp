@@ -51,7 +51,7 @@ CLBlastStatusCode CLBlastOverrideParameters(cl_device_id, const char*, CLBlastPr
 #define GBLAS_SERVICES(T, letter)                                                                   \
   template <>                                                                                       \
   GBLAS_EXPORT status clblast::GemmTempBufferSize<T>(                                               \
-      GBLAS_LIST_13(GBLAS_UNNAMED, decltype(clblast::GemmTempBufferSize<T>)), size_t & bytes) {     \
+      GBLAS_LIST_13(GBLAS_UNNAMED, decltype(clblast::GemmTempBufferSize<T>)), size_t& bytes) {      \
     bytes = 0;                                                                                      \
     return status::kSuccess;                                                                        \
   }                                                                                                 \

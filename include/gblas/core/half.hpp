@@ -16,7 +16,7 @@ class float16_storage {
   constexpr float16_storage() = default;
 
   template <class Number>
-  requires std::is_arithmetic_v<Number>
+    requires std::is_arithmetic_v<Number>
   constexpr float16_storage(Number value) : bits_(encode(static_cast<double>(value))) {}
 
   constexpr operator float() const {

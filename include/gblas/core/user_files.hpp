@@ -44,7 +44,7 @@ inline std::FILE* open_regular_file(const std::string& path) {
 #ifdef _WIN32
   return std::fopen(path.c_str(), "rb");
 #else
-  struct stat facts {};
+  struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return nullptr;
   if (!S_ISREG(facts.st_mode)) fail<error>(path, " is not a regular file");
   // It does not wait even if a pipe has taken the file's place since.
@@ -98,7 +98,7 @@ inline constexpr bool can_save_files = true;
 /// Makes what is missing of it. Returns nothing if it is the user's own and closed to others' writes, and
 /// else what is wrong with it.
 inline std::string make_private_folder(const std::string& path) {
-  struct stat facts {};
+  struct stat facts{};
   int cause = 0;
   for (std::size_t end = 0; end != std::string::npos && stat(path.c_str(), &facts) != 0;) {
     end = path.find('/', end + 1);
@@ -116,7 +116,7 @@ inline void replace_file(const std::string& path, std::string_view bytes) {
   std::string draft = text(path, draft_suffix);
   const int file = mkstemp(draft.data());
   if (file < 0) fail_on_file("written", path);
-  struct stat old {};
+  struct stat old{};
   if (stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) fchmod(file, old.st_mode);
   ssize_t written = 0;
   while (!bytes.empty() && (written = write(file, bytes.data(), bytes.size())) > 0)
@@ -135,7 +135,7 @@ void for_each_file(const std::string& folder, Visit visit) {
   const std::unique_ptr<DIR, decltype(closer)> listing{opendir(folder.c_str()), closer};
   while (const dirent* const entry = listing ? readdir(listing.get()) : nullptr) {
     const std::string path = text(folder, "/", entry->d_name);
-    struct stat facts {};
+    struct stat facts{};
     if (stat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode))
       visit(file_facts{path, facts.st_size, facts.st_mtime});
   }

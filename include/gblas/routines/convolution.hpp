@@ -84,7 +84,7 @@ inline void checked_convgemm(queue& q, element_kind input, element_kind output, 
 
 /// Copies what each tap sees of each image to `columns`, with zeros for the padding.
 template <in_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void im2col(queue& q, const convolution& geometry, const X& images, Y&& columns) {
   detail::checked_windows("im2col", q, detail::kind_of<detail::value_t<X>>(), geometry, false,
                           detail::operand(images.view()), detail::operand(columns.view()));
@@ -92,7 +92,7 @@ void im2col(queue& q, const convolution& geometry, const X& images, Y&& columns)
 
 /// The adjoint of im2col: adds each element of `columns` to the pixel that it would come from.
 template <in_vector Y, out_vector X>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void col2im(queue& q, const convolution& geometry, const Y& columns, X&& images) {
   detail::checked_windows("col2im", q, detail::kind_of<detail::value_t<X>>(), geometry, true,
                           detail::operand(images.view()), detail::operand(columns.view()));
@@ -100,7 +100,7 @@ void col2im(queue& q, const convolution& geometry, const Y& columns, X&& images)
 
 /// Applies each filter to each image, and then the options' bias and activation. The math is always standard.
 template <in_vector X, in_vector W, out_vector Y>
-requires product_elements<X, W, Y>
+  requires product_elements<X, W, Y>
 void convgemm(queue& q, const convolution& geometry, const X& images, const W& filters, Y&& results,
               const gemm_options_for<Y>& options = {}) {
   detail::checked_convgemm(q, detail::kind_of<detail::value_t<X>>(), detail::kind_of<detail::value_t<Y>>(),

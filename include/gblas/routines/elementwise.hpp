@@ -82,7 +82,7 @@ void checked_axpby(std::string_view routine, queue& q, const coefficient_operand
 
 /// y = x, bit for bit.
 template <in_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void copy(queue& q, const X& x, Y&& y) {
   detail::checked_map("copy", q, detail::kind_of<detail::value_t<Y>>(), detail::map_operation::copy,
                       {{"y", detail::operand(y.view())}, {"x", detail::operand(x.view())}});
@@ -90,7 +90,7 @@ void copy(queue& q, const X& x, Y&& y) {
 
 /// Exchanges x and y, bit for bit.
 template <out_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void swap(queue& q, X&& x, Y&& y) {
   detail::checked_map("swap", q, detail::kind_of<detail::value_t<Y>>(), detail::map_operation::swap,
                       {{"y", detail::operand(y.view())}, {"x", detail::operand(x.view())}});
@@ -112,7 +112,7 @@ void scal(queue& q, coefficient_for<X> alpha, X&& x) {
 
 /// y = alpha * x + y. With alpha == 0, x is not read.
 template <in_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void axpy(queue& q, coefficient_for<Y> alpha, const X& x, Y&& y) {
   detail::checked_axpby("axpy", q, alpha.erased(), x.view(), detail::unit_coefficient, y.view());
 }
@@ -120,14 +120,14 @@ void axpy(queue& q, coefficient_for<Y> alpha, const X& x, Y&& y) {
 /// The same for each item of a batch. All items share an x that is one vector, and an alpha that is not
 /// per_item().
 template <in_vectors X, out_vector_batch Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void axpy(queue& q, batch_coefficient_for<Y> alpha, const X& x, Y&& y) {
   detail::checked_axpby("axpy", q, alpha.erased(), x.view(), detail::unit_coefficient, y.view());
 }
 
 /// y = alpha * x + beta * y. With beta == 0, y is not read; with alpha == 0, x is not.
 template <in_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void axpby(queue& q, coefficient_for<Y> alpha, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::checked_axpby("axpby", q, alpha.erased(), x.view(), beta.erased(), y.view());
 }
@@ -135,7 +135,7 @@ void axpby(queue& q, coefficient_for<Y> alpha, const X& x, coefficient_for<Y> be
 /// z = alpha * x * y + beta * z, element by element. With beta == 0, z is not read; with alpha == 0, x and y
 /// are not.
 template <in_vector X, in_vector Y, out_vector Z>
-requires same_element<X, Y, Z>
+  requires same_element<X, Y, Z>
 void had(queue& q, coefficient_for<Z> alpha, const X& x, const Y& y, coefficient_for<Z> beta, Z&& z) {
   detail::checked_map("had", q, detail::kind_of<detail::value_t<Z>>(), detail::map_operation::hadamard,
                       {{"z", detail::operand(z.view())},

@@ -10,7 +10,8 @@ namespace gblas {
 
 /// C has the factors' element type, or is float for 16-bit factors.
 template <class A, class B, class C>
-concept product_elements = same_element<A, B> &&
+concept product_elements =
+    same_element<A, B> &&
     (same_element<A, C> || (narrow_element<detail::value_t<A>> && std::same_as<detail::value_t<C>, float>));
 
 /// What else gemm does, for an output of element type T. Give the fields by name, in this order.
@@ -81,7 +82,7 @@ void checked_gemm(queue& q, const coefficient_operand& alpha, const A& a, const 
 /// C = alpha * A * B + beta * C. With beta == 0, C is not read; with alpha == 0, A and B are not.
 /// Throws invalid_argument if the shapes disagree or C overlaps an input.
 template <in_matrix A, in_matrix B, out_matrix C>
-requires product_elements<A, B, C>
+  requires product_elements<A, B, C>
 void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c,
           const gemm_options_for<C>& options = {}) {
   detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);
@@ -90,7 +91,7 @@ void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficien
 /// The same for each item of a batch. All items share a factor that is one matrix, and a coefficient that is
 /// not per_item(). Also throws invalid_argument if the counts disagree or two items of C overlap.
 template <in_matrices A, in_matrices B, out_matrix_batch C>
-requires product_elements<A, B, C>
+  requires product_elements<A, B, C>
 void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batch_coefficient_for<C> beta,
           C&& c, const gemm_options_for<C>& options = {}) {
   detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);

@@ -36,7 +36,7 @@ void typed_matvec(std::string_view routine, queue& q, const coefficient_for<Y>& 
 }  // namespace detail
 
 template <in_matrix A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void gemv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("gemv", q, alpha, a, x, beta, y);
 }
@@ -44,50 +44,50 @@ void gemv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficien
 /// For each item of a batch. All items share an input that is not a batch, and a coefficient that is not
 /// per_item().
 template <in_matrices A, in_vectors X, out_vector_batch Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void gemv(queue& q, batch_coefficient_for<Y> alpha, const A& a, const X& x, batch_coefficient_for<Y> beta,
           Y&& y) {
   detail::typed_matvec("gemv", q, alpha, a, x, beta, y);
 }
 
 template <in_banded A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void gbmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("gbmv", q, alpha, a, x, beta, y);
 }
 
 template <in_symmetric A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void symv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("symv", q, alpha, a, x, beta, y);
 }
 
 template <in_banded_symmetric A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void sbmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("sbmv", q, alpha, a, x, beta, y);
 }
 
 template <in_packed_symmetric A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void spmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("spmv", q, alpha, a, x, beta, y);
 }
 
 template <in_hermitian A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void hemv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("hemv", q, alpha, a, x, beta, y);
 }
 
 template <in_banded_hermitian A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void hbmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("hbmv", q, alpha, a, x, beta, y);
 }
 
 template <in_packed_hermitian A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void hpmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::typed_matvec("hpmv", q, alpha, a, x, beta, y);
 }

@@ -27,7 +27,7 @@ inline void checked_omatcopy(queue& q, element_kind kind, const coefficient_oper
 /// is not read. Throws invalid_argument if the shapes disagree, or if B overlaps A without being the same
 /// matrix.
 template <in_matrix A, out_matrix B>
-requires same_element<A, B>
+  requires same_element<A, B>
 void omatcopy(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
   detail::checked_omatcopy(q, detail::kind_of<detail::value_t<B>>(), alpha.erased(),
                            detail::operand(a.view()), detail::operand(b.view()));

@@ -54,7 +54,7 @@ concept out_one_triangle = out_symmetric<C> || out_hermitian<C> || out_triangula
 
 /// One triangle of C = alpha * A * B + beta * C. A Hermitian C's diagonal comes out real.
 template <in_matrix A, in_matrix B, out_one_triangle C>
-requires same_element<A, B, C>
+  requires same_element<A, B, C>
 void gemmt(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
   detail::typed_triangle_product("gemmt", q, detail::triangle_product::general, alpha.erased(), a, b,
                                  beta.erased(), c);
@@ -62,7 +62,7 @@ void gemmt(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficie
 
 /// C = alpha * A * A^T + beta * C.
 template <in_matrix A, out_symmetric C>
-requires same_element<A, C>
+  requires same_element<A, C>
 void syrk(queue& q, coefficient_for<C> alpha, const A& a, coefficient_for<C> beta, C&& c) {
   detail::typed_triangle_product("syrk", q, detail::triangle_product::rank_k, alpha.erased(), a, a,
                                  beta.erased(), c);
@@ -70,7 +70,7 @@ void syrk(queue& q, coefficient_for<C> alpha, const A& a, coefficient_for<C> bet
 
 /// C = alpha * A * A^H + beta * C, with a real alpha and beta.
 template <in_matrix A, out_hermitian C>
-requires same_element<A, C>
+  requires same_element<A, C>
 void herk(queue& q, real_coefficient_for<C> alpha, const A& a, real_coefficient_for<C> beta, C&& c) {
   detail::typed_triangle_product("herk", q, detail::triangle_product::rank_k, detail::as_real(alpha.erased()),
                                  a, a, detail::as_real(beta.erased()), c);
@@ -78,7 +78,7 @@ void herk(queue& q, real_coefficient_for<C> alpha, const A& a, real_coefficient_
 
 /// C = alpha * A * B^T + alpha * B * A^T + beta * C.
 template <in_matrix A, in_matrix B, out_symmetric C>
-requires same_element<A, B, C>
+  requires same_element<A, B, C>
 void syr2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
   detail::typed_triangle_product("syr2k", q, detail::triangle_product::rank_2k, alpha.erased(), a, b,
                                  beta.erased(), c);
@@ -86,7 +86,7 @@ void syr2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficie
 
 /// C = alpha * A * B^H + conj(alpha) * B * A^H + beta * C, with a real beta.
 template <in_matrix A, in_matrix B, out_hermitian C>
-requires same_element<A, B, C>
+  requires same_element<A, B, C>
 void her2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, real_coefficient_for<C> beta, C&& c) {
   detail::typed_triangle_product("her2k", q, detail::triangle_product::rank_2k, alpha.erased(), a, b,
                                  detail::as_real(beta.erased()), c);

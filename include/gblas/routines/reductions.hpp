@@ -16,8 +16,8 @@ namespace gblas {
 /// A device scalar for a result of type Result. A result from 16-bit elements may also be rounded to their
 /// type.
 template <class S, class Result, class X>
-concept result_scalar = out_scalar<S> &&
-    (std::same_as<detail::value_t<S>, Result> || (narrow_element<detail::value_t<X>> && same_element<S, X>));
+concept result_scalar = out_scalar<S> && (std::same_as<detail::value_t<S>, Result> ||
+                                          (narrow_element<detail::value_t<X>> && same_element<S, X>));
 
 namespace detail {
 
@@ -78,68 +78,68 @@ auto reducing(std::string_view routine, queue& q, reduction operation, const X& 
 
 /// The sum of x[i] * y[i], for real elements. For complex ones choose dotu() or dotc().
 template <in_vector X, in_vector Y>
-requires same_element<X, Y> && real_element<detail::value_t<X>>
+  requires same_element<X, Y> && real_element<detail::value_t<X>>
 [[nodiscard]] detail::sum_t<X> dot(queue& q, const X& x, const Y& y) {
   return detail::returned<detail::sum_t<X>>(detail::reducing("dot", q, detail::reduction::dot, x, y));
 }
 
 template <in_vector X, in_vector Y, result_scalar<detail::sum_t<X>, X> S>
-requires same_element<X, Y> && real_element<detail::value_t<X>>
+  requires same_element<X, Y> && real_element<detail::value_t<X>>
 void dot(queue& q, const X& x, const Y& y, S&& result) {
   detail::reducing("dot", q, detail::reduction::dot, x, y)(detail::into(result.view()));
 }
 
 /// The sum of x[i] * y[i].
 template <in_vector X, in_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 [[nodiscard]] detail::sum_t<X> dotu(queue& q, const X& x, const Y& y) {
   return detail::returned<detail::sum_t<X>>(detail::reducing("dotu", q, detail::reduction::dot, x, y));
 }
 
 template <in_vector X, in_vector Y, result_scalar<detail::sum_t<X>, X> S>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void dotu(queue& q, const X& x, const Y& y, S&& result) {
   detail::reducing("dotu", q, detail::reduction::dot, x, y)(detail::into(result.view()));
 }
 
 /// The sum of conj(x[i]) * y[i].
 template <in_vector X, in_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 [[nodiscard]] detail::sum_t<X> dotc(queue& q, const X& x, const Y& y) {
   return detail::returned<detail::sum_t<X>>(
       detail::reducing("dotc", q, detail::reduction::dot, conjugated(x), y));
 }
 
 template <in_vector X, in_vector Y, result_scalar<detail::sum_t<X>, X> S>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void dotc(queue& q, const X& x, const Y& y, S&& result) {
   detail::reducing("dotc", q, detail::reduction::dot, conjugated(x), y)(detail::into(result.view()));
 }
 
 /// The dot product of floats, summed in double.
 template <in_vector X, in_vector Y>
-requires same_element<X, Y> && std::same_as < detail::value_t<X>,
-float > [[nodiscard]] double dsdot(queue& q, const X& x, const Y& y) {
+  requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
+[[nodiscard]] double dsdot(queue& q, const X& x, const Y& y) {
   return detail::returned<double>(detail::reducing("dsdot", q, detail::reduction::wide_dot, x, y));
 }
 
 template <in_vector X, in_vector Y, result_scalar<double, X> S>
-requires same_element<X, Y> && std::same_as < detail::value_t<X>,
-float > void dsdot(queue& q, const X& x, const Y& y, S&& result) {
+  requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
+void dsdot(queue& q, const X& x, const Y& y, S&& result) {
   detail::reducing("dsdot", q, detail::reduction::wide_dot, x, y)(detail::into(result.view()));
 }
 
 /// sb plus the dot product of floats, summed in double and rounded once.
 template <in_vector X, in_vector Y>
-requires same_element<X, Y> && std::same_as < detail::value_t<X>,
-float > [[nodiscard]] float sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y) {
+  requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
+[[nodiscard]] float sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y) {
   return detail::returned<float>(
       detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased()));
 }
 
 template <in_vector X, in_vector Y, result_scalar<float, X> S>
-requires same_element<X, Y> && std::same_as < detail::value_t<X>,
-float > void sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y, S&& result) {
+  requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
+void sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y, S&& result) {
   detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased())(detail::into(result.view()));
 }
 

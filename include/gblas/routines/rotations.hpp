@@ -43,7 +43,7 @@ using cosine_t = std::conditional_t<complex_element<T>, real_t<T>, T>;
 
 /// (x, y) = (c * x + s * y, c * y - conj(s) * x).
 template <out_vector X, out_vector Y>
-requires same_element<X, Y>
+  requires same_element<X, Y>
 void rot(queue& q, X&& x, Y&& y, real_coefficient_for<X> c, coefficient_for<X> s) {
   detail::checked_map("rot", q, detail::kind_of<detail::value_t<X>>(), detail::map_operation::rotate,
                       {.output = {"y", detail::operand(y.view())},
@@ -54,8 +54,8 @@ void rot(queue& q, X&& x, Y&& y, real_coefficient_for<X> c, coefficient_for<X> s
 
 /// Applies the modified rotation that rotmg() left in the five elements of `param`.
 template <out_vector X, out_vector Y, in_vector P>
-requires same_element<X, Y> && real_element<detail::value_t<X>> &&
-    std::same_as<detail::value_t<P>, compute_t<detail::value_t<X>>>
+  requires same_element<X, Y> && real_element<detail::value_t<X>> &&
+           std::same_as<detail::value_t<P>, compute_t<detail::value_t<X>>>
 void rotm(queue& q, X&& x, Y&& y, const P& param) {
   using T = detail::value_t<P>;
   detail::check_parameter_count({"rotm", detail::state_of(q), detail::kind_of<T>()}, param.view().size());
@@ -69,7 +69,7 @@ void rotm(queue& q, X&& x, Y&& y, const P& param) {
 
 /// Finds the c and s that rotate (a, b) to (r, 0), and sets a to r. A real b becomes the BLAS's z.
 template <out_scalar A, out_scalar B, out_scalar C, out_scalar S>
-requires same_element<A, B, S> && std::same_as<detail::value_t<C>, detail::cosine_t<detail::value_t<A>>>
+  requires same_element<A, B, S> && std::same_as<detail::value_t<C>, detail::cosine_t<detail::value_t<A>>>
 void rotg(queue& q, A&& a, B&& b, C&& c, S&& s) {
   using detail::access, detail::operand;
   constexpr access use_of_b = complex_element<detail::value_t<A>> ? access::read : access::read_write;
@@ -84,7 +84,7 @@ void rotg(queue& q, A&& a, B&& b, C&& c, S&& s) {
 /// Finds the modified rotation that zeroes the second of (sqrt(d1) * x1, sqrt(d2) * y1), and updates d1, d2
 /// and x1.
 template <out_scalar D1, out_scalar D2, out_scalar X1, in_scalar Y1, out_vector P>
-requires same_element<D1, D2, X1, Y1, P> && real_element<detail::value_t<P>>
+  requires same_element<D1, D2, X1, Y1, P> && real_element<detail::value_t<P>>
 void rotmg(queue& q, D1&& d1, D2&& d2, X1&& x1, const Y1& y1, P&& param) {
   using detail::access, detail::operand;
   detail::checked_on_scalars("rotmg", q, detail::kind_of<detail::value_t<P>>(),

@@ -38,26 +38,26 @@ void iamin(queue& q, const X& x, S&& result) {
 
 /// The index of the largest signed value.
 template <in_vector X>
-requires real_element<detail::value_t<X>>
+  requires real_element<detail::value_t<X>>
 [[nodiscard]] std::int64_t imax(queue& q, const X& x) {
   return detail::returned<std::int64_t>(detail::reducing("imax", q, detail::reduction::largest, x));
 }
 
 template <in_vector X, index_scalar S>
-requires real_element<detail::value_t<X>>
+  requires real_element<detail::value_t<X>>
 void imax(queue& q, const X& x, S&& result) {
   detail::reducing("imax", q, detail::reduction::largest, x)(detail::into(result.view()));
 }
 
 /// The index of the smallest signed value.
 template <in_vector X>
-requires real_element<detail::value_t<X>>
+  requires real_element<detail::value_t<X>>
 [[nodiscard]] std::int64_t imin(queue& q, const X& x) {
   return detail::returned<std::int64_t>(detail::reducing("imin", q, detail::reduction::smallest, x));
 }
 
 template <in_vector X, index_scalar S>
-requires real_element<detail::value_t<X>>
+  requires real_element<detail::value_t<X>>
 void imin(queue& q, const X& x, S&& result) {
   detail::reducing("imin", q, detail::reduction::smallest, x)(detail::into(result.view()));
 }

@@ -43,7 +43,7 @@ namespace sparse {
 /// y = alpha * A * x + beta * y. With beta == 0, y is not read. Throws invalid_argument if the shapes
 /// disagree or y overlaps an input.
 template <in_sparse A, in_vector X, out_vector Y>
-requires same_element<A, X, Y>
+  requires same_element<A, X, Y>
 void multiply(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
   detail::checked_sparse_product(q, alpha.erased(), a.view().erased(), detail::operand(x.view()),
                                  beta.erased(), detail::operand(y.view()));
@@ -51,7 +51,7 @@ void multiply(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coeffi
 
 /// C = alpha * A * B + beta * C, for dense B and C.
 template <in_sparse A, in_matrix B, out_matrix C>
-requires same_element<A, B, C>
+  requires same_element<A, B, C>
 void multiply(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
   detail::checked_sparse_product(q, alpha.erased(), a.view().erased(), detail::operand(b.view()),
                                  beta.erased(), detail::operand(c.view()));

@@ -36,7 +36,7 @@ template <class A, class B>
 concept hermitian_and_general = (in_hermitian<A> && in_matrix<B>) || (in_matrix<A> && in_hermitian<B>);
 
 template <class A, class B, out_matrix C>
-requires symmetric_and_general<A, B> && same_element<A, B, C>
+  requires symmetric_and_general<A, B> && same_element<A, B, C>
 void symm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
   detail::checked_symmetric_product("symm", q, detail::kind_of<detail::value_t<C>>(), alpha.erased(),
                                     as_structured(detail::operand(a.view())),
@@ -45,7 +45,7 @@ void symm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficien
 }
 
 template <class A, class B, out_matrix C>
-requires hermitian_and_general<A, B> && same_element<A, B, C>
+  requires hermitian_and_general<A, B> && same_element<A, B, C>
 void hemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
   detail::checked_symmetric_product("hemm", q, detail::kind_of<detail::value_t<C>>(), alpha.erased(),
                                     as_structured(detail::operand(a.view())),

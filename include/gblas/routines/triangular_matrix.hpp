@@ -35,7 +35,7 @@ void typed_trsm(queue& q, side from, const coefficient_operand& alpha, const A& 
 
 /// B = alpha * A * B.
 template <in_triangular A, out_matrix B>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trmm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
   detail::checked_on_side("trmm", q, detail::kind_of<detail::value_t<B>>(), detail::multiply_matrix,
                           detail::side::left, alpha.erased(), detail::operand(a.view()),
@@ -44,7 +44,7 @@ void trmm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
 
 /// B = alpha * B * A.
 template <out_matrix B, in_triangular A>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trmm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
   detail::checked_on_side("trmm", q, detail::kind_of<detail::value_t<B>>(), detail::multiply_matrix,
                           detail::side::right, alpha.erased(), detail::operand(a.view()),
@@ -53,14 +53,14 @@ void trmm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
 
 /// B = alpha * inverse(A) * B. A zero on the diagonal gives infinities or NaN, and no error.
 template <in_triangular A, out_matrix B>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trsm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
   detail::typed_trsm(q, detail::side::left, alpha.erased(), a.view(), b.view());
 }
 
 /// B = alpha * B * inverse(A).
 template <out_matrix B, in_triangular A>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trsm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
   detail::typed_trsm(q, detail::side::right, alpha.erased(), a.view(), b.view());
 }
@@ -68,13 +68,13 @@ void trsm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
 // The same for each item of a batch. All items share an A that is one triangle.
 
 template <in_triangulars A, out_matrix_batch B>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trsm(queue& q, batch_coefficient_for<B> alpha, const A& a, B&& b) {
   detail::typed_trsm(q, detail::side::left, alpha.erased(), a.view(), b.view());
 }
 
 template <out_matrix_batch B, in_triangulars A>
-requires same_element<A, B>
+  requires same_element<A, B>
 void trsm(queue& q, batch_coefficient_for<B> alpha, B&& b, const A& a) {
   detail::typed_trsm(q, detail::side::right, alpha.erased(), a.view(), b.view());
 }
@@ -82,7 +82,7 @@ void trsm(queue& q, batch_coefficient_for<B> alpha, B&& b, const A& a) {
 /// A = inverse(A), for a triangle or a batch of them. A zero on the diagonal gives infinities or NaN, and no
 /// error.
 template <out_triangulars A>
-requires element<detail::value_t<A>>
+  requires element<detail::value_t<A>>
 void trtri(queue& q, A&& a) {
   constexpr detail::element_kind kind = detail::kind_of<detail::value_t<A>>();
   const detail::call_checker check{"trtri", detail::state_of(q), kind};

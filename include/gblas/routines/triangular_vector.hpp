@@ -28,7 +28,7 @@ inline void checked_triangular(std::string_view routine, queue& q, element_kind 
 // x = A * x.
 
 template <in_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void trmv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("trmv", q, detail::kind_of<detail::value_t<X>>(),
                              detail::triangular_task::multiply, detail::operand(a.view()),
@@ -36,7 +36,7 @@ void trmv(queue& q, const A& a, X&& x) {
 }
 
 template <in_banded_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void tbmv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("tbmv", q, detail::kind_of<detail::value_t<X>>(),
                              detail::triangular_task::multiply, detail::operand(a.view()),
@@ -44,7 +44,7 @@ void tbmv(queue& q, const A& a, X&& x) {
 }
 
 template <in_packed_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void tpmv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("tpmv", q, detail::kind_of<detail::value_t<X>>(),
                              detail::triangular_task::multiply, detail::operand(a.view()),
@@ -54,21 +54,21 @@ void tpmv(queue& q, const A& a, X&& x) {
 // x = inverse(A) * x. A zero on the diagonal gives infinities or NaN, and no error.
 
 template <in_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void trsv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("trsv", q, detail::kind_of<detail::value_t<X>>(), detail::triangular_task::solve,
                              detail::operand(a.view()), detail::operand(x.view()));
 }
 
 template <in_banded_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void tbsv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("tbsv", q, detail::kind_of<detail::value_t<X>>(), detail::triangular_task::solve,
                              detail::operand(a.view()), detail::operand(x.view()));
 }
 
 template <in_packed_triangular A, out_vector X>
-requires same_element<A, X>
+  requires same_element<A, X>
 void tpsv(queue& q, const A& a, X&& x) {
   detail::checked_triangular("tpsv", q, detail::kind_of<detail::value_t<X>>(), detail::triangular_task::solve,
                              detail::operand(a.view()), detail::operand(x.view()));

@@ -103,9 +103,7 @@ void download_values(queue_state& q, const transfer& job, std::span<T> host) {
 
 /// Eigen's objects have a shape to check, so <gblas/eigen.hpp> takes them.
 template <class Host>
-concept eigen_object = requires {
-  std::remove_cvref_t<Host>::RowsAtCompileTime;
-};
+concept eigen_object = requires { std::remove_cvref_t<Host>::RowsAtCompileTime; };
 
 template <class Host, class Operand>
 concept host_range_for =
@@ -122,7 +120,7 @@ vector_view<T> as_vector(const scalar_view<T>& s) {
 /// Copies a contiguous range to a vector or a matrix, and returns when the range is free to use again.
 /// The range holds a matrix without gaps, in the matrix's layout.
 template <detail::dense Operand, detail::host_range_for<Operand> Host>
-requires detail::writable<Operand>
+  requires detail::writable<Operand>
 void upload(queue& q, Host&& host, Operand&& to) {
   detail::upload_values<detail::value_t<Operand>>(detail::state_of(q),
                                                   {std::ranges::data(host), std::ranges::size(host)},
@@ -131,7 +129,7 @@ void upload(queue& q, Host&& host, Operand&& to) {
 
 /// Waits for earlier calls, and copies a vector or a matrix to a contiguous range of the same size.
 template <detail::dense Operand, detail::host_range_for<Operand> Host>
-requires std::ranges::output_range<Host, detail::value_t<Operand>>
+  requires std::ranges::output_range<Host, detail::value_t<Operand>>
 void download(queue& q, const Operand& from, Host&& host) {
   detail::download_values<detail::value_t<Operand>>(detail::state_of(q), detail::transfer_of(from.view()),
                                                     {std::ranges::data(host), std::ranges::size(host)});

@@ -48,7 +48,7 @@ struct kernel_parameters : streaming_parameters {
 struct parameter_field {
   kernel_family family;
   std::string_view name;
-  int kernel_parameters::*member;
+  int kernel_parameters::* member;
   int least;
   int most;
   bool is_power_of_two = true;

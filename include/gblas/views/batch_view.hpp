@@ -132,8 +132,8 @@ batch_view<detail::view_t<Operand>> batched(Operand&& first, const batch_shape& 
 
 /// Items like `base`, each one of `offsets` elements after it. The offsets are copied.
 template <detail::batchable Operand, std::ranges::input_range Offsets>
-requires std::integral<std::ranges::range_value_t<Offsets>> batch_view<detail::view_t<Operand>> batched(
-    Operand&& base, Offsets&& offsets) {
+  requires std::integral<std::ranges::range_value_t<Offsets>>
+batch_view<detail::view_t<Operand>> batched(Operand&& base, Offsets&& offsets) {
   std::vector<std::int64_t> shifts;
   if constexpr (std::ranges::sized_range<Offsets>) shifts.reserve(std::ranges::size(offsets));
   // NOLINTNEXTLINE(performance-inefficient-vector-operation): it misses the line above

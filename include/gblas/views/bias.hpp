@@ -30,7 +30,8 @@ class bias {
 
   /// A 16-bit result also takes a float bias.
   template <std::same_as<float> Wide>
-  requires narrow_element<T> bias(const bias<Wide>& wide) : erased_(wide.erased()) {}
+    requires narrow_element<T>
+  bias(const bias<Wide>& wide) : erased_(wide.erased()) {}
 
   [[nodiscard]] const detail::bias_operand& erased() const { return erased_; }
 

@@ -49,8 +49,8 @@ inline coefficient_operand conjugate_of(coefficient_operand c) {
 }
 
 template <class Number, class T>
-concept host_number_for = std::is_arithmetic_v<Number> || narrow_element<Number> ||
-    (complex_element<Number>&& complex_element<T>);
+concept host_number_for =
+    std::is_arithmetic_v<Number> || narrow_element<Number> || (complex_element<Number> && complex_element<T>);
 
 template <class Stored, class T>
 concept device_number_for = std::same_as<Stored, T> || std::same_as<std::complex<Stored>, T>;
@@ -106,7 +106,8 @@ class coefficient {
                 .is_real = complex_element<T> && !complex_element<Number>} {}
 
   template <in_scalar S>
-  requires detail::device_number_for<detail::value_t<S>, T> coefficient(const S& s)
+    requires detail::device_number_for<detail::value_t<S>, T>
+  coefficient(const S& s)
       : erased_(detail::device_coefficient<T, detail::value_t<S>>(s.view().buffer(),
                                                                   {1, 0, s.view().offset()}, false)) {}
 

@@ -41,7 +41,7 @@ concept out_matrix = in_matrix<M> && detail::writable<M>;
 
 /// All the operands hold the same one of the six element types.
 template <class First, class... Rest>
-concept same_element = element<detail::value_t<First>> &&
-    (std::same_as<detail::value_t<First>, detail::value_t<Rest>>&&...);
+concept same_element =
+    element<detail::value_t<First>> && (std::same_as<detail::value_t<First>, detail::value_t<Rest>> && ...);
 
 }  // namespace gblas

@@ -65,8 +65,8 @@ class matrix_view {
   }
 
   template <std::same_as<value_type> Mutable>
-  requires std::is_const_v<T> matrix_view(const matrix_view<Mutable>& other)
-      : matrix_view(other.buffer(), other.shape()) {}
+    requires std::is_const_v<T>
+  matrix_view(const matrix_view<Mutable>& other) : matrix_view(other.buffer(), other.shape()) {}
 
   [[nodiscard]] cl_mem buffer() const { return buffer_; }
   [[nodiscard]] const matrix_shape& shape() const { return shape_; }

@@ -23,8 +23,8 @@ class scalar_view {
   }
 
   template <std::same_as<value_type> Mutable>
-  requires std::is_const_v<T> scalar_view(const scalar_view<Mutable>& other)
-      : scalar_view(other.buffer(), other.offset()) {}
+    requires std::is_const_v<T>
+  scalar_view(const scalar_view<Mutable>& other) : scalar_view(other.buffer(), other.offset()) {}
 
   [[nodiscard]] cl_mem buffer() const { return buffer_; }
   [[nodiscard]] std::int64_t offset() const { return offset_; }

@@ -92,7 +92,7 @@ struct sparse_array {
   sparse_array(cl_mem buffer) : cells{buffer, sizeof(T), {.size = largest_integer}} {}
 
   template <class V>
-  requires in_vector<V> && std::convertible_to<view_t<V>, vector_view<T>>
+    requires in_vector<V> && std::convertible_to<view_t<V>, vector_view<T>>
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it is constrained
   sparse_array(V&& array) : cells(operand(array.view())) {}
 
@@ -158,7 +158,7 @@ namespace sparse {
 
 /// A sparse matrix in its user's arrays, which it does not retain. Use the aliases below.
 template <detail::sparse_element T, detail::sparse_format Format, class Offset, class Index>
-requires detail::sparse_integers<Offset, Index>
+  requires detail::sparse_integers<Offset, Index>
 class basic_view {
   using enum detail::sparse_format;
   using offsets = detail::sparse_array<const Offset>;
@@ -172,8 +172,8 @@ class basic_view {
   using index_type = Index;
 
   /// COO's first array holds the rows.
-  basic_view(const shape& size, offsets first, indices second,
-             values third) requires(Format == csr || Format == csc || Format == coo)
+  basic_view(const shape& size, offsets first, indices second, values third)
+    requires(Format == csr || Format == csc || Format == coo)
       : erased_(make(size,
                      {.lines = Format == csc ? size.cols : size.rows,
                       .others = Format == csc ? size.rows : size.cols,
@@ -181,7 +181,8 @@ class basic_view {
                       .is_transposed = Format == csc},
                      first, second, third)) {}
 
-  basic_view(const ell_shape& size, indices columns, values entries) requires(Format == ell)
+  basic_view(const ell_shape& size, indices columns, values entries)
+    requires(Format == ell)
       : erased_(make(
             size,
             {.lines = size.rows,
@@ -189,7 +190,8 @@ class basic_view {
              .entries = size.width < 0 ? +size.width : detail::saturating_multiply(size.rows, size.width)},
             vector_view<const Offset>{cl_mem{}, {}}, columns, entries)) {}
 
-  basic_view(const bsr_shape& size, offsets first, indices columns, values blocks) requires(Format == bsr)
+  basic_view(const bsr_shape& size, offsets first, indices columns, values blocks)
+    requires(Format == bsr)
       : erased_(make(size,
                      {.lines = size.block_rows,
                       .others = size.block_cols,
@@ -200,8 +202,8 @@ class basic_view {
                      first, columns, blocks)) {}
 
   template <std::same_as<value_type> Mutable>
-  requires std::is_const_v<T> basic_view(const basic_view<Mutable, Format, Offset, Index>& other)
-      : erased_(other.erased()) {}
+    requires std::is_const_v<T>
+  basic_view(const basic_view<Mutable, Format, Offset, Index>& other) : erased_(other.erased()) {}
 
   explicit basic_view(detail::sparse_operand erased) : erased_(std::move(erased)) {}
 

@@ -61,7 +61,8 @@ class structured_view {
   }
 
   template <std::same_as<value_type> Mutable>
-  requires std::is_const_v<T> structured_view(const structured_view<Mutable, Structure, Packing>& other)
+    requires std::is_const_v<T>
+  structured_view(const structured_view<Mutable, Structure, Packing>& other)
       : structured_view(other.buffer(), other.shape()) {}
 
   [[nodiscard]] cl_mem buffer() const { return buffer_; }

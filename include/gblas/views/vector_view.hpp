@@ -42,8 +42,8 @@ class vector_view {
   }
 
   template <std::same_as<value_type> Mutable>
-  requires std::is_const_v<T> vector_view(const vector_view<Mutable>& other)
-      : vector_view(other.buffer(), other.shape()) {}
+    requires std::is_const_v<T>
+  vector_view(const vector_view<Mutable>& other) : vector_view(other.buffer(), other.shape()) {}
 
   [[nodiscard]] cl_mem buffer() const { return buffer_; }
   [[nodiscard]] const vector_shape& shape() const { return shape_; }
