@@ -48,23 +48,21 @@ if(NOT MSVC)
                                                 $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
-# Most of the time goes into the same headers and templates, so a program's files in one folder compile as one.
+# Most of the time goes into the same headers and templates, so these sources of the target compile as one.
 # -DCMAKE_UNITY_BUILD=OFF suits a machine with many cores.
-function(gblas_compile_folders_as_one target)
-  if(DEFINED CMAKE_UNITY_BUILD)
-    return()
+function(gblas_compile_as_one target group)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                          UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+    set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
   endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP all_${folder})
-  endforeach()
 endfunction()
 
 if(GBLAS_BUILD_TUNER)
-  add_executable(gblas-tune bench/tune_main.cpp)
+  file(CONFIGURE OUTPUT gblas_tune.cpp CONTENT "#include <gblas/tuner/command_line.hpp>
+int main(int argc, char** argv) { return gblas::detail::command_line::run(argc, argv); }\n")
+  add_executable(gblas-tune ${PROJECT_BINARY_DIR}/gblas_tune.cpp)
   target_link_libraries(gblas-tune PRIVATE gblas_strict)
   install(TARGETS gblas-tune OPTIONAL)
 endif()

@@ -1,23 +1,25 @@
 find_package(benchmark REQUIRED)
 
-add_library(gblas_bench_support STATIC conv_case.cpp data.cpp gemm_case.cpp opencl_backend.cpp options.cpp)
+add_library(gblas_bench_support STATIC)
+gblas_compile_as_one(gblas_bench_support all common/data.cpp common/opencl_backend.cpp common/options.cpp
+                     convolution/case.cpp gemm/case.cpp)
+target_include_directories(gblas_bench_support PUBLIC .)
 target_link_libraries(gblas_bench_support PUBLIC gblas_strict)
-gblas_compile_folders_as_one(gblas_bench_support)
 
-add_executable(gblas_bench main.cpp harness.cpp blas_case.cpp blas_check.cpp blas_suites.cpp
-  gblas_library.cpp gblas_level1.cpp gblas_level2.cpp gblas_level3.cpp sparse_case.cpp sparse_patterns.cpp)
+# The peers, which join below, stay apart.
+add_executable(gblas_bench)
+gblas_compile_as_one(gblas_bench all main.cpp common/harness.cpp blas/case.cpp blas/check.cpp blas/suites.cpp
+                     ours/library.cpp ours/level1.cpp ours/level2.cpp ours/level3.cpp sparse/case.cpp sparse/patterns.cpp)
 target_compile_definitions(gblas_bench PRIVATE GBLAS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gblas_bench PRIVATE gblas_bench_support benchmark::benchmark)
-# The peers, which join below, stay apart.
-gblas_compile_folders_as_one(gblas_bench)
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
   target_compile_definitions(gblas_bench PRIVATE GBLAS_BENCH_TIME_HAS_UNIT)
 endif()
 
-add_executable(gblas_first_call first_call.cpp)
+add_executable(gblas_first_call tools/first_call.cpp)
 target_link_libraries(gblas_first_call PRIVATE gblas_strict)
 
-add_executable(gblas_gemm_sweep gemm_sweep.cpp)
+add_executable(gblas_gemm_sweep tools/gemm_sweep.cpp)
 target_link_libraries(gblas_gemm_sweep PRIVATE gblas_bench_support)
 
 # Each peer joins if it is found. -DCMAKE_DISABLE_FIND_PACKAGE_<name>=ON leaves one out.

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "gblas/drivers/gemm_plan.hpp"
-#include "harness.hpp"
-#include "options.hpp"
+#include "common/harness.hpp"
+#include "common/options.hpp"
+#include "gblas/drivers/gemm/plan.hpp"
 
 namespace {
 

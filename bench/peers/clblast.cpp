@@ -1,4 +1,4 @@
-#include "../library.hpp"
+#include "common/library.hpp"
 
 // After gblas, which chooses the OpenCL version.
 #include <clblast.h>

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "../library.hpp"
+#include "common/library.hpp"
 
 namespace bench {
 namespace {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "../blas_case.hpp"
-#include "../sparse_case.hpp"
+#include "blas/case.hpp"
+#include "sparse/case.hpp"
 
 namespace bench::cuda {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <new>
 
-#include "../library.hpp"
+#include "common/library.hpp"
 
 namespace bench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "gblas/core/hide_macros.inc"
 
-#include "gblas/routines/convolution.hpp"
-#include "gblas/routines/omatcopy.hpp"
+#include "gblas/routines/extensions/convolution.hpp"
+#include "gblas/routines/extensions/omatcopy.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"

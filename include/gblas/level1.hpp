@@ -4,11 +4,11 @@
 
 #include "gblas/core/hide_macros.inc"
 
-#include "gblas/routines/divide.hpp"
-#include "gblas/routines/elementwise.hpp"
-#include "gblas/routines/reductions.hpp"
-#include "gblas/routines/rotations.hpp"
-#include "gblas/routines/searches.hpp"
+#include "gblas/routines/level1/divide.hpp"
+#include "gblas/routines/level1/elementwise.hpp"
+#include "gblas/routines/level1/reductions.hpp"
+#include "gblas/routines/level1/rotations.hpp"
+#include "gblas/routines/level1/searches.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"

@@ -4,9 +4,9 @@
 
 #include "gblas/core/hide_macros.inc"
 
-#include "gblas/routines/matvec.hpp"
-#include "gblas/routines/triangular_vector.hpp"
-#include "gblas/routines/vector_updates.hpp"
+#include "gblas/routines/level2/matvec.hpp"
+#include "gblas/routines/level2/triangular_vector.hpp"
+#include "gblas/routines/level2/vector_updates.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"

@@ -4,10 +4,10 @@
 
 #include "gblas/core/hide_macros.inc"
 
-#include "gblas/routines/gemm.hpp"
-#include "gblas/routines/rank_updates.hpp"
-#include "gblas/routines/symmetric_product.hpp"
-#include "gblas/routines/triangular_matrix.hpp"
+#include "gblas/routines/level3/gemm.hpp"
+#include "gblas/routines/level3/rank_updates.hpp"
+#include "gblas/routines/level3/symmetric_product.hpp"
+#include "gblas/routines/level3/triangular_matrix.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"

@@ -4,8 +4,8 @@
 
 #include "gblas/core/hide_macros.inc"
 
-#include "gblas/routines/sparse_check.hpp"
-#include "gblas/routines/sparse_multiply.hpp"
+#include "gblas/routines/sparse/check.hpp"
+#include "gblas/routines/sparse/multiply.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"
 

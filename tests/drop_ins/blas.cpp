@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "../support/catch.hpp"
 #include "gblas/runtime/device_choice.hpp"
+#include "support/catch.hpp"
 
 extern "C" {
 void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*, const float*,

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "../support/catch.hpp"
-#include "../support/device.hpp"
 #include "gblas/compat/clblast_api.hpp"
+#include "support/catch.hpp"
+#include "support/device.hpp"
 
 namespace test {
 

@@ -1,6 +1,6 @@
-add_executable(stress_tests extreme_sizes.cpp failures.cpp lifetimes.cpp mixed_calls.cpp shim.cpp)
+add_executable(stress_tests)
+gblas_compile_as_one(stress_tests all extreme_sizes.cpp failures.cpp lifetimes.cpp mixed_calls.cpp shim.cpp)
 target_link_libraries(stress_tests PRIVATE gblas_test_main ${CMAKE_DL_LIBS})
-gblas_compile_folders_as_one(stress_tests)
 
 # PoCL offers two devices on request.
 add_test(NAME stress COMMAND stress_tests)

@@ -4,8 +4,8 @@
 #include <functional>
 #include <random>
 
-#include "../support/catch.hpp"
-#include "../support/device.hpp"
+#include "support/catch.hpp"
+#include "support/device.hpp"
 
 using namespace gblas;
 

@@ -1,9 +1,9 @@
 #include <optional>
 
-#include "../support/catch.hpp"
-#include "../support/device.hpp"
-#include "../support/sandbox.hpp"
 #include "shim.hpp"
+#include "support/catch.hpp"
+#include "support/device.hpp"
+#include "support/sandbox.hpp"
 
 using namespace gblas;
 

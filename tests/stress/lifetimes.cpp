@@ -3,11 +3,11 @@
 #include <latch>
 #include <thread>
 
-#include "../support/catch.hpp"
-#include "../support/device.hpp"
-#include "../support/sandbox.hpp"
 #include "mixed_calls.hpp"
 #include "shim.hpp"
+#include "support/catch.hpp"
+#include "support/device.hpp"
+#include "support/sandbox.hpp"
 
 using namespace gblas;
 using test::contents;

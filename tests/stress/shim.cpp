@@ -6,7 +6,7 @@
 #include <mutex>
 
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include "gblas/cl/opencl.hpp"
+#include "gblas/backend/opencl/api.hpp"
 #include "gblas/compat/entry_point.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "gblas/cl/checked.hpp"
+#include "gblas/backend/opencl/checked.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // gblas's own include chooses the OpenCL version, so it comes first.
-#include "gblas/cl/opencl.hpp"
+#include "gblas/backend/opencl/api.hpp"
 
 #pragma GCC visibility push(default)
 #include <clblast.h>

@@ -64,7 +64,7 @@ T converted_to(std::complex<double> number) {
   }
 }
 
-/// kernels/elements.hpp uses the same numbers.
+/// kernels/common/elements.hpp uses the same numbers.
 enum class element_kind : int { f32, f64, c32, c64, f16, bf16 };
 
 template <element T>

@@ -8,7 +8,7 @@
 
 namespace gblas::sparse {
 
-/// Where one entry has several faults, the earliest in this list is reported. kernels/sparse_check.hpp uses
+/// Where one entry has several faults, the earliest in this list is reported. kernels/sparse/check.hpp uses
 /// the same numbers.
 enum class status : std::int64_t {
   ok,

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
-#include "gblas/cl/checked.hpp"
+#include "gblas/backend/opencl/aligned_copies.hpp"
+#include "gblas/backend/opencl/checked.hpp"
 #include "gblas/core/integer.hpp"
-#include "gblas/runtime/aligned_copies.hpp"
 
 namespace gblas::detail {
 

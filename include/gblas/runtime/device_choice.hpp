@@ -10,9 +10,9 @@
 #include <tuple>
 #include <vector>
 
+#include "gblas/backend/opencl/device_needs.hpp"
+#include "gblas/backend/opencl/platforms.hpp"
 #include "gblas/core/environment.hpp"
-#include "gblas/runtime/device_needs.hpp"
-#include "gblas/runtime/platforms.hpp"
 
 namespace gblas {
 namespace detail {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "gblas/runtime/device_facts.hpp"
+#include "gblas/backend/device_facts.hpp"
+#include "gblas/backend/opencl/program_cache.hpp"
 #include "gblas/runtime/plan_cache.hpp"
-#include "gblas/runtime/program_cache.hpp"
 #include "gblas/runtime/scratch.hpp"
 #include "gblas/runtime/tuning_file.hpp"
 
@@ -123,7 +123,7 @@ struct queue_state {
   /// Rises when a command that writes a result is enqueued, after which a call cannot start over.
   std::uint64_t writes = 0;
   pooled_buffer scratch;
-  /// For the matrices that a routine passes to gemm. See drivers/blocks.hpp.
+  /// For the matrices that a routine passes to gemm. See drivers/common/blocks.hpp.
   pooled_buffer staging;
   bool is_staging = false;
   /// These grow with the matrix, whatever the scratch limit.
@@ -134,7 +134,7 @@ struct queue_state {
   stamped_maxima gate;
   /// Through which the groups of a chained solve take turns.
   zeroed_words chain;
-  /// The vendor paths that are known to work, a bit for each subject of drivers/gemm_trial.hpp.
+  /// The vendor paths that are known to work, a bit for each subject of drivers/gemm/self_check.hpp.
   std::uint64_t passed_trials = 0;
   gemm_override gemm_wish;
   plan_cache<gemm_problem, gemm_plan> gemm_plans;

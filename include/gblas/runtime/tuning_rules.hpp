@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gblas/runtime/device_facts.hpp"
+#include "gblas/backend/device_facts.hpp"
 #include "gblas/tuning/gemm_tiles_nvidia.hpp"
 #include "gblas/tuning/kernel_parameters.hpp"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "gblas/drivers/gemm.hpp"
+#include "gblas/drivers/gemm/gemm.hpp"
 #include "gblas/runtime/queue.hpp"
 
 namespace gblas {

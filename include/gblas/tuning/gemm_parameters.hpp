@@ -23,7 +23,7 @@ struct factor_layout {
   bool operator==(const factor_layout&) const = default;
 };
 
-/// Which cells C has. kernels/gemm_work.hpp uses the same numbers.
+/// Which cells C has. kernels/gemm/work.hpp uses the same numbers.
 enum class output_form {
   whole,
   lower,

@@ -7,7 +7,7 @@
 namespace gblas {
 namespace detail {
 
-/// kernels/gemm_epilogue.hpp uses the same numbers.
+/// kernels/gemm/epilogue.hpp uses the same numbers.
 enum class bias_axis { none, rows, columns };
 
 /// A bias without its type.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "gblas/cl/checked.hpp"
+#include "gblas/backend/opencl/checked.hpp"
 #include "gblas/core/element.hpp"
 #include "gblas/core/integer.hpp"
 

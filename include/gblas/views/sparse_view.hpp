@@ -53,7 +53,7 @@ struct bsr_shape {
 
 namespace detail {
 
-/// kernels/sparse.hpp uses the same numbers. Once a view is made, CSC is CSR with a transposition.
+/// kernels/sparse/basics.hpp uses the same numbers. Once a view is made, CSC is CSR with a transposition.
 enum class sparse_format { csr, coo, ell, bsr, csc };
 
 /// A sparse matrix without its types, described as it is stored. Sizes count blocks.

@@ -1,0 +1,103 @@
+// Which cases of the routine table the flags ask for.
+
+#include <algorithm>
+
+#include "blas/case.hpp"
+
+namespace bench {
+namespace {
+
+bool takes(const routine& chosen, element_kind type) {
+  if (chosen.elements == elements::any) return true;
+  if (chosen.elements == elements::floats) return type == element_kind::f32;
+  return facts_of(type).is_complex == (chosen.elements == elements::complex);
+}
+
+bool can_transpose(const blas_case& job) {
+  return job.routine.level > 1 && !job.updates_a() &&
+         (!job.has_square_a() || job.routine.structure == structure::triangular);
+}
+
+std::vector<blas_case> headline(const routine& chosen, element_kind type) {
+  const auto among = [&](std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), chosen.name) != names.end();
+  };
+  constexpr int64_t side = 16384;
+  constexpr int64_t million = 1 << 20;
+  std::vector<blas_case> cases;
+  const auto add = [&](int64_t m, int64_t n, std::string_view operations = "N", int64_t offset = 0) {
+    for (const char operation : operations) cases.push_back({chosen, type, m, n, operation, offset});
+  };
+  if (facts_of(type).is_complex) {
+    if (among({"hemv", "her2"})) add(side, side);
+    if (among({"hemm", "herk", "her2k"})) add(4096, 4096);
+    return cases;
+  }
+  if (among({"axpy", "scal", "copy", "swap", "dot", "nrm2", "asum", "iamax"})) {
+    for (const int64_t offset : {0, 1}) add(1 << 28, 1, "N", offset);
+  }
+  if (among({"axpy", "dot"})) add(1024, 1);
+  if (among({"gemv"})) {
+    for (const auto& [m, n] :
+         {std::pair<int64_t, int64_t>{side, side}, {64, million}, {million, 64}, {1024, 1024}})
+      add(m, n, "NT");
+  }
+  if (among({"symv", "trmv", "spmv", "ger", "syr2", "trsv"})) add(side, side);
+  if (among({"trsv"})) add(4096, 4096);
+  if (among({"gbmv"})) add(million, million);
+  if (among({"symm", "syrk", "syr2k", "trmm", "trsm"})) add(4096, 4096);
+  if (among({"omatcopy"})) add(side, side, "T");
+  if (among({"trsm"})) {
+    cases.emplace_back(cases.back()).is_right_side = true;
+    add(4096, 64);
+    add(32, 32);
+    cases.back().batch = 16384;
+  }
+  return cases;
+}
+
+std::vector<blas_case> cases_of(const routine& chosen, element_kind type, const options& wanted) {
+  std::vector<blas_case> cases;
+  std::vector<std::vector<int64_t>> sizes = wanted.sizes;
+  if (wanted.wants_quick_suite()) sizes.push_back({chosen.level == 1 ? 1 << 22 : 1024});
+  for (const std::vector<int64_t>& sides : sizes) {
+    blas_case job{chosen, type, chosen.family == family::scalars ? 1 : sides[0], sides[sides.size() / 2]};
+    if (job.is("axpy") || job.is("gemv") || job.is("trsm") || job.is("trtri")) job.batch = wanted.batch;
+    job.is_right_side = wanted.is_right_side && (job.is("trmm") || job.is("trsm"));
+    job.offset = wanted.offset;
+    std::string operations = can_transpose(job) && !wanted.transposes.empty() ? "" : "N";
+    for (const std::string& letters : wanted.transposes) {
+      if (can_transpose(job) && operations.find(letters[0]) == std::string::npos) operations += letters[0];
+    }
+    for (const char operation : operations) cases.emplace_back(job).operation = operation;
+  }
+  if (wanted.wants_suite("headline")) {
+    for (const blas_case& job : headline(chosen, type)) cases.emplace_back(job).offset += wanted.offset;
+  }
+  return cases;
+}
+
+}  // namespace
+
+std::vector<blas_case> blas_cases(const options& wanted) {
+  std::vector<blas_case> cases;
+  for (const routine& chosen : routines) {
+    if (!allows(wanted.routines, chosen.name) &&
+        !allows(wanted.routines, gblas::detail::text("level", chosen.level)))
+      continue;
+    for (const element_kind type : wanted.types_or_float()) {
+      if (!takes(chosen, type)) continue;
+      for (blas_case& job : cases_of(chosen, type, wanted)) {
+        job.band = wanted.band;
+        job.triangle = wanted.triangle;
+        job.layout = wanted.layout;
+        job.stride = wanted.stride;
+        job.least_ld = wanted.ld;
+        cases.push_back(job);
+      }
+    }
+  }
+  return cases;
+}
+
+}  // namespace bench

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/data.hpp"
+
+namespace bench {
+
+struct array_spec {
+  element_kind kind;
+  int64_t count;
+  /// Without one, array i repeats the pattern of seed i.
+  std::shared_ptr<const pattern> values{};
+};
+
+inline const pattern& pattern_of(const array_spec& spec, std::size_t array) {
+  return spec.values ? *spec.values : pattern::of(spec.kind, array);
+}
+
+/// A cl_mem, a device pointer or a host pointer.
+using array = std::shared_ptr<void>;
+using arrays = std::vector<array>;
+
+/// One call of a routine. It is empty where a library lacks the routine or the type.
+using call = std::function<void(const arrays&)>;
+
+/// For the peers, whose sizes are ints.
+inline int narrow(int64_t size) { return static_cast<int>(size); }
+
+/// Where a library keeps its data and runs.
+class backend {
+ public:
+  backend() = default;
+  backend(const backend&) = delete;
+  backend& operator=(const backend&) = delete;
+  virtual ~backend() = default;
+
+  /// Arrays of the same values on every backend.
+  arrays make(std::span<const array_spec> specs) {
+    arrays made;
+    for (const array_spec& spec : specs) {
+      const std::vector<std::byte>& values = pattern_of(spec, made.size()).bytes;
+      const auto bytes =
+          static_cast<std::size_t>(std::max<int64_t>(spec.count, 1) * facts_of(spec.kind).bytes);
+      void* const memory = made.emplace_back(allocate(bytes)).get();
+      write(memory, std::span{values}.first(std::min(bytes, values.size())));
+      for (std::size_t full = values.size(); full < bytes; full *= 2)
+        repeat(memory, full, std::min(full, bytes - full));
+    }
+    wait();
+    return made;
+  }
+
+  number element(const array& from, element_kind kind, int64_t index) {
+    std::vector<std::byte> cell(static_cast<std::size_t>(facts_of(kind).bytes));
+    read(from.get(), static_cast<std::size_t>(index) * cell.size(), cell);
+    return decode(kind, cell.data());
+  }
+
+  template <class Value>
+  Value value(const array& from, std::size_t index) {
+    Value found{};
+    read(from.get(), index * sizeof found, std::as_writable_bytes(std::span{&found, 1}));
+    return found;
+  }
+
+  virtual void wait() = 0;
+
+ private:
+  virtual array allocate(std::size_t bytes) = 0;
+  virtual void write(void* to, std::span<const std::byte> bytes) = 0;
+  /// Copies the array's first `bytes` to `position`.
+  virtual void repeat(void* memory, std::size_t position, std::size_t bytes) = 0;
+  virtual void read(void* from, std::size_t position, std::span<std::byte> bytes) = 0;
+};
+
+}  // namespace bench

@@ -1,0 +1,49 @@
+#include "common/data.hpp"
+
+#include <cstring>
+#include <map>
+#include <random>
+#include <utility>
+
+namespace bench {
+
+namespace {
+
+std::vector<number> uniform_values(int64_t count, std::size_t seed, double largest) {
+  std::mt19937_64 engine{seed};
+  std::uniform_real_distribution<double> uniform{-largest, largest};
+  std::vector<number> values(static_cast<std::size_t>(count));
+  for (number& value : values) value = {uniform(engine), uniform(engine)};
+  return values;
+}
+
+pattern rounded_to(element_kind kind, std::vector<number> values) {
+  std::vector<std::byte> bytes;
+  with_type(kind, [&]<class T>(T cell) {
+    bytes.resize(values.size() * sizeof(T));
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      cell = gblas::detail::converted_to<T>(values[index]);
+      std::memcpy(&bytes[index * sizeof(T)], &cell, sizeof(T));
+      values[index] = gblas::detail::widest(cell);
+    }
+  });
+  return {std::move(bytes), std::move(values)};
+}
+
+}  // namespace
+
+const pattern& pattern::of(element_kind kind, std::size_t seed) {
+  static std::map<std::pair<element_kind, std::size_t>, pattern> known;
+  pattern& made = known[{kind, seed}];
+  if (made.values.empty()) made = rounded_to(kind, uniform_values(usual_period, seed, 1));
+  return made;
+}
+
+std::shared_ptr<const pattern> pattern::near_identity(element_kind kind, int64_t period,
+                                                      const std::vector<int64_t>& ones) {
+  std::vector<number> values = uniform_values(period, 0, 0x1p-16);
+  for (const int64_t position : ones) values[static_cast<std::size_t>(position)] = 1;
+  return std::make_shared<const pattern>(rounded_to(kind, std::move(values)));
+}
+
+}  // namespace bench

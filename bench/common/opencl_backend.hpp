@@ -1,0 +1,24 @@
+#pragma once
+
+#include "common/backend.hpp"
+#include "gblas/runtime/queue.hpp"
+
+namespace bench {
+
+class opencl_backend final : public backend {
+ public:
+  gblas::queue& queue() { return queue_; }
+  void wait() override { queue_.finish(); }
+
+ private:
+  array allocate(std::size_t bytes) override;
+  void write(void* to, std::span<const std::byte> bytes) override;
+  void repeat(void* memory, std::size_t position, std::size_t bytes) override;
+  void read(void* from, std::size_t position, std::span<std::byte> bytes) override;
+
+  gblas::queue queue_;
+};
+
+inline cl_mem buffer_of(const array& memory) { return static_cast<cl_mem>(memory.get()); }
+
+}  // namespace bench

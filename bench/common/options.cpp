@@ -1,0 +1,137 @@
+#include "common/options.hpp"
+
+#include <algorithm>
+
+#include "blas/routine_table.hpp"
+#include "gblas/tuner/flag_values.hpp"
+
+namespace bench {
+namespace {
+
+using gblas::detail::count_within;
+using gblas::detail::fail;
+using gblas::detail::sides_of;
+using gblas::detail::split_at;
+
+// The peers' sizes are ints.
+constexpr std::int64_t largest_count = (std::int64_t{1} << 31) - 1;
+
+std::int64_t count_of(std::string_view flag, std::string_view digits, std::int64_t least) {
+  return count_within(flag, digits, least, largest_count);
+}
+
+std::size_t position_among(std::string_view flag, std::string_view word, std::string_view choices) {
+  const std::vector<std::string> known = split_at(choices, ' ');
+  const auto found = std::find(known.begin(), known.end(), word);
+  if (found == known.end()) fail(flag, ": \"", word, "\" is not one of: ", choices);
+  return static_cast<std::size_t>(found - known.begin());
+}
+
+std::vector<std::string> words_among(std::string_view flag, std::string_view list, std::string_view choices) {
+  std::vector<std::string> words = split_at(list, ',');
+  for (const std::string& word : words) position_among(flag, word, choices);
+  return words;
+}
+
+}  // namespace
+
+const char* const options::usage =
+    "Lists are separated by commas.\n"
+    "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3, sparse (default: all)\n"
+    "  --suite=LIST     quick (default), headline, deepbench\n"
+    "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
+    "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
+    "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
+    "  --layout=WORD    col or row\n"
+    "  --uplo=WORD      lower or upper\n"
+    "  --side=WORD      left or right, for trmm and trsm\n"
+    "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
+    "  --format=LIST    of sparse matrices, whose size is their entries: csr, unsorted, csc, coo, ell, bsr\n"
+    "  --rows=LIST      of sparse matrices: stencil, uniform, power_law, huge_row\n"
+    "  --offset=N       elements before each operand\n"
+    "  --stride=N       of vectors\n"
+    "  --ld=N           the least leading dimension\n"
+    "  --batch=N        items in a batch (with --size)\n"
+    "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
+    "  --epilogue=LIST  none, bias_relu (gblas only)\n"
+    "  --path=WORD      force gblas's main loop: tiled, cpu, mma or wgmma\n"
+    "  --set=LIST       also run gblas with other kernel shapes, such as map.loads:4+map.group_size:128\n"
+    "  --library=LIST   gblas, cublas (with cuSPARSE), clblast, openblas (default: all that were found)\n";
+
+bool options::take(std::string_view argument) {
+  const std::string_view flag = argument.substr(0, argument.find('='));
+  const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
+  if (flag == "--routine") {
+    std::string names =
+        "level1 level2 level3 gemm convgemm im2col col2im sparse sparse_check sparse_mv sparse_mm";
+    for (const routine& known : bench::routines) names.append(" ").append(known.name);
+    routines = words_among(flag, value, names);
+  } else if (flag == "--set") {
+    variants = split_at(value, ',');
+  } else if (flag == "--format") {
+    formats = words_among(flag, value, "csr unsorted csc coo ell bsr");
+  } else if (flag == "--rows") {
+    row_kinds = words_among(flag, value, "stencil uniform power_law huge_row");
+  } else if (flag == "--uplo") {
+    triangle = static_cast<gblas::uplo>(position_among(flag, value, "upper lower"));
+  } else if (flag == "--side") {
+    is_right_side = position_among(flag, value, "left right") == 1;
+  } else if (flag == "--band") {
+    band = count_of(flag, value, 0);
+  } else if (flag == "--suite") {
+    suites = words_among(flag, value, "quick headline deepbench");
+  } else if (flag == "--size") {
+    for (const std::string& size : split_at(value, ',')) sizes.push_back(sides_of(size, largest_count));
+  } else if (flag == "--type") {
+    for (const std::string& type : split_at(value, ',')) {
+      types.push_back(static_cast<element_kind>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));
+    }
+  } else if (flag == "--trans") {
+    transposes = words_among(flag, value, "N T C NN NT NC TN TT TC CN CT CC");
+  } else if (flag == "--library") {
+    libraries = words_among(flag, value, "gblas cublas clblast openblas");
+  } else if (flag == "--math") {
+    math = static_cast<gblas::math>(position_among(flag, value, "standard split tf32"));
+  } else if (flag == "--epilogue") {
+    epilogues = words_among(flag, value, "none bias_relu");
+  } else if (flag == "--path") {
+    path = path_named(value);
+  } else if (flag == "--layout") {
+    layout = static_cast<gblas::layout>(position_among(flag, value, "col row"));
+  } else if (flag == "--offset") {
+    offset = count_of(flag, value, 0);
+  } else if (flag == "--stride") {
+    stride = count_of(flag, value, 1);
+  } else if (flag == "--ld") {
+    ld = count_of(flag, value, 0);
+  } else if (flag == "--batch") {
+    batch = count_of(flag, value, 1);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+gblas::detail::gemm_path path_named(std::string_view name) {
+  return static_cast<gblas::detail::gemm_path>(position_among("--path", name, "tiled cpu mma wgmma"));
+}
+
+gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
+                                            std::string_view changes) {
+  gblas::detail::tuning_entry entry{.values = {shapes}};
+  for (const std::string& change : split_at(changes, '+')) {
+    std::string_view rest = change;
+    entry.family = gblas::detail::family_named(gblas::detail::take_until(rest, "."));
+    const std::string_view name = gblas::detail::take_until(rest, ":");
+    set_parameter(entry, name, count_of("--set", rest, 0));
+  }
+  return entry.values;
+}
+
+bool options::wants_suite(std::string_view name) const { return !suites.empty() && allows(suites, name); }
+
+bool allows(const std::vector<std::string>& wishes, std::string_view name) {
+  return wishes.empty() || std::find(wishes.begin(), wishes.end(), name) != wishes.end();
+}
+
+}  // namespace bench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/data.hpp"
+#include "gblas/core/enums.hpp"
+#include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/streaming_parameters.hpp"
+
+namespace bench {
+
+struct options {
+  std::vector<std::string> routines{};
+  std::vector<std::string> suites{};
+  /// Each is up to three sides.
+  std::vector<std::vector<int64_t>> sizes{};
+  std::vector<element_kind> types{};
+  std::vector<std::string> transposes{};
+  std::vector<std::string> libraries{};
+  gblas::layout layout = gblas::layout::col_major;
+  int64_t offset = 0;
+  int64_t stride = 1;
+  int64_t ld = 0;
+  int64_t batch = 1;
+  gblas::math math = gblas::math::standard;
+  std::vector<std::string> epilogues{"none"};
+  std::optional<gblas::detail::gemm_path> path{};
+  int64_t band = 64;
+  gblas::uplo triangle = gblas::uplo::lower;
+  bool is_right_side = false;
+  std::vector<std::string> variants{};
+  std::vector<std::string> formats{};
+  std::vector<std::string> row_kinds{};
+
+  [[nodiscard]] std::vector<element_kind> types_or_float() const {
+    return types.empty() ? std::vector{element_kind::f32} : types;
+  }
+  [[nodiscard]] bool wants_suite(std::string_view name) const;
+  [[nodiscard]] bool wants_quick_suite() const {
+    return wants_suite("quick") || (sizes.empty() && suites.empty());
+  }
+
+  /// Takes `argument` if it is one of the flags in `usage`. Throws if its value is wrong.
+  bool take(std::string_view argument);
+
+  static const char* const usage;
+};
+
+gblas::detail::gemm_path path_named(std::string_view name);
+
+/// `changes` is like family.name:value+family.name:value.
+gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,
+                                            std::string_view changes);
+
+/// An empty list of wishes allows everything.
+bool allows(const std::vector<std::string>& wishes, std::string_view name);
+
+}  // namespace bench

@@ -1,0 +1,144 @@
+// Times gemm with each of the tiles on standard input, and each split of k that the planner would weigh.
+// Its CSV is what fit_tile_costs.py fits the planner's costs to.
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <iostream>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "common/opencl_backend.hpp"
+#include "convolution/case.hpp"
+#include "gblas/drivers/gemm/plan.hpp"
+
+namespace {
+
+namespace detail = gblas::detail;
+using bench::int64_t;
+
+constexpr const char* usage =
+    "gblas_gemm_sweep [flags of gblas_bench] [--packs] [--unsplit] [--compile-only] < tiles\n"
+    "Each line of the input is: m n k item_m item_n slices registers stages resident\n";
+
+struct sweep {
+  bench::options wanted;
+  std::vector<detail::tile_choice> tiles;
+  bool packs = false;
+  bool is_unsplit = false;
+  /// Fills the driver's cache, which several processes with a few tiles each can do at once.
+  bool only_compiles = false;
+};
+
+double microseconds_per_call(bench::backend& device, const bench::call& run, const bench::arrays& data) {
+  const auto burst = [&](int calls) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int call = 0; call < calls; ++call) run(data);
+    device.wait();
+    return std::chrono::duration<double, std::micro>{std::chrono::steady_clock::now() - start}.count() /
+           calls;
+  };
+  burst(1);
+  const double first = burst(1);
+  if (first > 1000) return first;
+  const int calls = static_cast<int>(400 / first) + 2;
+  return std::min(burst(calls), burst(calls));
+}
+
+/// `timed` is the product itself, or a convolution that comes to it.
+template <class Case>
+void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& timed,
+                const bench::gemm_case& product) {
+  detail::queue_state& q = detail::state_of(device.queue());
+  const bench::arrays data = device.make(timed.specs());
+  const bench::call run = timed.on_gblas(device.queue());
+  const detail::gemm_problem problem{product.type, product.type, product.m,
+                                     product.n,    product.k,    product.batch};
+  double best = std::numeric_limits<double>::infinity();
+  for (const detail::tile_choice& choice : job.tiles) {
+    const detail::gemm_tile& tile = choice.tile;
+    const int64_t tiles = detail::tiles_per_item(problem, tile);
+    bool is_hopeless = false;
+    const auto measure = [&](const detail::gemm_plan& plan) {
+      const bool is_split = plan.split_tiles > 0;
+      if (is_split && (is_hopeless || job.is_unsplit || job.only_compiles)) return;
+      q.force({.path = plan.path,
+               .tile = tile,
+               .split_tiles = plan.split_tiles,
+               .splits = plan.splits,
+               .packs = job.packs});
+      if (job.only_compiles) return run(data);
+      const double time = microseconds_per_call(device, run, data);
+      best = std::min(best, time);
+      is_hopeless = time > 1.5 * best && tiles * product.batch / choice.cost.resident > q.facts.compute_units;
+      if (!is_split && !timed.is_right(device, data))
+        std::cerr << timed.name() << " is wrong with tile " << &choice - job.tiles.data() + 1 << '\n';
+      std::cout << bench::facts_of(product.type).name << ',' << product.transposes << ',' << product.m << ','
+                << product.n << ',' << product.k << ',' << product.batch << ',' << tile.m << ' ' << tile.n
+                << ' ' << tile.k << ' ' << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' '
+                << tile.registers << ' ' << tile.stages << ',' << choice.cost.resident << ','
+                << plan.split_tiles << ',' << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
+    };
+    const int64_t least_side = job.wanted.path > detail::gemm_path::cpu ? 64 : 16;
+    const bool is_mostly_padding =
+        tile.m > std::max(4 * product.m, least_side) || tile.n > std::max(4 * product.n, least_side);
+    const bool is_far_too_small = tiles > 8192 && product.n / 4 > tile.n && tile.m * tile.n < 128 * 128;
+    if (!job.only_compiles && (is_mostly_padding || is_far_too_small)) continue;
+    detail::for_each_split(problem,
+                           {.path = job.wanted.path.value_or(detail::gemm_path::tiled), .tile = tile},
+                           choice.cost.resident, detail::standard_units(q.facts), measure);
+  }
+  device.wait();
+  if (job.wanted.path > detail::gemm_path::cpu && !(q.facts.allows_mma && q.facts.allows_wgmma))
+    detail::fail("a vendor path is off; GBLAS_LOG=1 says why");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  sweep job;
+  for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (argument == "--packs") {
+      job.packs = true;
+    } else if (argument == "--unsplit") {
+      job.is_unsplit = true;
+    } else if (argument == "--compile-only") {
+      job.only_compiles = true;
+    } else if (!job.wanted.take(argument)) {
+      detail::fail(usage);
+    }
+  }
+  detail::tile_choice next{};
+  detail::gemm_tile& tile = next.tile;
+  while (std::cin >> tile.m >> tile.n >> tile.k >> tile.item_m >> tile.item_n >> tile.slices >>
+         tile.registers >> tile.stages >> next.cost.resident) {
+    job.tiles.push_back(next);
+  }
+  if (!std::cin.eof()) detail::fail("tile ", job.tiles.size() + 1, " is not nine numbers\n", usage);
+
+  bench::opencl_backend device;
+  if (!job.only_compiles) {
+    std::cerr << device.queue().device_name() << '\n';
+    std::cout << "type,transposes,m,n,k,batch,tile,resident,split_tiles,splits,split_depth,microseconds\n";
+  }
+  if (!job.wanted.routines.empty()) {
+    for (const bench::conv_case& layer : bench::conv_cases(job.wanted)) {
+      bench::gemm_case product = layer.as_gemm();
+      product.transposes = "windows";
+      sweep_case(device, job, layer, product);
+    }
+    return 0;
+  }
+  for (bench::gemm_case product : bench::gemm_cases(job.wanted)) {
+    // The kernels depend on the sizes only through their alignment.
+    if (job.only_compiles) {
+      for (int64_t* side : {&product.m, &product.n, &product.k}) *side = *side % 16 + 512;
+      product.batch = std::min<int64_t>(product.batch, 2);
+    }
+    sweep_case(device, job, product, product);
+  }
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 2;
+}

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gblas/backend/opencl/api.hpp"
+#include "gblas/core/error.hpp"
+
+namespace gblas::detail {
+
+inline std::string_view status_name(cl_int status) {
+#define GBLAS_STATUS_CASE(name) \
+  case name:                    \
+    return #name
+  switch (status) {
+    GBLAS_STATUS_CASE(CL_DEVICE_NOT_FOUND);
+    GBLAS_STATUS_CASE(CL_DEVICE_NOT_AVAILABLE);
+    GBLAS_STATUS_CASE(CL_COMPILER_NOT_AVAILABLE);
+    GBLAS_STATUS_CASE(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    GBLAS_STATUS_CASE(CL_OUT_OF_RESOURCES);
+    GBLAS_STATUS_CASE(CL_OUT_OF_HOST_MEMORY);
+    GBLAS_STATUS_CASE(CL_PROFILING_INFO_NOT_AVAILABLE);
+    GBLAS_STATUS_CASE(CL_BUILD_PROGRAM_FAILURE);
+    GBLAS_STATUS_CASE(CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    GBLAS_STATUS_CASE(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    GBLAS_STATUS_CASE(CL_INVALID_VALUE);
+    GBLAS_STATUS_CASE(CL_INVALID_PLATFORM);
+    GBLAS_STATUS_CASE(CL_INVALID_DEVICE);
+    GBLAS_STATUS_CASE(CL_INVALID_CONTEXT);
+    GBLAS_STATUS_CASE(CL_INVALID_QUEUE_PROPERTIES);
+    GBLAS_STATUS_CASE(CL_INVALID_COMMAND_QUEUE);
+    GBLAS_STATUS_CASE(CL_INVALID_MEM_OBJECT);
+    GBLAS_STATUS_CASE(CL_INVALID_BINARY);
+    GBLAS_STATUS_CASE(CL_INVALID_BUILD_OPTIONS);
+    GBLAS_STATUS_CASE(CL_INVALID_KERNEL_NAME);
+    GBLAS_STATUS_CASE(CL_INVALID_ARG_SIZE);
+    GBLAS_STATUS_CASE(CL_INVALID_KERNEL_ARGS);
+    GBLAS_STATUS_CASE(CL_INVALID_WORK_GROUP_SIZE);
+    GBLAS_STATUS_CASE(CL_INVALID_WORK_ITEM_SIZE);
+    GBLAS_STATUS_CASE(CL_INVALID_EVENT_WAIT_LIST);
+    GBLAS_STATUS_CASE(CL_INVALID_EVENT);
+    GBLAS_STATUS_CASE(CL_INVALID_OPERATION);
+    GBLAS_STATUS_CASE(CL_INVALID_BUFFER_SIZE);
+    GBLAS_STATUS_CASE(CL_INVALID_GLOBAL_WORK_SIZE);
+    default:
+      return "OpenCL error";
+  }
+#undef GBLAS_STATUS_CASE
+}
+
+// Out of line, so that check() is inlined.
+[[noreturn, gnu::noinline]] inline void raise_status(cl_int status, std::string_view call) {
+  throw opencl_error(text(call, " failed: ", status_name(status), " (", status, ")"), status);
+}
+
+inline void check(cl_int status, std::string_view call) {
+  if (status != CL_SUCCESS) raise_status(status, call);
+}
+
+/// Calls one of the functions that return a new object and take a status last, and owns the result.
+template <class Handle, class Function, class... Arguments>
+Handle create(std::string_view call, Function function, Arguments... arguments) {
+  cl_int status = CL_SUCCESS;
+  const auto object = function(arguments..., &status);
+  check(status, call);
+  return Handle{object, false};
+}
+
+// The queries take a clGet*Info function, the object and the property's name.
+
+template <class Value, class Function, class Object>
+Value query(Function function, Object object, cl_uint name) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  check(function(object, name, sizeof(Value), &value, nullptr), "an OpenCL query");
+  return value;
+}
+
+template <class Value, class Function, class Object>
+std::vector<Value> query_list(Function function, Object object, cl_uint name) {
+  std::size_t bytes = 0;
+  check(function(object, name, 0, nullptr, &bytes), "an OpenCL query");
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  std::vector<Value> values(bytes / sizeof(Value));
+  if (bytes > 0) check(function(object, name, bytes, values.data(), nullptr), "an OpenCL query");
+  return values;
+}
+
+template <class Function, class Object>
+std::string query_text(Function function, Object object, cl_uint name) {
+  std::vector<char> letters = query_list<char>(function, object, name);
+  letters.push_back('\0');
+  return letters.data();
+}
+
+/// A buffer as the user gives it: a cl::Buffer or a cl_mem. It is not retained.
+class buffer_handle {
+ public:
+  buffer_handle(cl_mem buffer) : buffer_(buffer) {}
+  buffer_handle(const cl::Buffer& buffer) : buffer_(buffer()) {}
+  [[nodiscard]] cl_mem get() const { return buffer_; }
+
+ private:
+  cl_mem buffer_;
+};
+
+}  // namespace gblas::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "gblas/backend/opencl/checked.hpp"
+#include "gblas/core/environment.hpp"
+
+#ifdef __linux__
+#include <dlfcn.h>
+#endif
+
+namespace gblas::detail {
+
+/// Those of the drivers that are registered with the ICD loader, and that it could load.
+inline std::vector<cl_platform_id> listed_platforms() {
+  constexpr cl_int platform_not_found = -1001;
+  cl_uint count = 0;
+  const cl_int status = clGetPlatformIDs(0, nullptr, &count);
+  if (status != platform_not_found) check(status, "clGetPlatformIDs");
+  std::vector<cl_platform_id> platforms(count);
+  if (count > 0) check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  return platforms;
+}
+
+#ifdef __linux__
+
+#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
+// These are in libdl, which the ICD loader brings along. Weak references to them need no -ldl.
+static void* open_library(const char*, int) __attribute__((weakref("dlopen")));
+static void* find_symbol(void*, const char*) __attribute__((weakref("dlsym")));
+inline bool can_open_libraries() { return &open_library != nullptr && &find_symbol != nullptr; }
+#else
+inline void* open_library(const char* name, int mode) { return dlopen(name, mode); }
+inline void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+inline bool can_open_libraries() { return true; }
+#endif
+
+/// Asks a driver as the loader would, by cl_khr_icd. Calls on what it returns still go through the loader.
+/// The library stays loaded.
+inline std::vector<cl_platform_id> platforms_in_library(const char* name) {
+  void* const driver = can_open_libraries() ? open_library(name, RTLD_LAZY | RTLD_LOCAL) : nullptr;
+  if (driver == nullptr) return {};
+  constexpr const char* entry_name = "clIcdGetPlatformIDsKHR";
+  const auto look_up =
+      reinterpret_cast<void* (*)(const char*)>(find_symbol(driver, "clGetExtensionFunctionAddress"));
+  void* entry = look_up != nullptr ? look_up(entry_name) : nullptr;
+  if (entry == nullptr) entry = find_symbol(driver, entry_name);
+  const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(entry);
+  cl_uint count = 0;
+  if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  if (list(count, platforms.data(), nullptr) != CL_SUCCESS) platforms.clear();
+  return platforms;
+}
+
+#else
+
+inline std::vector<cl_platform_id> platforms_in_library(const char*) { return {}; }
+
+#endif
+
+/// Whether the user has told the loader which drivers to take.
+inline bool is_loader_restricted() {
+  return !environment("OCL_ICD_VENDORS").empty() || !environment("OCL_ICD_FILENAMES").empty() ||
+         !environment("OPENCL_VENDOR_PATH").empty();
+}
+
+inline constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
+
+/// ocl-icd ignores OCL_ICD_FILENAMES, so the loader may lack a driver that the user listed there.
+inline bool may_add_nvidia() {
+  const std::string listed = text(":", environment("OCL_ICD_FILENAMES"), ":");
+  return !is_loader_restricted() || listed.find(text(":", nvidia_library, ":")) != std::string::npos;
+}
+
+inline bool is_nvidia_platform(cl_platform_id platform) try {
+  return query_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR).starts_with("NVIDIA");
+} catch (const opencl_error&) {
+  return false;
+}
+
+/// The loader's platforms, and after them NVIDIA's if its driver is there but not registered, as in many
+/// containers.
+inline std::vector<cl_platform_id> all_platforms() {
+  std::vector<cl_platform_id> platforms = listed_platforms();
+  // Decided once, as the loader's own list is, so that indices never change. Never destroyed, so that queues
+  // may be made while statics die.
+  static const auto* const unlisted = new std::vector<cl_platform_id>(
+      !may_add_nvidia() || std::any_of(platforms.begin(), platforms.end(), is_nvidia_platform)
+          ? std::vector<cl_platform_id>{}
+          : platforms_in_library(nvidia_library));
+  for (cl_platform_id platform : *unlisted) {
+    if (std::find(platforms.begin(), platforms.end(), platform) == platforms.end())
+      platforms.push_back(platform);
+  }
+  return platforms;
+}
+
+}  // namespace gblas::detail

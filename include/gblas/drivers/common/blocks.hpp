@@ -1,0 +1,100 @@
+#pragma once
+
+// Parts of checked operands, and staged matrices, for drivers that call other drivers.
+
+#include <algorithm>
+#include <vector>
+
+#include "gblas/drivers/common/arguments.hpp"
+
+namespace gblas::detail {
+
+inline checked_matrix block_at(checked_matrix a, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+  a.shape.offset = offset_of(a.shape, row, col);
+  a.shape.rows = rows;
+  a.shape.cols = cols;
+  return a;
+}
+
+inline checked_matrix rows_at(const checked_matrix& a, int64_t first, int64_t count) {
+  return block_at(a, first, 0, count, a.shape.cols);
+}
+
+inline checked_matrix columns_at(const checked_matrix& a, int64_t first, int64_t count) {
+  return block_at(a, 0, first, a.shape.rows, count);
+}
+
+inline checked_matrix transpose(checked_matrix a, bool conjugates = false) {
+  a.shape = transpose(a.shape);
+  a.shape.conjugated = a.shape.conjugated != conjugates;
+  return a;
+}
+
+inline checked_structured transpose(checked_structured a) {
+  a.shape = transpose(a.shape);
+  return a;
+}
+
+/// `count` matrices like `a`, each `rows` and `cols` further on than the last.
+inline checked_matrix repeated(checked_matrix a, int64_t count, int64_t rows, int64_t cols) {
+  a.batch = batch_layout{batch_shape{count, offset_of(a.shape, rows, cols) - a.shape.offset}};
+  return a;
+}
+
+inline checked_matrix items_at(checked_matrix a, int64_t first, int64_t count) {
+  if (count == a.batch.count()) return a;
+  if (a.batch.list().empty()) {
+    a.shape.offset = a.shape.offset + a.batch.shift(first);
+    a.batch = batch_layout{batch_shape{count, a.batch.step()}};
+  } else {
+    const auto start = a.batch.list().begin() + first;
+    a.batch = batch_layout{std::vector<int64_t>(start, start + count)};
+  }
+  return a;
+}
+
+/// Memory for a routine's own intermediate matrices. While it lives, gemm keeps to the other half of the
+/// scratch limit.
+class staging_area {
+ public:
+  staging_area(queue_state& q, element_kind kind) : q_(q), element_bytes_(facts_of(kind).bytes) {
+    q.is_staging = true;
+  }
+  staging_area(const staging_area&) = delete;
+  staging_area& operator=(const staging_area&) = delete;
+  ~staging_area() { q_.is_staging = false; }
+
+  [[nodiscard]] bool holds_line(int64_t length) const { return length <= q_.scratch_room() / element_bytes_; }
+
+  /// How many of `wanted` lines of `length` to stage at once, so that the turns are even. At least one.
+  [[nodiscard]] int64_t lines_at_once(int64_t length, int64_t wanted) const {
+    const int64_t most = std::max<int64_t>(q_.scratch_room() / element_bytes_ / padded(length), 1);
+    if (padded(wanted) <= most) return wanted;
+    const int64_t unit = most >= 1024 ? 256 : most >= 64 ? 64 : 1;
+    return std::min(wanted, round_up(ceil_div(wanted, ceil_div(wanted, most / unit * unit)), unit));
+  }
+
+  /// Its content is unspecified, and it takes the place of the one before.
+  checked_matrix matrix(int64_t rows, int64_t cols, layout order, int64_t items = 1) {
+    matrix_shape shape{.rows = rows, .cols = cols, .layout = order};
+    shape.ld = padded(line_length(shape));
+    const int64_t step = shape.ld * line_count(shape);
+    return {{q_.reserve_staging(step * items * element_bytes_), element_bytes_, shape,
+             batch_layout{batch_shape{items, step}}}};
+  }
+
+ private:
+  /// Long lines start on 128 bytes.
+  [[nodiscard]] int64_t padded(int64_t length) const {
+    return length < 64 ? std::max<int64_t>(length, 1) : round_up(length, 128 / element_bytes_);
+  }
+
+  queue_state& q_;
+  int element_bytes_;
+};
+
+constexpr element_kind compute_kind(element_kind kind) {
+  return facts_of(kind).bytes == 2 ? element_kind::f32 : kind;
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gblas/drivers/gemm/geometry.hpp"
+#include "gblas/tuning/long_sums.hpp"
+
+// A k that is too long for one accumulator is split for every tile. The tiles then go in rounds, so that
+// their partial sums fit scratch.
+
+namespace gblas::detail {
+
+/// The most steps of k that one part may have.
+inline int64_t deepest_part(const gemm_problem& problem, const gemm_plan& plan) {
+  // Shorter chains would not show beside the rounding of these.
+  const bool is_coarse = facts_of(problem.output).bytes == 2 || plan.math == math::tf32;
+  const int64_t roundings = is_coarse ? longest_chain : most_roundings(problem.k);
+  // Both sum each panel from zero.
+  if (plan.path == gemm_path::cpu || plan.math == math::split) return (roundings - plan.tile.k) * plan.tile.k;
+  if (plan.path == gemm_path::tiled) return roundings * plan.tile.slices;
+  // Tensor cores add 8 or 16 narrow products in one step, but truncate.
+  return facts_of(problem.input).needs_fp64 ? roundings : 4 * roundings;
+}
+
+/// 1 if the plan's parts are short enough, else how many times too long they are.
+inline int64_t excess_depth(const gemm_problem& problem, const gemm_plan& plan) {
+  const bool splits_all = plan.split_tiles == tiles_per_item(problem, plan.tile) * problem.batch;
+  const int64_t depth = splits_all ? plan.split_depth : problem.k;
+  return std::max<int64_t>(ceil_div(depth, deepest_part(problem, plan)), 1);
+}
+
+/// Shortens the plan's parts, as far as `room` bytes can hold one tile's. `wave` parts run at once.
+inline gemm_plan with_short_sums(const gemm_problem& problem, const gemm_plan& plan, int64_t room,
+                                 int64_t wave) {
+  if (excess_depth(problem, plan) == 1) return plan;
+  const int64_t part_bytes = tile_bytes(problem, plan.tile);
+  const int64_t fitting =
+      std::min(room / scratch_alignment * scratch_alignment / part_bytes, most_tiles_per_launch);
+  // A multiple of the parts that filled the device fills it too.
+  const int64_t deepest = deepest_part(problem, plan) / plan.tile.k * plan.tile.k;
+  const int64_t wanted = std::min(round_up(ceil_div(problem.k, deepest), plan.splits), fitting);
+  if (wanted < plan.splits || wanted < 2) return plan;
+
+  const int64_t tiles = tiles_per_item(problem, plan.tile) * problem.batch;
+  gemm_plan split = with_split(plan, problem.k, tiles, wanted);
+  // Larger rounds would only take more memory.
+  constexpr int64_t ample_bytes = 256 << 20;
+  const int64_t parts = std::min(fitting, ample_bytes / part_bytes);
+  if (tiles > parts / split.splits)
+    split.round_tiles = std::max<int64_t>((parts > wave ? parts / wave * wave : parts) / split.splits, 1);
+  return split;
+}
+
+}  // namespace gblas::detail

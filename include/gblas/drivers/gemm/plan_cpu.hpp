@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "gblas/drivers/gemm/long_sums.hpp"
+
+namespace gblas::detail {
+
+/// The largest tile that suits a core's registers and caches.
+inline gemm_tile largest_cpu_tile(const element_facts& type, const device_facts& device) {
+  const int vector_bytes = 4 * static_cast<int>(power_below(std::clamp(device.float_vector_width, 4, 16)));
+  // 512-bit vectors come with 32 registers, and narrower ones may have only 16.
+  const int item_n = vector_bytes == 64 ? 12 : 6;
+  return {.m = 1024 / type.compute_bytes,
+          .n = 528,
+          .k = type.is_complex ? 128 : 256,
+          .item_m = 2 * vector_bytes / type.compute_bytes,
+          .item_n = item_n};
+}
+
+/// Cuts C into even tiles, at least one for each core where the work is worth sharing.
+inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
+                               const gemm_override& wish) {
+  const element_facts& type = facts_of(problem.input);
+  gemm_plan plan{.path = gemm_path::cpu, .tile = wish.tile.value_or(largest_cpu_tile(type, device))};
+  gemm_tile& tile = plan.tile;
+  int64_t down = ceil_div(problem.m, tile.m);
+  int64_t across = ceil_div(problem.n, tile.n);
+  const auto tiles = [&] { return tiles_per_item(problem, tile) * problem.batch; };
+  const int64_t cores = device.compute_units;
+  constexpr int least_side = 64;
+  for (;;) {
+    tile.m = static_cast<int>(round_up(ceil_div(problem.m, down), tile.item_m));
+    tile.n = static_cast<int>(round_up(ceil_div(problem.n, across), tile.item_n));
+    if (is_triangle(problem.form))
+      tile.m = tile.n = static_cast<int>(round_up(tile.m, std::lcm(tile.item_m, tile.item_n)));
+    const bool is_balanced = 10 * tiles() >= 9 * round_up(tiles(), cores);
+    const int64_t parts = excess_depth(problem, plan);
+    const int64_t partials = parts > 1 ? parts * tile_bytes(problem, tile) : 0;
+    const bool fits = cpu_workspace_bytes(tile, type) * cores + partials <= scratch_limit;
+    if ((is_balanced && fits) || std::max(tile.m, tile.n) < (fits ? 2 : 1) * least_side || down > problem.m)
+      break;
+    ++(tile.m >= tile.n ? down : across);
+  }
+
+  const int64_t worthwhile_splits = std::min(cores / tiles(), problem.k / (4 * int64_t{tile.k}));
+  const gemm_plan split = with_split(plan, problem.k, std::min(tiles(), wish.split_tiles),
+                                     std::max<int64_t>(wish.splits.value_or(worthwhile_splits), 1));
+  const int64_t workspace = cpu_workspace_bytes(tile, type);
+  if (partial_bytes(problem, split) + workspace <= scratch_limit) plan = split;
+  if (wish.splits) return plan;
+  // Rounds leave every core a workspace, unless one tile's parts need that room.
+  const gemm_plan roomy = with_short_sums(problem, plan, scratch_limit - workspace * cores, cores);
+  return excess_depth(problem, roomy) == 1 ? roomy
+                                           : with_short_sums(problem, plan, scratch_limit - workspace, cores);
+}
+
+}  // namespace gblas::detail

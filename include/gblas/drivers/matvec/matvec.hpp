@@ -1,0 +1,122 @@
+#pragma once
+
+#include "gblas/drivers/matvec/launch.hpp"
+
+namespace gblas::detail {
+
+/// y = alpha * A * x + beta * y. If A is triangular, y is x.
+struct matvec_call {
+  element_kind kind;
+  const coefficient_operand& alpha;
+  const checked_structured& a;
+  const checked_vector& x;
+  const coefficient_operand& beta;
+  const checked_vector& y;
+};
+
+inline diagonal_term diagonal_term_of(const structured_shape& a) {
+  if (a.structure == structure::symmetric) return diagonal_term::stored;
+  if (a.structure == structure::hermitian) return diagonal_term::real_part;
+  return a.diagonal == diag::unit ? diagonal_term::unit : diagonal_term::none;
+}
+
+/// Returns false if the matrix is a band, or if the partial sums would pass the scratch limit.
+inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape) {
+  queue_state& q = run.q;
+  if (run.tuned.is_serial != 0 || shape.packing == packing::banded) return false;
+  const symmetric_tile tile =
+      plan_symmetric_tile(run.job.outputs, run.kind, run.chunks(), run.tuned, q.facts);
+  if (tile.side == 0) return false;
+  const int64_t slots = ceil_div(run.job.outputs, tile.side) + 1;
+  const int64_t bytes = slots * run.job.outputs * facts_of(run.kind).compute_bytes;
+  if (bytes > q.scratch_limit) return false;
+  run.partials = q.reserve_scratch(bytes);
+  run.job.slots = as_int(slots);
+  run.sum_both_ways(tile);
+  run.finish();
+  return true;
+}
+
+/// Finds the job's outputs, in halves if their partial sums would pass the scratch limit.
+inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape) {
+  const bool sums_down = run.a.is_transposed;
+  const bool is_mirrored = shape.structure == structure::symmetric || shape.structure == structure::hermitian;
+  const matvec_plan plan = run.plan(sums_down);
+  if (shape.structure == structure::general && plan.splits == 1) {
+    run.sum(sums_down, plan);
+    ++run.q.writes;
+    return;
+  }
+
+  const matvec_plan mirror_plan = is_mirrored ? run.plan(!sums_down) : matvec_plan{.splits = 0};
+  const int64_t slots = plan.splits + mirror_plan.splits;
+  const int64_t bytes = slots * run.job.outputs * run.items * facts_of(run.kind).compute_bytes;
+  if (bytes > run.q.scratch_limit) {
+    matvec_launcher second = run;
+    if (run.items > 1) {
+      run.items /= 2;
+      second.items -= run.items;
+      second.job.first_item += run.items;
+    } else {
+      run.job.outputs = power_below(run.job.outputs - 1);
+      second.job.outputs -= run.job.outputs;
+      second.job.first_output += run.job.outputs;
+    }
+    // A product in place must not overwrite what its other half reads.
+    const bool goes_backward = shape.triangle == uplo::lower;
+    matvec_in_pieces(goes_backward ? second : run, shape);
+    return matvec_in_pieces(goes_backward ? run : second, shape);
+  }
+
+  run.partials = run.q.reserve_scratch(bytes);
+  run.job.slots = as_int(slots);
+  run.sum(sums_down, plan);
+  if (is_mirrored) {
+    matvec_launcher mirror = run;
+    mirror.job.first_slot = as_int(plan.splits);
+    mirror.job.is_conjugated ^= as_int(shape.structure == structure::hermitian);
+    mirror.sum(!sums_down, mirror_plan);
+  }
+  run.finish();
+}
+
+inline void matvec(queue_state& q, const matvec_call& call) {
+  if (call.y.empty() || call.x.shape.size == 0 ||
+      (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
+    return;
+  const element_facts& type = facts_of(call.kind);
+  structured_shape shape = call.a.shape;
+  argument_lists lists;
+  stored_band a{call.a, lists};
+  const diagonal_term diagonal = diagonal_term_of(shape);
+  if (diagonal != diagonal_term::none) a.drop_diagonal();
+  const bool is_mirrored = diagonal >= diagonal_term::stored;
+  if (is_mirrored && std::exchange(a.is_transposed, false) && shape.structure == structure::hermitian)
+    shape.whole.conjugated = !shape.whole.conjugated;
+
+  const matvec_job job{.a = a.cells,
+                       .x = lists.place(call.x),
+                       .y = lists.place(call.y),
+                       .alpha = lists.place(call.alpha, type),
+                       .beta = lists.place(call.beta, type),
+                       .outputs = call.y.size(),
+                       .end_term = call.x.size(),
+                       .is_conjugated = as_int(shape.whole.conjugated),
+                       .diagonal = diagonal};
+  cl_mem sent = lists.send(q);
+  with_fallback(q, kernel_family::matvec, call.kind, [&] {
+    matvec_launcher run{q,
+                        call.kind,
+                        a,
+                        job,
+                        call.y.batch.count(),
+                        call.x.buffer,
+                        call.y.buffer,
+                        buffer_of(call.alpha, sent),
+                        buffer_of(call.beta, sent),
+                        sent};
+    if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_pieces(run, shape);
+  });
+}
+
+}  // namespace gblas::detail

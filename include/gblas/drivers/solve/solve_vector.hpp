@@ -1,0 +1,145 @@
+#pragma once
+
+#include "gblas/drivers/matvec/launch.hpp"
+#include "gblas/kernels/common/division.hpp"
+#include "gblas/kernels/solve/solve_vector.hpp"
+
+namespace gblas::detail {
+
+inline constexpr auto solve_vector_fragments = streaming_program(
+    kernels::chunks, kernels::bands, kernels::unbounded, kernels::division, kernels::solve_vector);
+inline constexpr kernel_source solve_vector_source{
+    .name = "solve_vector",
+    .fragments = solve_vector_fragments,
+    .macros = "INPUT_TYPE OUTLINE WIDTH IS_ALIGNED GROUP_SIZE BLOCK STEP IS_CHAINED",
+    .rounds_exactly = true};
+
+struct solve_job {
+  band_argument a;
+  vector_argument x;
+  cl_long size;
+  cl_long first;
+  cl_long end;
+  cl_long reach;
+  cl_int slots;
+  cl_int is_transposed;
+  cl_int is_backward;
+  cl_int is_unit;
+};
+
+inline constexpr int largest_solve_block = 64;
+/// One work-item adds the partial sums of each unknown, so they must be few.
+inline constexpr int64_t most_solve_slots = 16;
+/// Two counts, and a mailbox that takes twice the bytes of a block of complex doubles.
+inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
+
+/// The unknowns that a group holds in local memory, with their triangle.
+inline int solve_block(element_kind kind, int group_size, int64_t local_bytes) {
+  int block = std::min(largest_solve_block, group_size);
+  while (block > 1 &&
+         (int64_t{block} * (block + 4) + group_size) * facts_of(kind).compute_bytes > local_bytes)
+    block /= 2;
+  return block;
+}
+
+inline kernel_key solve_vector_key(element_kind kind, outline shape, int block,
+                                   const streaming_parameters& tuned, bool is_chained) {
+  return {&solve_vector_source,
+          {as_int(kind), static_cast<int>(shape == outline::packed ? shape : outline::clipped), 1, 0,
+           std::min(tuned.solve_group_size, block * block), block,
+           std::min(facts_of(kind).is_complex ? 4 : tuned.solve_step, block), as_int(is_chained)}};
+}
+
+/// Whether the device's groups may wait for each other. PTX defines the memory order that this needs from
+/// compute capability 7.0 on.
+inline bool can_chain(queue_state& q, const kernel_key& key) {
+  if (!q.facts.allows_chaining || q.facts.compute_capability < 70) return false;
+  try {
+    q.kernels.get(key);
+  } catch (const build_error& failure) {
+    if (q.logs) log_line("giving up chained solves: ", failure.what());
+    q.facts.allows_chaining = false;
+  }
+  return q.facts.allows_chaining;
+}
+
+/// Leaves what the unknowns before the job's first contribute to its own in partial sums.
+inline cl_mem sum_solved_part(queue_state& q, element_kind kind, const stored_band& a, cl_mem x,
+                              solve_job& job) {
+  const int64_t nearest = std::max<int64_t>(job.first - job.reach, 0);
+  const bool is_backward = job.is_backward != 0;
+  argument_lists lists;
+  matvec_launcher run{.q = q,
+                      .kind = kind,
+                      .a = a,
+                      .job = {.a = a.cells,
+                              .x = job.x,
+                              .alpha = lists.place(coefficient_operand{.value = 1}, facts_of(kind)),
+                              .first_output = is_backward ? job.size - job.end : job.first,
+                              .outputs = job.end - job.first,
+                              .first_term = is_backward ? job.size - job.first : nearest,
+                              .end_term = is_backward ? job.size - nearest : job.first},
+                      .x = x};
+  matvec_plan plan = run.plan(a.is_transposed);
+  const int64_t merged = ceil_div(plan.splits, most_solve_slots);
+  plan.span *= merged;
+  plan.splits = ceil_div(plan.splits, merged);
+  run.job.slots = job.slots = as_int(plan.splits);
+  run.partials = q.reserve_scratch(plan.splits * run.job.outputs * facts_of(kind).compute_bytes);
+  run.sum(a.is_transposed, plan);
+  return run.partials;
+}
+
+inline void launch_solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
+                                const checked_vector& x) {
+  if (x.empty()) return;
+  argument_lists lists;
+  const stored_band a{triangle, lists};
+  const int64_t n = x.size();
+  const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, n);
+  solve_job job{a.cells,
+                lists.place(x),
+                n,
+                0,
+                n,
+                a.diagonals() - 1,
+                0,
+                as_int(a.is_transposed),
+                as_int(triangle.shape.triangle == uplo::upper),
+                as_int(triangle.shape.diagonal == diag::unit)};
+  // conj(A) x = b is A conj(x) = conj(b).
+  job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
+  const int block = solve_block(kind, tuned.solve_group_size, local_room(q.facts));
+  const int group_size = std::min(tuned.solve_group_size, block * block);
+  const auto key = [&](bool chains) { return solve_vector_key(kind, a.outline, block, tuned, chains); };
+
+  const bool is_chained = n > block && can_chain(q, key(true));
+  if (q.logs)
+    log_line("solve ", facts_of(kind).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
+  if (is_chained) {
+    return q.stream.launch(q.kernels.get(key(true)), ceil_div(n, block), group_size, job, a.buffer, x.buffer,
+                           cl_mem{}, q.chain.get(q.context(), q.stream, chain_bytes));
+  }
+  // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
+  const int64_t wanted = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
+  const int64_t panel =
+      std::min(wanted, power_below(q.scratch_limit / most_solve_slots / facts_of(kind).compute_bytes));
+  cl_kernel kernel = q.kernels.get(key(false));
+  for (job.first = 0; job.first < n; job.first = job.end) {
+    job.end = std::min(n, job.first + panel);
+    cl_mem partials = nullptr;
+    if (job.first > 0 && job.reach > 0)
+      with_fallback(q, kernel_family::matvec, kind,
+                    [&] { partials = sum_solved_part(q, kind, a, x.buffer, job); });
+    q.stream.launch(kernel, 1, group_size, job, a.buffer, x.buffer, partials, cl_mem{});
+    ++q.writes;
+  }
+}
+
+/// x = inverse(A) * x for a triangular A.
+inline void solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
+                         const checked_vector& x) {
+  with_fallback(q, kernel_family::solve, kind, [&] { launch_solve_vector(q, kind, triangle, x); });
+}
+
+}  // namespace gblas::detail

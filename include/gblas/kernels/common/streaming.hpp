@@ -1,0 +1,148 @@
+#pragma once
+
+#include "gblas/kernels/common/fragment.hpp"
+
+// What the kernels other than gemm's share.
+
+namespace gblas::detail::kernels {
+
+inline constexpr std::string_view scalar_math = GBLAS_FRAGMENT("common/streaming.hpp") R"(
+#define ZERO make_scalar(0, 0)
+#define ONE make_scalar(1, 0)
+
+// A distance as an int. One too large for that stays outside every range that a work-item walks.
+INLINE int near(const long distance) { return clamp(distance, -(1L << 30), 1L << 30); }
+
+#if IS_COMPLEX
+INLINE real real_part(const scalar z) { return z.x; }
+INLINE real imaginary_part(const scalar z) { return z.y; }
+INLINE real largest_part(const scalar z) { return fmax(fabs(z.x), fabs(z.y)); }
+INLINE real sum_of_parts(const scalar z) { return fabs(z.x) + fabs(z.y); }
+#else
+INLINE real real_part(const scalar z) { return z; }
+INLINE real imaginary_part(const scalar z) { return 0; }
+INLINE real largest_part(const scalar z) { return fabs(z); }
+INLINE real sum_of_parts(const scalar z) { return fabs(z); }
+#endif
+
+// A real factor scales each part, so that an infinity in one part makes no NaN in the other.
+INLINE scalar scaled(const scalar factor, const scalar z) {
+  return imaginary_part(factor) == 0 ? real_part(factor) * z : multiply(factor, z);
+}
+
+// A sum of any number of terms, in blocks of 256 and blocks of those. Adding -0 changes nothing, not even a sign.
+typedef struct {
+  scalar levels[3];
+  uint terms;
+} long_sum;
+
+INLINE void start_sum(long_sum* sum, const scalar first) {
+  EACH(level, 3) sum->levels[level] = level == 0 ? first : -ZERO;
+  sum->terms = 0;
+}
+
+INLINE void add_term(long_sum* sum, const scalar term) {
+  sum->levels[0] += term;
+  ++sum->terms;
+  EACH(level, 2) {
+    if (sum->terms % (256 << 8 * level) == 0) {
+      sum->levels[level + 1] += sum->levels[level];
+      sum->levels[level] = -ZERO;
+    }
+  }
+}
+
+INLINE scalar total_of(const long_sum* sum) { return sum->levels[0] + sum->levels[1] + sum->levels[2]; }
+)"sv;
+
+/// Vectors, and chunks of WIDTH adjacent elements. With IS_ALIGNED a chunk is 16 bytes on a 16-byte boundary.
+inline constexpr std::string_view chunks = GBLAS_FRAGMENT("common/streaming.hpp") R"(
+// `where.ld` is the stride.
+typedef struct {
+  placement where;
+  long is_conjugated;
+} vector_layout;
+
+INLINE scalar value_of(const input_element cell, const bool is_conjugated) {
+  return conjugate_if(is_conjugated, input_widen(cell));
+}
+
+INLINE input_element cell_of(const scalar value, const bool is_conjugated) {
+  return input_narrow(conjugate_if(is_conjugated, value));
+}
+
+INLINE scalar read_element(__global const input_element* first, const vector_layout* x, const long index) {
+  return value_of(first[index * x->where.ld], x->is_conjugated);
+}
+
+typedef input_element chunk[WIDTH];
+
+// Cells from `count` on are 0.
+INLINE void load_cells(chunk into, __global const input_element* from, const int count) {
+  EACH(e, WIDTH) into[e] = e < count ? from[e] : (input_element)0;
+}
+
+#if IS_ALIGNED
+#if WIDTH == 8
+#define WHOLE_CHUNK ushort8
+#define CELLS_OF(v) {v.s0, v.s1, v.s2, v.s3, v.s4, v.s5, v.s6, v.s7}
+#define JOIN_CELLS(c) (ushort8)(c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7])
+#else
+#if IS_DOUBLE
+#define WHOLE_CHUNK double2
+#else
+#define WHOLE_CHUNK float4
+#endif
+#define JOIN_CELLS join_run
+#if WIDTH == 4
+#define CELLS_OF(v) {v.x, v.y, v.z, v.w}
+#else
+#define CELLS_OF(v) {v.lo, v.hi}
+#endif
+#endif
+#endif
+
+// All cells are 0 unless it is wanted.
+INLINE void load_chunk(chunk into, __global const input_element* from, const bool is_wanted) {
+#if IS_ALIGNED
+  const uint4 bits = is_wanted ? *(__global const uint4*)from : (uint4)0;
+  const WHOLE_CHUNK whole = JOIN(as_, WHOLE_CHUNK)(bits);
+  const chunk loaded = CELLS_OF(whole);
+  EACH(e, WIDTH) into[e] = loaded[e];
+#else
+  load_cells(into, from, is_wanted ? WIDTH : 0);
+#endif
+}
+
+INLINE void store_chunk(__global input_element* to, const chunk stored) {
+#if IS_ALIGNED
+  *(__global uint4*)to = as_uint4(JOIN_CELLS(stored));
+#else
+  EACH(e, WIDTH) to[e] = stored[e];
+#endif
+}
+)"sv;
+
+/// One addressing for full, banded and packed matrices. The fields mirror drivers/common/band.hpp.
+inline constexpr std::string_view bands = GBLAS_FRAGMENT("common/streaming.hpp") R"(
+#define WHOLE 0
+#define CLIPPED 1
+#define PACKED 2
+
+// Element (i, j) is stored if -upper <= i - j <= lower. Each column of a packed triangle starts `growth`
+// further from the last than that did.
+typedef struct {
+  placement where;
+  long growth;
+  long lower;
+  long upper;
+} band;
+
+// Where row 0 of a column is, or would be.
+INLINE long column_start(const band* a, const long column) {
+  return column * a->where.ld + (OUTLINE == PACKED ? a->growth * (column * (column + 1) >> 1) : 0);
+}
+
+)"sv;
+
+}  // namespace gblas::detail::kernels

@@ -1,0 +1,167 @@
+#pragma once
+
+#include "gblas/kernels/common/fragment.hpp"
+
+// Hopper's instructions, each behind a function. A line that starts with //@ is one that the driver's
+// compiler refuses: backend/opencl/retarget.hpp brings it to life.
+
+namespace gblas::detail::kernels {
+
+/// Barriers in local memory, and the tensor memory accelerator (TMA), which copies a box of a matrix there.
+inline constexpr std::string_view hopper_copies = GBLAS_FRAGMENT("gemm/hopper.hpp") R"(
+INLINE void sync_warp() { PTX("bar.warp.sync -1;" ::: "memory"); }
+
+INLINE void init_barrier(const uint barrier, const uint arrivals) {
+  PTX("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+INLINE void arrive(const uint barrier) { PTX("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory"); }
+
+INLINE void arrive_expecting(const uint barrier, const uint bytes) {
+  PTX("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+}
+
+// Returns once the barrier's phase of this parity is over.
+INLINE void await(const uint barrier, const uint parity) {
+  PTX("{ .reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1; @!over bra again; }" ::"r"(barrier),
+      "r"(parity) : "memory");
+}
+
+// A batch of matrices as TMA sees it. What lies outside reads as zero.
+typedef struct {
+  __global const void* start;
+  uint length;
+  uint lines;
+  uint items;
+  ulong line_bytes;
+  ulong item_bytes;
+  uint box_lines;
+} tensor;
+
+#define SET_FIELD(field, value) PTX("//@ tensormap.replace.tile." field ".shared::cta.b1024.b32 [%0], " value ";" ::"r"(draft) : "memory")
+#define SET_AXIS(field, axis, value) \
+  PTX("//@ tensormap.replace.tile." field ".shared::cta.b1024.b32 [%0], " #axis ", %1;" ::"r"(draft), "r"((uint)(value)) : "memory")
+#define SET_STRIDE(axis, bytes) \
+  PTX("//@ tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], " #axis ", %1;" ::"r"(draft), "l"(bytes) : "memory")
+
+INLINE void drain_copies() {
+  PTX("cp.async.bulk.commit_group;" ::: "memory");
+  PTX("cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+
+// A whole warp drafts the 128-byte map in local memory and publishes it, for its own use. A box's lines are 128
+// bytes, swizzled as wgmma expects.
+INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
+  PTX("st.shared.u32 [%0], 0;" ::"r"(draft + 4 * lane_id()) : "memory");
+  sync_warp();
+  if (lane_id() == 0) {
+    PTX("//@ tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;" ::"r"(draft), "l"(of.start) : "memory");
+    SET_FIELD("rank", "2");  // One less than the number of axes.
+    SET_AXIS("global_dim", 0, of.length);
+    SET_AXIS("global_dim", 1, of.lines);
+    SET_AXIS("global_dim", 2, of.items);
+    SET_STRIDE(0, of.line_bytes);
+    SET_STRIDE(1, of.item_bytes);
+    SET_AXIS("box_dim", 0, 128 / ELEMENT_BYTES);
+    SET_AXIS("box_dim", 1, of.box_lines);
+    SET_AXIS("box_dim", 2, 1);
+    SET_AXIS("element_stride", 0, 1);
+    SET_AXIS("element_stride", 1, 1);
+    SET_AXIS("element_stride", 2, 1);
+    SET_FIELD("elemtype", MAP_ELEMENT);
+    SET_FIELD("interleave_layout", "0");
+    SET_FIELD("swizzle_mode", "3");
+    SET_FIELD("fill_mode", "0");
+  }
+  drain_copies();  // None may still be reading the map that this one replaces.
+  sync_warp();
+  PTX("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], 128;" ::"l"(map),
+      "r"(draft) : "memory");
+  PTX("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(map) : "memory");
+  drain_copies();  // ptxas does not wait for that fence by itself.
+}
+
+INLINE void copy_box(const uint to, __global const void* map, const int cell, const int line, const int item,
+                     const uint barrier) {
+  PTX("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+      "l"(map), "r"(cell), "r"(line), "r"(item), "r"(barrier) : "memory");
+}
+)"sv;
+
+/// wgmma: four warps multiply 64 columns of B by TILE_M rows of A from local memory, in the background.
+inline constexpr std::string_view hopper_products = GBLAS_FRAGMENT("gemm/hopper.hpp") R"(
+#define NAMES_32 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15" \
+  ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define NAMES_64 NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47" \
+  ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define NAMES_96 NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79" \
+  ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define NAMES_128 NAMES_96 ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111" \
+  ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+
+#define BIND_4(s, i) "+f"(s[i]), "+f"(s[i + 1]), "+f"(s[i + 2]), "+f"(s[i + 3])
+#define BIND_16(s, i) BIND_4(s, i), BIND_4(s, i + 4), BIND_4(s, i + 8), BIND_4(s, i + 12)
+#define BIND_32(s, i) BIND_16(s, i), BIND_16(s, i + 16)
+
+#if TILE_M == 64
+#define OPERANDS "m64n64" PRODUCT_TYPES " {" NAMES_32 "}, %32, %33"
+#define KEEPS "%34"
+#define BIND_SUMS(s) BIND_32(s, 0)
+#elif TILE_M == 128
+#define OPERANDS "m64n128" PRODUCT_TYPES " {" NAMES_64 "}, %64, %65"
+#define KEEPS "%66"
+#define BIND_SUMS(s) BIND_32(s, 0), BIND_32(s, 32)
+#elif TILE_M == 192
+#define OPERANDS "m64n192" PRODUCT_TYPES " {" NAMES_96 "}, %96, %97"
+#define KEEPS "%98"
+#define BIND_SUMS(s) BIND_32(s, 0), BIND_32(s, 32), BIND_32(s, 64)
+#else
+#define OPERANDS "m64n256" PRODUCT_TYPES " {" NAMES_128 "}, %128, %129"
+#define KEEPS "%130"
+#define BIND_SUMS(s) BIND_32(s, 0), BIND_32(s, 32), BIND_32(s, 64), BIND_32(s, 96)
+#endif
+
+// Only the 16-bit instruction can transpose.
+#if ELEMENT_BYTES == 4
+#define TRANSPOSES ""
+#elif B_K_MAJOR && A_K_MAJOR
+#define TRANSPOSES ", 0, 0"
+#elif B_K_MAJOR
+#define TRANSPOSES ", 0, 1"
+#elif A_K_MAJOR
+#define TRANSPOSES ", 1, 0"
+#else
+#define TRANSPOSES ", 1, 1"
+#endif
+
+#define SQUARE_BYTES (64 * 128)
+
+// Describes a quarter of a panel's k. Eight lines are 1024 bytes. Across k, each 64 rows are a square of their own.
+INLINE ulong describe(const uint panel, const bool is_k_major, const int quarter) {
+  const uint start = (panel & 0x3FFFF) / 16 + quarter * (is_k_major ? 32 : 16 * 128) / 16;
+  const uint square_step = is_k_major ? 1 : SQUARE_BYTES / 16;
+  const uint eight_lines = 1024 / 16;
+  const uint swizzle_of_128_bytes = 1u << 30;
+  return as_ulong((uint2)(start + (square_step << 16), eight_lines | swizzle_of_128_bytes));
+}
+
+INLINE void begin_products() { PTX("//@ wgmma.fence.sync.aligned;" ::: "memory"); }
+INLINE void commit_products() { PTX("//@ wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+// Starts sums = A * B, plus the old sums if it `keeps` them.
+INLINE void multiply_panels(float* sums, const uint panel_a, const uint panel_b, const uint keeps) {
+  UNROLL for (int quarter = 0; quarter < 4; ++quarter) {
+    PTX("//@ { .reg .pred p; setp.ne.u32 p, " KEEPS ", 0; wgmma.mma_async.sync.aligned." OPERANDS ", p, 1, 1" TRANSPOSES "; }"
+        : BIND_SUMS(sums)
+        : "l"(describe(panel_b, B_K_MAJOR, quarter)), "l"(describe(panel_a, A_K_MAJOR, quarter)), "r"(quarter > 0 ? 1 : keeps)
+        : "memory");
+  }
+}
+
+#define AWAIT_PRODUCTS_BUT(newest) PTX("//@ wgmma.wait_group.sync.aligned " #newest ";" ::: "memory")
+
+// Naming the sums keeps the compiler from reading them earlier.
+INLINE void await_sums(float* sums) { PTX("//@ wgmma.wait_group.sync.aligned 0;" : BIND_SUMS(sums)::"memory"); }
+)"sv;
+
+}  // namespace gblas::detail::kernels

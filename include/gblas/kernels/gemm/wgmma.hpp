@@ -1,0 +1,287 @@
+#pragma once
+
+#include "gblas/kernels/common/fragment.hpp"
+
+namespace gblas::detail::kernels {
+
+inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+// One group stays on each compute unit and takes units of work in turn. Its first four warps are the producers: two
+// of them fill a ring of STAGES panels of A and of B. Every four warps after them are a consumer of 64 columns.
+// A panel's k is 128 bytes, and 256 x 128 is the largest tile whose sums fit the registers.
+#define CONSUMERS (TILE_N / 64)
+#define GROUP_SIZE (128 + 128 * CONSUMERS)
+#define ITEM_M TILE_M
+#define ITEM_N 16
+
+// A compute unit has 512 registers for every 128 work-items. Producers give up what they can.
+#define PRODUCER_REGISTERS (CONSUMERS == 2 ? 40 : 32)
+#define CONSUMER_REGISTERS (CONSUMERS == 2 ? 232 : 160)
+
+#define SPLIT 1
+#define TF32 2
+
+#if MATH == TF32
+#define ELEMENT_BYTES 4
+#define PRODUCT_TYPES "k8.f32.tf32.tf32"
+#define MAP_ELEMENT "11"
+#else
+#define ELEMENT_BYTES 2
+#define PRODUCT_TYPES "k16.f32." NARROW_NAME "." NARROW_NAME
+#define MAP_ELEMENT "1"
+#endif
+#define TILE_K (128 / ELEMENT_BYTES)
+
+// kernels/gemm/split_pieces.hpp stores three panels for each one of floats.
+#define PIECES (MATH == SPLIT ? 3 : 1)
+
+#define A_PANEL_BYTES (TILE_M * 128)
+#define STAGE_BYTES ((TILE_M + TILE_N) * 128)
+
+// Results wait in registers, if there are enough, and go out through local memory while the next tile is multiplied.
+#define DEFERS_STORES (HAS_NARROW_RUNS && TILE_M * CONSUMERS <= 512)
+#define OUTBOX_BYTES (16 * 128)
+)"sv;
+
+/// The stores of 16-bit results, taken off the time between two tiles' products.
+inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+#if DEFERS_STORES
+// A warp's results as pairs, and where their next 64 rows go.
+typedef struct {
+  uint pairs[SUM_COUNT / 2];
+  __global output_element* corner;
+  int rows;
+  int cols;
+} outbox;
+
+INLINE void fill_outbox(outbox* box, const epilogue* out, const int first_col, const float* sums) {
+  UNROLL for (int i = 0; i < SUM_COUNT / 2; ++i) box->pairs[i] = finished_pair(sums + 2 * i);
+  box->corner = out->corner + first_col * out->ld;
+  box->rows = out->rows;
+  box->cols = out->cols - first_col;
+}
+
+// Turns 64 rows of 16 columns around in local memory, so that eight lanes write each column's 128 bytes.
+INLINE void send_rows(outbox* box, const uint staging, const long ld) {
+  const uint lane = lane_id();
+  sync_warp();
+  UNROLL for (int i = 0; i < 16; i += 4) {
+    const uint chunk = i / 2 + lane / 16;
+    PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(staging + lane % 16 * 128 + (chunk ^ lane % 8) * 16),
+        "r"(box->pairs[i]), "r"(box->pairs[i + 1]), "r"(box->pairs[i + 2]), "r"(box->pairs[i + 3]) : "memory");
+  }
+  sync_warp();
+  UNROLL for (int first = 0; first < 16; first += 4) {
+    const int col = first + lane / 8;
+    const int row = lane % 8 * 8;
+    uint words[4];
+    PTX("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+        : "r"(staging + col * 128 + (lane ^ col) % 8 * 16) : "memory");
+    if (row < box->rows && col < box->cols) {
+      *(__global uint4*)(box->corner + col * ld + row) = (uint4)(words[0], words[1], words[2], words[3]);
+    }
+  }
+  // Registers cannot be indexed at run time, so the rest move up.
+  UNROLL for (int i = 16; i < SUM_COUNT / 2; ++i) box->pairs[i - 16] = box->pairs[i];
+  box->corner += 64;
+  box->rows -= 64;
+}
+#endif
+)"sv;
+
+/// The main loop for Hopper: 16-bit types, and float as TF32 or as bfloat16 pieces.
+inline constexpr std::string_view gemm_wgmma = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+// Local memory holds the stages, each warp's outbox, the drafts of two maps, and two barriers for each stage.
+#define OUTBOXES (STAGES * STAGE_BYTES)
+#define DRAFTS (OUTBOXES + (DEFERS_STORES ? 4 * CONSUMERS * OUTBOX_BYTES : 0))
+#define BARRIERS (DRAFTS + 2 * 128)
+#define LOCAL_BYTES (BARRIERS + 16 * STAGES)
+
+// A place in the ring. The parity flips with each lap.
+typedef struct {
+  uint base;
+  uint stage;
+  uint parity;
+} cursor;
+
+INLINE uint panels_at(const cursor at) { return at.base + at.stage * STAGE_BYTES; }
+INLINE uint filled_barrier(const cursor at) { return at.base + BARRIERS + 16 * at.stage; }
+INLINE uint emptied_barrier(const cursor at) { return filled_barrier(at) + 8; }
+
+INLINE cursor after(cursor at) {
+  if (++at.stage == STAGES) {
+    at.stage = 0;
+    at.parity ^= 1;
+  }
+  return at;
+}
+
+INLINE void release(const cursor at) {
+  if (lane_id() == 0) arrive(emptied_barrier(at));
+}
+
+INLINE int steps_of(const gemm_problem* problem, const work_unit* work, __global const real* alpha_buffer) {
+  return (ulong)(depth_to_read(problem, work, alpha_buffer) + TILE_K - 1) / TILE_K;
+}
+
+#define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
+
+// One warp feeds one factor. `where` counts in the elements that TMA reads.
+INLINE void produce(const gemm_problem* problem, const bool is_a, __global const char* buffer,
+                    __global const real* alpha_buffer, __global char* map, const uint base) {
+  const placement* const where = is_a ? &problem->a : &problem->b;
+  const bool is_k_major = is_a ? A_K_MAJOR : B_K_MAJOR;
+  const uint width = is_a ? TILE_M : TILE_N;
+  const uint extent = is_a ? problem->m : problem->n;
+  const uint k = PIECES == 1 ? problem->k : (problem->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
+  tensor factor;
+  factor.start = buffer + where->offset * ELEMENT_BYTES;
+  factor.length = is_k_major ? k : extent;
+  factor.lines = is_k_major ? extent : k;
+  factor.items = where->step == 0 ? 1 : problem->items;
+  factor.line_bytes = factor.lines > 1 ? where->ld * ELEMENT_BYTES : 16;
+  factor.item_bytes = where->step == 0 ? 16 : where->step * ELEMENT_BYTES;
+  // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
+  factor.box_lines = is_k_major ? min(width, extent) : TILE_K;
+  publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
+  if (lane_id() != 0) return;
+
+  cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
+  FOR_MY_UNITS(problem) {
+    work_unit work;
+    locate_unit(&work, problem, unit);
+    const int first = is_a ? work.row : work.col;
+    const int item = where->step == 0 ? 0 : work.item;
+    int along_k = work.first_k * PIECES;
+    for (int left = steps_of(problem, &work, alpha_buffer) * PIECES; left > 0; --left) {
+      const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES);
+      await(emptied_barrier(at), at.parity);
+      arrive_expecting(filled_barrier(at), 128 * (is_k_major ? factor.box_lines : width));
+      if (is_k_major) {
+        copy_box(panel, map, along_k, first, item, filled_barrier(at));
+      } else {
+        UNROLL for (int i = 0; i < MAX(TILE_M, TILE_N); i += 64) {
+          if (i < width) copy_box(panel + i * 128, map, first + i, along_k, item, filled_barrier(at));
+        }
+      }
+      along_k += TILE_K;
+      at = after(at);
+    }
+  }
+}
+
+#if MATH == SPLIT
+// Six of the nine products of pieces carry float's accuracy. Tensor cores truncate as they add, so each panel starts
+// from zero, takes its small products first, and is added to the sums with ordinary rounding.
+INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const uint b_offset) {
+  const cursor low = *at;
+  const cursor middle = after(low);
+  const cursor high = after(middle);
+  *at = after(high);
+  await(filled_barrier(low), low.parity);
+  await(filled_barrier(middle), middle.parity);
+  await(filled_barrier(high), high.parity);
+  begin_products();
+  multiply_panels(panel_sums, panels_at(low), panels_at(high) + b_offset, false);
+  multiply_panels(panel_sums, panels_at(high), panels_at(low) + b_offset, true);
+  commit_products();
+  multiply_panels(panel_sums, panels_at(middle), panels_at(middle) + b_offset, true);
+  multiply_panels(panel_sums, panels_at(middle), panels_at(high) + b_offset, true);
+  commit_products();
+  AWAIT_PRODUCTS_BUT(1);
+  release(low);
+  multiply_panels(panel_sums, panels_at(high), panels_at(middle) + b_offset, true);
+  multiply_panels(panel_sums, panels_at(high), panels_at(high) + b_offset, true);
+  commit_products();
+  await_sums(panel_sums);
+  release(middle);
+  release(high);
+  FOR_EACH_SUM sums[sum] += panel_sums[sum];
+}
+#endif
+
+KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
+  __local uint4 memory[LOCAL_BYTES / 16] __attribute__((aligned(1024)));
+  RETURN_IF_GATED;
+  const uint base = shared_address(memory);
+  // Through a shuffle, so that the compiler knows that a warp's lanes agree on it.
+  uint warp;
+  PTX("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(warp) : "r"((uint)get_local_id(0) / 32));
+  if (get_local_id(0) < STAGES) {
+    const cursor at = {base, get_local_id(0), 0};
+    init_barrier(filled_barrier(at), 2);
+    init_barrier(emptied_barrier(at), 4 * CONSUMERS);
+    PTX("fence.proxy.async.shared::cta;" ::: "memory");
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (warp < 4) {
+    if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
+    __global char* const maps = (__global char*)partial_sums + first_map + 256 * get_group_id(0);
+    if (warp == 0) produce(&problem, true, (__global const char*)a, alpha_buffer, maps, base);
+    if (warp == 1) produce(&problem, false, (__global const char*)b, alpha_buffer, maps + 128, base);
+    return;
+  }
+
+  if (CONSUMERS > 1) PTX("//@ setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
+  const int2 corner = (int2)(0, 16 * (warp - 4));
+  const uint b_offset = A_PANEL_BYTES + (warp - 4) / 4 * SQUARE_BYTES;
+  cursor at = {base, 0, 0};
+#if DEFERS_STORES
+  const uint staging = base + OUTBOXES + (warp - 4) * OUTBOX_BYTES;
+  outbox box;
+  box.rows = 0;
+#endif
+
+  FOR_MY_UNITS(&problem) {
+    work_unit work;
+    locate_unit(&work, &problem, unit);
+    const int steps = steps_of(&problem, &work, alpha_buffer);
+    float sums[SUM_COUNT];
+    FOR_EACH_SUM sums[sum] = 0;
+#if MATH == SPLIT
+    float panel_sums[SUM_COUNT];
+    FOR_EACH_SUM panel_sums[sum] = 0;
+    for (int step = 0; step < steps; ++step) multiply_pieces(sums, panel_sums, &at, b_offset);
+    epilogue out;
+    OPEN_EPILOGUE(out, work);
+#else
+    cursor previous = at;
+    _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
+      await(filled_barrier(at), at.parity);
+      begin_products();
+      multiply_panels(sums, panels_at(at), panels_at(at) + b_offset, true);
+      commit_products();
+      AWAIT_PRODUCTS_BUT(1);
+      if (step > 0) release(previous);
+      previous = at;
+      at = after(at);
+#if DEFERS_STORES
+      if (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+#endif
+    }
+    epilogue out;
+    OPEN_EPILOGUE(out, work);
+    await_sums(sums);
+    if (steps > 0) release(previous);
+#endif
+
+    if (work.is_split) {
+      store_partial_sums(&out, corner, sums, partial_sums + work.partial_offset);
+      continue;
+    }
+#if DEFERS_STORES
+    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+    combine_sums(&out, corner, sums);
+    fill_outbox(&box, &out, corner.y, sums);
+#else
+    combine_sums(&out, corner, sums);
+    store_sums(&out, corner, sums);
+#endif
+  }
+#if DEFERS_STORES
+  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+#endif
+}
+)"sv;
+
+}  // namespace gblas::detail::kernels

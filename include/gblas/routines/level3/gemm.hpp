@@ -1,0 +1,100 @@
+#pragma once
+
+#include <concepts>
+
+#include "gblas/drivers/gemm/gemm.hpp"
+#include "gblas/routines/common/checks.hpp"
+#include "gblas/runtime/queue.hpp"
+
+namespace gblas {
+
+/// C has the factors' element type, or is float for 16-bit factors.
+template <class A, class B, class C>
+concept product_elements =
+    same_element<A, B> &&
+    (same_element<A, C> || (narrow_element<detail::value_t<A>> && std::same_as<detail::value_t<C>, float>));
+
+/// What else gemm does, for an output of element type T. Give the fields by name, in this order.
+template <element T>
+struct gemm_options {
+  /// per_row() or per_column() of a vector, added to the result.
+  gblas::bias<T> bias{};
+  /// Applied after the bias. Not for complex elements.
+  gblas::activation activation = gblas::activation::none;
+  gblas::math math = gblas::math::standard;
+};
+
+template <class C>
+using gemm_options_for = gemm_options<detail::value_t<C>>;
+
+namespace detail {
+
+inline void check_activation(const call_checker& check, activation function, element_kind output) {
+  check.require(function >= activation::none && function <= activation::silu,
+                "there is no activation number ", static_cast<int>(function));
+  check.require(function == activation::none || !facts_of(output).is_complex,
+                "an activation needs real elements");
+}
+
+inline void check_options(const call_checker& check, const gemm_call& call) {
+  check_activation(check, call.activation, call.output);
+  check.require(call.math >= math::standard && call.math <= math::tf32, "there is no math number ",
+                static_cast<int>(call.math));
+  const bias_operand& bias = call.bias;
+  if (bias.along == bias_axis::none) return;
+  const bool is_per_row = bias.along == bias_axis::rows;
+  const int64_t needed = is_per_row ? call.c.shape.rows : call.c.shape.cols;
+  check.require(bias.cells.size == needed, "the bias has ", +bias.cells.size, " elements but C has ", needed,
+                is_per_row ? " rows" : " columns");
+  static_cast<void>(
+      check.input("the bias", footprint(bias.buffer, facts_of(bias.kind).bytes, bias.cells), "C", call.c));
+}
+
+inline gemm_call check_gemm(const call_checker& check, element_kind input, element_kind output,
+                            const coefficient_operand& alpha, const matrix_operand& a,
+                            const matrix_operand& b, const coefficient_operand& beta,
+                            const matrix_operand& c) {
+  check.multiplies(a, b, c);
+  check.same_count("A", a.batch, "C", c.batch);
+  check.same_count("B", b.batch, "C", c.batch);
+  const checked_matrix result = check.output("C", c, access_for(beta));
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  return {input, output, alpha, check.input("A", a, "C", result), check.input("B", b, "C", result),
+          beta,  result};
+}
+
+template <class A, class B, class C>
+void checked_gemm(queue& q, const coefficient_operand& alpha, const A& a, const B& b,
+                  const coefficient_operand& beta, const C& c, const gemm_options_for<C>& options) {
+  const call_checker check{"gemm", state_of(q), kind_of<value_t<A>>()};
+  gemm_call call = check_gemm(check, kind_of<value_t<A>>(), kind_of<value_t<C>>(), alpha, operand(a),
+                              operand(b), beta, operand(c));
+  call.bias = options.bias.erased();
+  call.activation = options.activation;
+  call.math = options.math;
+  check_options(check, call);
+  gemm(state_of(q), call);
+}
+
+}  // namespace detail
+
+/// C = alpha * A * B + beta * C. With beta == 0, C is not read; with alpha == 0, A and B are not.
+/// Throws invalid_argument if the shapes disagree or C overlaps an input.
+template <in_matrix A, in_matrix B, out_matrix C>
+  requires product_elements<A, B, C>
+void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c,
+          const gemm_options_for<C>& options = {}) {
+  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);
+}
+
+/// The same for each item of a batch. All items share a factor that is one matrix, and a coefficient that is
+/// not per_item(). Also throws invalid_argument if the counts disagree or two items of C overlap.
+template <in_matrices A, in_matrices B, out_matrix_batch C>
+  requires product_elements<A, B, C>
+void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batch_coefficient_for<C> beta,
+          C&& c, const gemm_options_for<C>& options = {}) {
+  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);
+}
+
+}  // namespace gblas

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "gblas/drivers/gemm/rank_update.hpp"
+#include "gblas/routines/common/checks.hpp"
+#include "gblas/runtime/queue.hpp"
+
+// Each computes and touches only C's triangle. With beta == 0, C is not read; with alpha == 0, A and B are
+// not. Each throws invalid_argument if the shapes disagree or C overlaps an input.
+
+namespace gblas {
+namespace detail {
+
+enum class triangle_product { general, rank_k, rank_2k };
+
+inline void checked_triangle_product(std::string_view routine, queue& q, element_kind kind,
+                                     triangle_product product, const coefficient_operand& alpha,
+                                     const matrix_operand& a, const matrix_operand& b,
+                                     const coefficient_operand& beta, const structured_operand& c) {
+  const call_checker check{routine, state_of(q), kind};
+  if (product == triangle_product::general) {
+    check.multiplies(a, b, footprint(c));
+  } else if (a.shape.rows != b.shape.rows || a.shape.cols != b.shape.cols) {
+    fail(routine, ": A is ", size_text(a), " but B is ", size_text(b));
+  } else if (a.shape.rows != c.rows()) {
+    fail(routine, ": A is ", size_text(a), " but C is ", size_text(c));
+  }
+  check.require(c.shape.diagonal == diag::non_unit, "the output C has a unit diagonal");
+  const checked_structured result = check.output("C", c, access_for(beta));
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  const checked_matrix left = check.input("A", a, "C", result);
+  const checked_matrix right = check.input("B", b, "C", result);
+  if (product == triangle_product::rank_2k)
+    return rank_2k_update(state_of(q), kind, alpha, left, right, beta, result);
+  const bool is_hermitian = c.shape.structure == structure::hermitian;
+  gemm(state_of(q),
+       triangle_call(kind, alpha, left,
+                     product == triangle_product::general ? right : transpose(right, is_hermitian), beta,
+                     result));
+}
+
+template <class A, class B, class C>
+void typed_triangle_product(std::string_view routine, queue& q, triangle_product product,
+                            const coefficient_operand& alpha, const A& a, const B& b,
+                            const coefficient_operand& beta, const C& c) {
+  checked_triangle_product(routine, q, kind_of<value_t<C>>(), product, alpha, operand(a.view()),
+                           operand(b.view()), beta, operand(c.view()));
+}
+
+}  // namespace detail
+
+template <class C>
+concept out_one_triangle = out_symmetric<C> || out_hermitian<C> || out_triangular<C>;
+
+/// One triangle of C = alpha * A * B + beta * C. A Hermitian C's diagonal comes out real.
+template <in_matrix A, in_matrix B, out_one_triangle C>
+  requires same_element<A, B, C>
+void gemmt(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
+  detail::typed_triangle_product("gemmt", q, detail::triangle_product::general, alpha.erased(), a, b,
+                                 beta.erased(), c);
+}
+
+/// C = alpha * A * A^T + beta * C.
+template <in_matrix A, out_symmetric C>
+  requires same_element<A, C>
+void syrk(queue& q, coefficient_for<C> alpha, const A& a, coefficient_for<C> beta, C&& c) {
+  detail::typed_triangle_product("syrk", q, detail::triangle_product::rank_k, alpha.erased(), a, a,
+                                 beta.erased(), c);
+}
+
+/// C = alpha * A * A^H + beta * C, with a real alpha and beta.
+template <in_matrix A, out_hermitian C>
+  requires same_element<A, C>
+void herk(queue& q, real_coefficient_for<C> alpha, const A& a, real_coefficient_for<C> beta, C&& c) {
+  detail::typed_triangle_product("herk", q, detail::triangle_product::rank_k, detail::as_real(alpha.erased()),
+                                 a, a, detail::as_real(beta.erased()), c);
+}
+
+/// C = alpha * A * B^T + alpha * B * A^T + beta * C.
+template <in_matrix A, in_matrix B, out_symmetric C>
+  requires same_element<A, B, C>
+void syr2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
+  detail::typed_triangle_product("syr2k", q, detail::triangle_product::rank_2k, alpha.erased(), a, b,
+                                 beta.erased(), c);
+}
+
+/// C = alpha * A * B^H + conj(alpha) * B * A^H + beta * C, with a real beta.
+template <in_matrix A, in_matrix B, out_hermitian C>
+  requires same_element<A, B, C>
+void her2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, real_coefficient_for<C> beta, C&& c) {
+  detail::typed_triangle_product("her2k", q, detail::triangle_product::rank_2k, alpha.erased(), a, b,
+                                 detail::as_real(beta.erased()), c);
+}
+
+}  // namespace gblas

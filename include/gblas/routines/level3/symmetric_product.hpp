@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gblas/drivers/gemm/symmetric_product.hpp"
+#include "gblas/routines/common/checks.hpp"
+#include "gblas/runtime/queue.hpp"
+
+// C = alpha * A * B + beta * C, where one factor is symmetric or Hermitian. With beta == 0, C is not read.
+// Each throws invalid_argument if the shapes disagree or C overlaps an input.
+
+namespace gblas {
+namespace detail {
+
+inline void checked_symmetric_product(std::string_view routine, queue& q, element_kind kind,
+                                      const coefficient_operand& alpha, const structured_operand& a,
+                                      const structured_operand& b, const coefficient_operand& beta,
+                                      const matrix_operand& c) {
+  const call_checker check{routine, state_of(q), kind};
+  check.multiplies(footprint(a), footprint(b), c);
+  const checked_matrix result = check.output("C", c, access_for(beta));
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  const checked_structured left = check.input("A", a, "C", result);
+  const checked_structured right = check.input("B", b, "C", result);
+  if (a.shape.structure == structure::general)
+    return symmetric_product(state_of(q), kind, alpha, cells_of(left), right, beta, result);
+  symmetric_product(state_of(q), kind, alpha, transpose(cells_of(right)), transpose(left), beta,
+                    transpose(result));
+}
+
+}  // namespace detail
+
+template <class A, class B>
+concept symmetric_and_general = (in_symmetric<A> && in_matrix<B>) || (in_matrix<A> && in_symmetric<B>);
+
+template <class A, class B>
+concept hermitian_and_general = (in_hermitian<A> && in_matrix<B>) || (in_matrix<A> && in_hermitian<B>);
+
+template <class A, class B, out_matrix C>
+  requires symmetric_and_general<A, B> && same_element<A, B, C>
+void symm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
+  detail::checked_symmetric_product("symm", q, detail::kind_of<detail::value_t<C>>(), alpha.erased(),
+                                    as_structured(detail::operand(a.view())),
+                                    as_structured(detail::operand(b.view())), beta.erased(),
+                                    detail::operand(c.view()));
+}
+
+template <class A, class B, out_matrix C>
+  requires hermitian_and_general<A, B> && same_element<A, B, C>
+void hemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
+  detail::checked_symmetric_product("hemm", q, detail::kind_of<detail::value_t<C>>(), alpha.erased(),
+                                    as_structured(detail::operand(a.view())),
+                                    as_structured(detail::operand(b.view())), beta.erased(),
+                                    detail::operand(c.view()));
+}
+
+}  // namespace gblas

@@ -1,0 +1,132 @@
+#pragma once
+
+// The program gblas-tune, which searches for faster kernel parameters on one device, and saves them in the
+// tuning file.
+
+#include <csignal>
+#include <iomanip>
+#include <iostream>
+
+#include "gblas/tuner/flag_values.hpp"
+#include "gblas/tuner/tune.hpp"
+
+namespace gblas::detail::command_line {
+
+inline constexpr const char* usage = R"(gblas-tune [FLAGS]
+Searches for faster kernel parameters, and saves them where every program that uses gblas finds them.
+Ctrl-C stops it, and keeps what it has found. Lists are separated by commas.
+
+  --list            print the devices
+  --device=NAME     an index or a part of a name (default: GBLAS_DEVICE, else the best GPU)
+  --budget=TIME     such as 90, 90s or 3m (default: 3m)
+  --family=LIST     gemm, map, reduce, matvec, update, copy, solve, window, sparse (default: all)
+  --type=LIST       f32, f64, c32, c64, f16, bf16 (default: f32)
+  --size=LIST       N, MxN or MxNxK: only these, and of gemm unless --family is given
+  --file=PATH       the tuning file (default: GBLAS_TUNING, else gblas/tuning.txt in ~/.config)
+  --dry-run         save nothing
+)";
+
+inline volatile std::sig_atomic_t is_interrupted = 0;
+
+inline void interrupt(int signal) {
+  is_interrupted = 1;
+  static_cast<void>(std::signal(signal, SIG_DFL));
+}
+
+inline problem_size size_of(std::string_view words) {
+  const std::vector<std::int64_t> sides = sides_of(words, largest_integer);
+  return {sides[0], sides[sides.size() / 2], sides.back()};
+}
+
+inline void take(tune_options& options, std::string_view flag, const std::string& value) {
+  if (flag == "--device" || flag == "--file") {
+    setenv(flag == "--file" ? "GBLAS_TUNING" : "GBLAS_DEVICE", value.c_str(), 1);
+  } else if (flag == "--budget") {
+    const bool has_unit = value.ends_with('s') || value.ends_with('m');
+    const auto count =
+        static_cast<double>(whole_number(flag, value.substr(0, value.size() - (has_unit ? 1 : 0))));
+    options.budget = std::chrono::duration<double>{count * (value.ends_with('m') ? 60 : 1)};
+  } else {
+    const std::string words = normalised(value);
+    if (flag == "--type") options.types.clear();
+    for (std::string_view rest = words; !rest.empty();) {
+      const std::string_view word = take_until(rest, " ");
+      if (flag == "--family") options.families.push_back(family_named(word));
+      if (flag == "--type") options.types.emplace_back(word);
+      if (flag == "--size") options.sizes.push_back(size_of(word));
+    }
+  }
+}
+
+inline void print_devices() {
+  int index = 0;
+  for (const cl::Device& device : devices()) {
+    std::string objection;
+    try {
+      objection = objection_to(device());
+    } catch (const opencl_error& failure) {
+      objection = failure.what();
+    }
+    std::cout << index++ << ": " << name_or_fault(device())
+              << (objection.empty() ? "" : " (cannot run gblas: " + objection + ")") << '\n';
+  }
+}
+
+inline void print_table(const std::vector<tune_result>& results) {
+  std::cout << '\n'
+            << std::left << std::setw(44) << "Kernels and sizes"
+            << "  before, us   after, us  speed-up\n"
+            << std::fixed;
+  for (const tune_result& result : results) {
+    std::cout << std::left << std::setw(44) << result.name << std::right << std::setprecision(1)
+              << std::setw(12) << result.before * 1e6 << std::setw(12) << result.after * 1e6
+              << std::setprecision(2) << std::setw(10) << result.before / result.after << '\n';
+  }
+}
+
+inline int run(int argc, char** argv) try {
+  tune_options options;
+  for (int position = 1; position < argc; ++position) {
+    std::string_view value = argv[position];
+    const std::string_view flag = take_until(value, "=");
+    if (flag == "--help" || flag == "-h") {
+      std::cout << usage;
+      return 0;
+    }
+    if (flag == "--list") {
+      print_devices();
+      return 0;
+    }
+    if (flag == "--dry-run") {
+      options.saves = false;
+      continue;
+    }
+    constexpr std::array with_values{"--device", "--budget", "--family", "--type", "--size", "--file"};
+    if (std::find(with_values.begin(), with_values.end(), flag) == with_values.end())
+      fail("there is no flag ", in_quotes(flag), "; see --help");
+    if (flag == argv[position] && position + 1 < argc) value = argv[++position];
+    if (value.empty()) fail(flag, " needs a value");
+    take(options, flag, std::string{value});
+  }
+  if (options.families.empty() && !options.sizes.empty()) options.families = {kernel_family::gemm};
+
+  queue q;
+  std::cout << "Tuning " << q.device_name() << " for up to " << options.budget.count() << " s" << std::endl;
+  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, interrupt));
+  options.stop = [] { return is_interrupted != 0; };
+  int winners = 0;
+  options.progress = [&](const tune_result& result) {
+    winners += result.winner.empty() ? 0 : 1;
+    std::cout << result.name << ": " << result.tried << " tried, " << result.rejected << " rejected, "
+              << (result.winner.empty() ? "none" : "one") << " clearly faster" << std::endl;
+  };
+  print_table(tune(q, options));
+  if (is_interrupted != 0) std::cout << "Interrupted. ";
+  std::cout << (winners > 0 && options.saves ? "Saved in " + tuning_path() : "Nothing was saved.") << '\n';
+  return 0;
+} catch (const std::exception& failure) {
+  std::cerr << "gblas-tune: " << failure.what() << '\n';
+  return 2;
+}
+
+}  // namespace gblas::detail::command_line
