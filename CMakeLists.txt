@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(gblas VERSION 0.1.0 DESCRIPTION "A header-only BLAS for GPUs on OpenCL" LANGUAGES CXX)
 
-option(GBLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(GBLAS_BUILD_EXAMPLES "Build the examples" OFF)
 option(GBLAS_BUILD_TUNER "Build and install gblas-tune" ${PROJECT_IS_TOP_LEVEL})
 option(GBLAS_BUILD_TESTS "Build the tests (needs Catch2 and Eigen)" OFF)
 option(GBLAS_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
@@ -27,7 +27,7 @@ write_basic_package_version_file(gblasConfigVersion.cmake COMPATIBILITY AnyNewer
 install(TARGETS gblas EXPORT gblasTargets)
 install(EXPORT gblasTargets NAMESPACE gblas:: DESTINATION ${package_folder})
 install(DIRECTORY include/gblas TYPE INCLUDE PATTERN compat EXCLUDE)
-install(FILES gblasConfig.cmake gblasOpenCL.cmake ${PROJECT_BINARY_DIR}/gblasConfigVersion.cmake
+install(FILES gblasConfig.cmake gblasCompiled.cmake gblasOpenCL.cmake ${PROJECT_BINARY_DIR}/gblasConfigVersion.cmake
         DESTINATION ${package_folder})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gblas)
 
@@ -39,13 +39,19 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+include(gblasCompiled.cmake)
 
-# What gblas's own programs link: the library, and warnings that users do not inherit.
-add_library(gblas_strict INTERFACE)
-target_link_libraries(gblas_strict INTERFACE gblas::gblas)
+# What gblas's own programs link: the library in either mode, and warnings that users do not inherit.
+add_library(gblas_strict_headers INTERFACE)
+target_link_libraries(gblas_strict_headers INTERFACE gblas::gblas)
 if(NOT MSVC)
-  target_compile_options(gblas_strict INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                                                $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_compile_options(gblas_strict_headers INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                                                        $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+add_library(gblas_strict INTERFACE)
+target_link_libraries(gblas_strict INTERFACE gblas::compiled gblas_strict_headers)
+if(PROJECT_IS_TOP_LEVEL)
+  target_link_libraries(gblas_compiled PRIVATE gblas_strict_headers)
 endif()
 
 # Most of the time goes into the same headers and templates, so these sources of the target compile as one.
@@ -69,8 +75,10 @@ endif()
 if(GBLAS_BUILD_DROP_INS)
   add_subdirectory(include/gblas/compat)
 endif()
-if(GBLAS_BUILD_EXAMPLES)
+if(GBLAS_BUILD_EXAMPLES OR GBLAS_BUILD_TESTS)
   add_subdirectory(examples)
+elseif(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()
 if(GBLAS_BUILD_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,6 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/gblasOpenCL.cmake)
 if(TARGET gblas::opencl)
   include(${CMAKE_CURRENT_LIST_DIR}/gblasTargets.cmake)
+  include(${CMAKE_CURRENT_LIST_DIR}/gblasCompiled.cmake)
 else()
   set(gblas_FOUND FALSE)
   set(gblas_NOT_FOUND_MESSAGE "${GBLAS_OPENCL_COMPLAINT}")

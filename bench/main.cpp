@@ -53,9 +53,9 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) return 2;
 
   bench::opencl_backend device;
-  if (wanted.path) {
-    gblas::detail::state_of(device.queue()).force({.path = wanted.path});
-    benchmark::AddCustomContext("forced_path", std::string{gblas::detail::name_of(*wanted.path)});
+  if (wanted.loop != nullptr) {
+    gblas::detail::state_of(device.queue()).force({.loop = wanted.loop});
+    benchmark::AddCustomContext("forced_path", std::string{wanted.loop->name});
   }
   bench::harness all;
   add_libraries(all, wanted, device);

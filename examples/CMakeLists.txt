@@ -1,7 +1,11 @@
-foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_product multiply)
+foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_product)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE gblas_strict)
 endforeach()
+
+# Header-only, as a new user has it.
+add_executable(multiply multiply.cpp)
+target_link_libraries(multiply PRIVATE gblas_strict_headers)
 
 find_library(GBLAS_SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
 if(GBLAS_BUILD_DROP_INS AND GBLAS_SCALAPACK_LIBRARY)

@@ -18,7 +18,7 @@ struct blas_case {
   static constexpr double sine = 0.8;
 
   bench::routine routine;
-  element_kind type;
+  element_format type;
   /// A general A is stored as m x n, and any other as m x m. X and Y have n columns in level 3, and m
   /// elements in level 1.
   int64_t m;

@@ -93,11 +93,11 @@ class checker {
     return is_hermitian && row == col ? value.real() : a_.whole.conjugated ? std::conj(value) : value;
   }
 
-  [[nodiscard]] bool is_close(number found, const tally& expected, element_kind stored) const {
+  [[nodiscard]] bool is_close(number found, const tally& expected, element_format stored) const {
     const double sum_epsilon = facts_of(job_.type).needs_fp64 ? 0x1p-52 : 0x1p-23;
-    const double epsilon = stored == element_kind::f16    ? 0x1p-10
-                           : stored == element_kind::bf16 ? 0x1p-7
-                                                          : sum_epsilon;
+    const double epsilon = stored == element_format::f16    ? 0x1p-10
+                           : stored == element_format::bf16 ? 0x1p-7
+                                                            : sum_epsilon;
     // A peer may add long runs of terms one by one.
     const double slack = is_ours_ ? 32 : 4096;
     return std::abs(found - expected.value()) <=
@@ -117,9 +117,10 @@ class checker {
 
   bool y_is_right(int64_t row, int64_t col) {
     const number found = where_.element(data_[2], job_.type, y_position(row, col));
-    const family kind = job_.routine.family;
-    if (kind == family::copy) return is_close(found, tally{}.add(blas_case::alpha * a(row, col)), job_.type);
-    if (kind == family::map) return is_close(found, mapped(row), job_.type);
+    const family format = job_.routine.family;
+    if (format == family::copy)
+      return is_close(found, tally{}.add(blas_case::alpha * a(row, col)), job_.type);
+    if (format == family::map) return is_close(found, mapped(row), job_.type);
     // This near the identity, inverse(A) is 2 - A but for terms far below those of A.
     tally sum;
     double off_diagonal = 0;
@@ -127,12 +128,12 @@ class checker {
     for (int64_t step = std::max<int64_t>(row - reach, 0);
          step < std::min<int64_t>(a_.whole.cols, row + reach + 1); ++step) {
       const number term =
-          a(row, step) * (kind == family::product ? blas_case::alpha * x(step, col) : y(step, col));
-      sum.add(kind == family::solve && step != row ? -term : term);
+          a(row, step) * (format == family::product ? blas_case::alpha * x(step, col) : y(step, col));
+      sum.add(format == family::solve && step != row ? -term : term);
       if (step != row) off_diagonal += std::norm(term);
     }
     return is_close(found, sum, job_.type) ||
-           (kind == family::solve && std::norm(found - sum.value()) < off_diagonal / 400);
+           (format == family::solve && std::norm(found - sum.value()) < off_diagonal / 400);
   }
 
   bool update_is_right(int64_t row, int64_t col) {
@@ -140,13 +141,13 @@ class checker {
     const auto product = [&](number left, number right) {
       return blas_case::alpha * left * (conjugates ? std::conj(right) : right);
     };
-    const family kind = job_.routine.family;
+    const family format = job_.routine.family;
     const number found = where_.element(data_[0], job_.type, a_position(row, col));
-    if (kind == family::inverse) return std::abs(found - (row == col ? 1 : -a(row, col))) < 0x1p-21;
+    if (format == family::inverse) return std::abs(found - (row == col ? 1 : -a(row, col))) < 0x1p-21;
     tally sum = tally{}.add(a(row, col));
     for (int64_t step = 0; step < x_.cols; ++step) {
-      sum.add(product(x(row, step), kind == family::square_update ? x(col, step) : y(col, step)));
-      if (kind == family::mirrored_update) sum.add(product(y(row, step), x(col, step)));
+      sum.add(product(x(row, step), format == family::square_update ? x(col, step) : y(col, step)));
+      if (format == family::mirrored_update) sum.add(product(y(row, step), x(col, step)));
     }
     return is_close(found, sum, job_.type);
   }
@@ -181,8 +182,9 @@ class checker {
     }
     if (is_norm) sum = tally{}.add(std::sqrt(sum.value()));
     const bool is_wide = facts_of(job_.type).needs_fp64 || job_.is("dsdot");
-    const element_kind real = is_wide ? element_kind::f64 : element_kind::f32;
-    const element_kind result = facts_of(job_.type).is_complex && !is_norm && !is_absolute ? job_.type : real;
+    const element_format real = is_wide ? element_format::f64 : element_format::f32;
+    const element_format result =
+        facts_of(job_.type).is_complex && !is_norm && !is_absolute ? job_.type : real;
     return is_close(where_.element(data_[3], result, 0), sum, result);
   }
 

@@ -7,9 +7,9 @@
 namespace bench {
 namespace {
 
-bool takes(const routine& chosen, element_kind type) {
+bool takes(const routine& chosen, element_format type) {
   if (chosen.elements == elements::any) return true;
-  if (chosen.elements == elements::floats) return type == element_kind::f32;
+  if (chosen.elements == elements::floats) return type == element_format::f32;
   return facts_of(type).is_complex == (chosen.elements == elements::complex);
 }
 
@@ -18,7 +18,7 @@ bool can_transpose(const blas_case& job) {
          (!job.has_square_a() || job.routine.structure == structure::triangular);
 }
 
-std::vector<blas_case> headline(const routine& chosen, element_kind type) {
+std::vector<blas_case> headline(const routine& chosen, element_format type) {
   const auto among = [&](std::initializer_list<std::string_view> names) {
     return std::find(names.begin(), names.end(), chosen.name) != names.end();
   };
@@ -56,7 +56,7 @@ std::vector<blas_case> headline(const routine& chosen, element_kind type) {
   return cases;
 }
 
-std::vector<blas_case> cases_of(const routine& chosen, element_kind type, const options& wanted) {
+std::vector<blas_case> cases_of(const routine& chosen, element_format type, const options& wanted) {
   std::vector<blas_case> cases;
   std::vector<std::vector<int64_t>> sizes = wanted.sizes;
   if (wanted.wants_quick_suite()) sizes.push_back({chosen.level == 1 ? 1 << 22 : 1024});
@@ -85,7 +85,7 @@ std::vector<blas_case> blas_cases(const options& wanted) {
     if (!allows(wanted.routines, chosen.name) &&
         !allows(wanted.routines, gblas::detail::text("level", chosen.level)))
       continue;
-    for (const element_kind type : wanted.types_or_float()) {
+    for (const element_format type : wanted.types_or_float()) {
       if (!takes(chosen, type)) continue;
       for (blas_case& job : cases_of(chosen, type, wanted)) {
         job.band = wanted.band;

@@ -13,14 +13,14 @@
 namespace bench {
 
 struct array_spec {
-  element_kind kind;
+  element_format format;
   int64_t count;
   /// Without one, array i repeats the pattern of seed i.
   std::shared_ptr<const pattern> values{};
 };
 
 inline const pattern& pattern_of(const array_spec& spec, std::size_t array) {
-  return spec.values ? *spec.values : pattern::of(spec.kind, array);
+  return spec.values ? *spec.values : pattern::of(spec.format, array);
 }
 
 /// A cl_mem, a device pointer or a host pointer.
@@ -47,7 +47,7 @@ class backend {
     for (const array_spec& spec : specs) {
       const std::vector<std::byte>& values = pattern_of(spec, made.size()).bytes;
       const auto bytes =
-          static_cast<std::size_t>(std::max<int64_t>(spec.count, 1) * facts_of(spec.kind).bytes);
+          static_cast<std::size_t>(std::max<int64_t>(spec.count, 1) * facts_of(spec.format).bytes);
       void* const memory = made.emplace_back(allocate(bytes)).get();
       write(memory, std::span{values}.first(std::min(bytes, values.size())));
       for (std::size_t full = values.size(); full < bytes; full *= 2)
@@ -57,10 +57,10 @@ class backend {
     return made;
   }
 
-  number element(const array& from, element_kind kind, int64_t index) {
-    std::vector<std::byte> cell(static_cast<std::size_t>(facts_of(kind).bytes));
+  number element(const array& from, element_format format, int64_t index) {
+    std::vector<std::byte> cell(static_cast<std::size_t>(facts_of(format).bytes));
     read(from.get(), static_cast<std::size_t>(index) * cell.size(), cell);
-    return decode(kind, cell.data());
+    return decode(format, cell.data());
   }
 
   template <class Value>

@@ -17,9 +17,9 @@ std::vector<number> uniform_values(int64_t count, std::size_t seed, double large
   return values;
 }
 
-pattern rounded_to(element_kind kind, std::vector<number> values) {
+pattern rounded_to(element_format format, std::vector<number> values) {
   std::vector<std::byte> bytes;
-  with_type(kind, [&]<class T>(T cell) {
+  with_type(format, [&]<class T>(T cell) {
     bytes.resize(values.size() * sizeof(T));
     for (std::size_t index = 0; index < values.size(); ++index) {
       cell = gblas::detail::converted_to<T>(values[index]);
@@ -32,18 +32,18 @@ pattern rounded_to(element_kind kind, std::vector<number> values) {
 
 }  // namespace
 
-const pattern& pattern::of(element_kind kind, std::size_t seed) {
-  static std::map<std::pair<element_kind, std::size_t>, pattern> known;
-  pattern& made = known[{kind, seed}];
-  if (made.values.empty()) made = rounded_to(kind, uniform_values(usual_period, seed, 1));
+const pattern& pattern::of(element_format format, std::size_t seed) {
+  static std::map<std::pair<element_format, std::size_t>, pattern> known;
+  pattern& made = known[{format, seed}];
+  if (made.values.empty()) made = rounded_to(format, uniform_values(usual_period, seed, 1));
   return made;
 }
 
-std::shared_ptr<const pattern> pattern::near_identity(element_kind kind, int64_t period,
+std::shared_ptr<const pattern> pattern::near_identity(element_format format, int64_t period,
                                                       const std::vector<int64_t>& ones) {
   std::vector<number> values = uniform_values(period, 0, 0x1p-16);
   for (const int64_t position : ones) values[static_cast<std::size_t>(position)] = 1;
-  return std::make_shared<const pattern>(rounded_to(kind, std::move(values)));
+  return std::make_shared<const pattern>(rounded_to(format, std::move(values)));
 }
 
 }  // namespace bench

@@ -10,7 +10,7 @@
 
 namespace bench {
 
-using gblas::detail::element_kind;
+using gblas::detail::element_format;
 using gblas::detail::facts_of;
 using gblas::detail::with_type;
 using std::int64_t;
@@ -21,9 +21,9 @@ using number = std::complex<double>;
 struct pattern {
   static constexpr int64_t usual_period = 1048573;
 
-  static const pattern& of(element_kind kind, std::size_t seed);
+  static const pattern& of(element_format format, std::size_t seed);
   /// Tiny values, but for the `ones`.
-  static std::shared_ptr<const pattern> near_identity(element_kind kind, int64_t period,
+  static std::shared_ptr<const pattern> near_identity(element_format format, int64_t period,
                                                       const std::vector<int64_t>& ones);
 
   [[nodiscard]] number at(int64_t index) const {

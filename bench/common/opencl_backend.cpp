@@ -6,7 +6,7 @@ using gblas::detail::check;
 
 array opencl_backend::allocate(std::size_t bytes) {
   auto owner = std::make_shared<cl::Buffer>(
-      gblas::detail::create_buffer(queue_.context()(), static_cast<int64_t>(bytes)));
+      gblas::detail::state_of(queue_).device->allocate(static_cast<int64_t>(bytes)).opencl_buffer());
   return {owner, (*owner)()};
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "common/backend.hpp"
+#include "gblas/backend/opencl/checked.hpp"
 #include "gblas/runtime/queue.hpp"
+#include "gblas/runtime/queue_state.hpp"
 
 namespace bench {
 

@@ -84,7 +84,7 @@ bool options::take(std::string_view argument) {
     for (const std::string& size : split_at(value, ',')) sizes.push_back(sides_of(size, largest_count));
   } else if (flag == "--type") {
     for (const std::string& type : split_at(value, ',')) {
-      types.push_back(static_cast<element_kind>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));
+      types.push_back(static_cast<element_format>(position_among(flag, type, "f32 f64 c32 c64 f16 bf16")));
     }
   } else if (flag == "--trans") {
     transposes = words_among(flag, value, "N T C NN NT NC TN TT TC CN CT CC");
@@ -95,7 +95,7 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--epilogue") {
     epilogues = words_among(flag, value, "none bias_relu");
   } else if (flag == "--path") {
-    path = path_named(value);
+    loop = loop_named(value);
   } else if (flag == "--layout") {
     layout = static_cast<gblas::layout>(position_among(flag, value, "col row"));
   } else if (flag == "--offset") {
@@ -112,8 +112,11 @@ bool options::take(std::string_view argument) {
   return true;
 }
 
-gblas::detail::gemm_path path_named(std::string_view name) {
-  return static_cast<gblas::detail::gemm_path>(position_among("--path", name, "tiled cpu mma wgmma"));
+const gblas::detail::main_loop* loop_named(std::string_view name) {
+  std::string names;
+  for (const gblas::detail::main_loop* loop : gblas::detail::main_loops)
+    names += gblas::detail::text(names.empty() ? "" : " ", loop->name);
+  return gblas::detail::main_loops[position_among("--path", name, names)];
 }
 
 gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,

@@ -7,7 +7,7 @@
 
 #include "common/data.hpp"
 #include "gblas/core/enums.hpp"
-#include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/main_loops/list.hpp"
 #include "gblas/tuning/streaming_parameters.hpp"
 
 namespace bench {
@@ -17,7 +17,7 @@ struct options {
   std::vector<std::string> suites{};
   /// Each is up to three sides.
   std::vector<std::vector<int64_t>> sizes{};
-  std::vector<element_kind> types{};
+  std::vector<element_format> types{};
   std::vector<std::string> transposes{};
   std::vector<std::string> libraries{};
   gblas::layout layout = gblas::layout::col_major;
@@ -27,7 +27,7 @@ struct options {
   int64_t batch = 1;
   gblas::math math = gblas::math::standard;
   std::vector<std::string> epilogues{"none"};
-  std::optional<gblas::detail::gemm_path> path{};
+  const gblas::detail::main_loop* loop = nullptr;
   int64_t band = 64;
   gblas::uplo triangle = gblas::uplo::lower;
   bool is_right_side = false;
@@ -35,8 +35,8 @@ struct options {
   std::vector<std::string> formats{};
   std::vector<std::string> row_kinds{};
 
-  [[nodiscard]] std::vector<element_kind> types_or_float() const {
-    return types.empty() ? std::vector{element_kind::f32} : types;
+  [[nodiscard]] std::vector<element_format> types_or_float() const {
+    return types.empty() ? std::vector{element_format::f32} : types;
   }
   [[nodiscard]] bool wants_suite(std::string_view name) const;
   [[nodiscard]] bool wants_quick_suite() const {
@@ -49,7 +49,7 @@ struct options {
   static const char* const usage;
 };
 
-gblas::detail::gemm_path path_named(std::string_view name);
+const gblas::detail::main_loop* loop_named(std::string_view name);
 
 /// `changes` is like family.name:value+family.name:value.
 gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters shapes,

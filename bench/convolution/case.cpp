@@ -109,7 +109,7 @@ std::vector<conv_case> conv_cases(const options& wanted) {
   std::vector<conv_case> cases;
   for (const char* routine : {"convgemm", "im2col", "col2im"}) {
     if (!allows(wanted.routines, routine)) continue;
-    for (const element_kind type : wanted.types_or_float()) {
+    for (const element_format type : wanted.types_or_float()) {
       for (const gblas::convolution& shape : shapes) cases.push_back({routine, type, shape});
     }
   }

@@ -9,7 +9,7 @@ namespace bench {
 /// im2col, col2im or convgemm. The images, the filters, and the results or columns are arrays 0, 1 and 2.
 struct conv_case {
   std::string routine;
-  element_kind type;
+  element_format type;
   gblas::convolution geometry;
 
   /// The product with as many terms, on matrices that are already in memory.

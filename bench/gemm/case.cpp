@@ -14,7 +14,7 @@ namespace {
 using gblas::detail::offset_of;
 using gblas::detail::text;
 
-void add_sizes(std::vector<gemm_case>& cases, const options& wanted, element_kind type) {
+void add_sizes(std::vector<gemm_case>& cases, const options& wanted, element_format type) {
   for (const std::vector<int64_t>& sides : wanted.sizes) {
     for (const std::string& transposes :
          wanted.transposes.empty() ? std::vector<std::string>{"NN"} : wanted.transposes) {
@@ -24,7 +24,7 @@ void add_sizes(std::vector<gemm_case>& cases, const options& wanted, element_kin
   }
 }
 
-void add_suite(std::vector<gemm_case>& cases, const std::string& suite, element_kind type) {
+void add_suite(std::vector<gemm_case>& cases, const std::string& suite, element_format type) {
   if (suite == "quick") {
     for (const int64_t side : {256, 1024}) cases.push_back({type, side, side, side});
   } else if (suite == "headline") {
@@ -94,9 +94,9 @@ bool gemm_case::is_right(backend& where, const arrays& data, bool is_ours) const
   const auto from_a = reader(a(), 0);
   const auto from_b = reader(b(), 1);
   const double sum_epsilon = facts_of(type).needs_fp64 ? 0x1p-52 : 0x1p-23;
-  const double output_epsilon = type == element_kind::f16    ? 0x1p-10
-                                : type == element_kind::bf16 ? 0x1p-7
-                                                             : sum_epsilon;
+  const double output_epsilon = type == element_format::f16    ? 0x1p-10
+                                : type == element_format::bf16 ? 0x1p-7
+                                                               : sum_epsilon;
 
   std::mt19937_64 engine{static_cast<std::uint64_t>(m + n + k)};
   const int64_t samples = std::clamp<int64_t>((1 << 18) / k, 3, 32);
@@ -145,7 +145,7 @@ call gemm_case::on_gblas(gblas::queue& q) const {
 
 std::vector<gemm_case> gemm_cases(const options& wanted) {
   std::vector<gemm_case> cases;
-  for (const element_kind type : wanted.types_or_float()) {
+  for (const element_format type : wanted.types_or_float()) {
     add_sizes(cases, wanted, type);
     for (const std::string& suite : wanted.suites) add_suite(cases, suite, type);
     if (wanted.sizes.empty() && wanted.suites.empty()) add_suite(cases, "quick", type);

@@ -24,7 +24,7 @@ struct stored_matrix {
 
 /// C = A * B, on arrays 0, 1 and 2, or relu(A * B + bias) with a bias for each row in array 3.
 struct gemm_case {
-  element_kind type;
+  element_format type;
   int64_t m;
   int64_t n;
   int64_t k;

@@ -115,7 +115,7 @@ class clblast_library final : public library {
   }
 
   call prepare(const conv_case& job) override {
-    if (job.routine != "convgemm" || job.type != element_kind::f32) return {};
+    if (job.routine != "convgemm" || job.type != element_format::f32) return {};
     return [this, g = job.geometry](const arrays& data) {
       check(clblast::Convgemm<float>(
           clblast::KernelMode::kCrossCorrelation, size(g.channels), size(g.height), size(g.width),

@@ -35,9 +35,9 @@ class cuda_backend final : public backend {
   }
 };
 
-cudaDataType_t data_type(element_kind kind) {
+cudaDataType_t data_type(element_format format) {
   constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_16BF};
-  return types.at(static_cast<std::size_t>(kind));
+  return types.at(static_cast<std::size_t>(format));
 }
 
 class cublas_library final : public library {
@@ -75,7 +75,7 @@ class cublas_library final : public library {
           return static_cast<T*>(data[index].get()) + product.offset;
         };
         const cudaDataType_t type = data_type(product.type);
-        const bool is_tf32 = product.math == gblas::math::tf32 && product.type == element_kind::f32;
+        const bool is_tf32 = product.math == gblas::math::tf32 && product.type == element_format::f32;
         const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F
                              : is_tf32                         ? CUBLAS_COMPUTE_32F_FAST_TF32
                                                                : CUBLAS_COMPUTE_32F;

@@ -21,7 +21,7 @@ inline cublasOperation_t operation(char letter) {
 /// The one of the S, D, C and Z routines that takes T.
 template <class T, class... Routines>
 auto typed(Routines... choices) {
-  return std::get<static_cast<std::size_t>(gblas::detail::kind_of<T>())>(std::tuple{choices...});
+  return std::get<static_cast<std::size_t>(gblas::detail::format_of<T>())>(std::tuple{choices...});
 }
 
 template <class T>

@@ -14,8 +14,8 @@ class sparse_product {
  public:
   sparse_product(const sparse_case& job, const arrays& data)
       : is_for_matrix_(job.columns() > 1),
-        type_(job.type == element_kind::f32 ? CUDA_R_32F : CUDA_R_64F),
-        one_(job.type == element_kind::f32 ? static_cast<const void*>(&float_one) : &double_one),
+        type_(job.type == element_format::f32 ? CUDA_R_32F : CUDA_R_64F),
+        one_(job.type == element_format::f32 ? static_cast<const void*>(&float_one) : &double_one),
         // Each layout gets the algorithm that cuSPARSE's manual recommends for it.
         algorithm_(job.layout == gblas::layout::row_major ? CUSPARSE_SPMM_CSR_ALG2 : CUSPARSE_SPMM_CSR_ALG1) {
     const int64_t n = job.cells().side;
@@ -70,7 +70,8 @@ class sparse_product {
 }  // namespace
 
 call prepare(const sparse_case& job) {
-  if (job.routine == "sparse_check" || job.recipe.format != "csr" || job.type > element_kind::f64) return {};
+  if (job.routine == "sparse_check" || job.recipe.format != "csr" || job.type > element_format::f64)
+    return {};
   return [job, product = std::shared_ptr<sparse_product>{}](const arrays& data) mutable {
     if (!product) product = std::make_shared<sparse_product>(job, data);
     product->run();

@@ -70,13 +70,13 @@ class openblas_library final : public library {
   call prepare(const gemm_case& product) override {
     if (product.has_epilogue) return {};
     switch (product.type) {
-      case element_kind::f32:
+      case element_format::f32:
         return gemm_by<float>(cblas_sgemm, product);
-      case element_kind::f64:
+      case element_format::f64:
         return gemm_by<double>(cblas_dgemm, product);
-      case element_kind::c32:
+      case element_format::c32:
         return gemm_by<std::complex<float>>(cblas_cgemm, product);
-      case element_kind::c64:
+      case element_format::c64:
         return gemm_by<std::complex<double>>(cblas_zgemm, product);
       default:
         return {};

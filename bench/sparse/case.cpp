@@ -70,8 +70,8 @@ double sparse_case::bytes() const {
 std::vector<array_spec> sparse_case::specs() const {
   const sparse_pattern& made = cells();
   const int64_t dense = made.side * made.block * columns();
-  return {{element_kind::f32, made.offset_count(), made.offsets},
-          {element_kind::f32, made.entries, made.indices},
+  return {{element_format::f32, made.offset_count(), made.offsets},
+          {element_format::f32, made.entries, made.indices},
           {type, made.entries * made.block * made.block},
           {type, dense},
           {type, dense}};
@@ -141,7 +141,7 @@ std::vector<sparse_case> sparse_cases(const options& wanted) {
       const bool is_offered = routine == "sparse_check" ||
                               (routine == "sparse_mv" ? recipe.format != "unsorted" : recipe.format == "csr");
       if (!is_offered || !(allows(wanted.routines, routine) || allows(wanted.routines, "sparse"))) continue;
-      for (const element_kind type : wanted.types_or_float()) {
+      for (const element_format type : wanted.types_or_float()) {
         cases.push_back({routine, type, recipe, wanted.layout});
         if (routine == "sparse_mm" && wanted.wants_suite("headline") &&
             wanted.layout == gblas::layout::col_major)

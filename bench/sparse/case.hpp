@@ -17,7 +17,7 @@ struct sparse_case {
   static constexpr int64_t dense_columns = 32;
 
   std::string routine;
-  element_kind type;
+  element_format type;
   sparse_recipe recipe;
   /// Of X and Y.
   gblas::layout layout = gblas::layout::col_major;

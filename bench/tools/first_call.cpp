@@ -1,6 +1,7 @@
 // Times a process's first float gemm or trsm, which includes getting its kernels. The queue is made
 // beforehand.
 #include <chrono>
+#include <gblas/core/words.hpp>
 #include <gblas/gblas.hpp>
 #include <iostream>
 

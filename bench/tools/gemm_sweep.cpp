@@ -53,8 +53,8 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& tim
   detail::queue_state& q = detail::state_of(device.queue());
   const bench::arrays data = device.make(timed.specs());
   const bench::call run = timed.on_gblas(device.queue());
-  const detail::gemm_problem problem{product.type, product.type, product.m,
-                                     product.n,    product.k,    product.batch};
+  const detail::gemm_problem problem{product.m, product.n, product.k, product.batch};
+  const detail::main_loop& loop = job.wanted.loop != nullptr ? *job.wanted.loop : detail::tiled_loop;
   double best = std::numeric_limits<double>::infinity();
   for (const detail::tile_choice& choice : job.tiles) {
     const detail::gemm_tile& tile = choice.tile;
@@ -63,7 +63,7 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& tim
     const auto measure = [&](const detail::gemm_plan& plan) {
       const bool is_split = plan.split_tiles > 0;
       if (is_split && (is_hopeless || job.is_unsplit || job.only_compiles)) return;
-      q.force({.path = plan.path,
+      q.force({.loop = plan.loop,
                .tile = tile,
                .split_tiles = plan.split_tiles,
                .splits = plan.splits,
@@ -80,18 +80,16 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& tim
                 << tile.registers << ' ' << tile.stages << ',' << choice.cost.resident << ','
                 << plan.split_tiles << ',' << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
     };
-    const int64_t least_side = job.wanted.path > detail::gemm_path::cpu ? 64 : 16;
+    const int64_t least_side = loop.is_vendors ? 64 : 16;
     const bool is_mostly_padding =
         tile.m > std::max(4 * product.m, least_side) || tile.n > std::max(4 * product.n, least_side);
     const bool is_far_too_small = tiles > 8192 && product.n / 4 > tile.n && tile.m * tile.n < 128 * 128;
     if (!job.only_compiles && (is_mostly_padding || is_far_too_small)) continue;
-    detail::for_each_split(problem,
-                           {.path = job.wanted.path.value_or(detail::gemm_path::tiled), .tile = tile},
-                           choice.cost.resident, detail::standard_units(q.facts), measure);
+    detail::for_each_split(problem, {.loop = &loop, .tile = tile}, choice.cost.resident,
+                           detail::standard_units(q.facts), measure);
   }
   device.wait();
-  if (job.wanted.path > detail::gemm_path::cpu && !(q.facts.allows_mma && q.facts.allows_wgmma))
-    detail::fail("a vendor path is off; GBLAS_LOG=1 says why");
+  if (!is_open(loop, q.facts)) detail::fail("the main loop is off; GBLAS_LOG=1 says why");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "gblas/core/hide_macros.inc"
 
+#include "gblas/gblas.hpp"
 #include "gblas/tuner/tune.hpp"
 
 #include "gblas/core/restore_macros.inc"

@@ -29,7 +29,7 @@ TEST_CASE("a lone work-item changes each element once", "[drivers]") {
 TEST_CASE("a tile of one work-item adds to C once", "[drivers]") {
   queue q = test::make_queue();
   const detail::gemm_tile tile{4, 4, 8, 4, 4};
-  test::check_edges(q, {.path = detail::gemm_path::tiled, .tile = tile}, tile, {}, 0);
+  test::check_edges(q, {.loop = &detail::tiled_loop, .tile = tile}, tile, {}, 0);
 }
 
 TEST_CASE("tallies and chunks keep their own values", "[drivers]") {
@@ -37,11 +37,11 @@ TEST_CASE("tallies and chunks keep their own values", "[drivers]") {
     queue q = test::make_queue();
     test::use_shapes(q, wanted);
     CHECK(nrm2(q, test::filled(q, std::vector<float>(16, 1))) == 4);
-    for (const auto kind : {test::element_kind::f32, test::element_kind::c32}) {
+    for (const auto format : {test::element_format::f32, test::element_format::c32}) {
       for (int routine = 0; routine < test::matvec_routines; ++routine) {
         std::mt19937 engine{static_cast<unsigned>(routine)};
         INFO("routine " << routine);
-        test::check_matvec({.q = q, .kind = kind, .largest = 200, .engine = engine, .only_size = 200},
+        test::check_matvec({.q = q, .format = format, .largest = 200, .engine = engine, .only_size = 200},
                            routine);
       }
     }

@@ -10,24 +10,27 @@ TEMPLATE_TEST_CASE_SIG("random calls of all routines match the reference", "[dif
   const std::int64_t cases = gblas::detail::ceil_div(
       wish.empty() ? 2000 : gblas::detail::whole_number("GBLAS_TEST_CASES", wish), 12);
   // Each share has its own type and routines, so that no two compile the same kernels.
-  const auto kind = static_cast<test::element_kind>(Share % 6);
+  const auto format = static_cast<test::element_format>(Share % 6);
   std::vector<std::pair<const test::routine_group*, int>> routines;
   for (const test::routine_group& group : test::routine_groups) {
     const bool is_on_gemm = group.scale == 1;
-    for (int routine = 0; has_type(group, kind) && is_on_gemm == (Share < 6) && routine < group.routines;
+    for (int routine = 0; has_type(group, format) && is_on_gemm == (Share < 6) && routine < group.routines;
          ++routine)
       routines.emplace_back(&group, routine);
   }
   gblas::queue q = test::make_queue();
-  if (!test::supports(q, kind)) SKIP("the device has no double precision");
+  if (!test::supports(q, format)) SKIP("the device has no double precision");
   for (std::int64_t turn = 0; turn < cases; ++turn) {
     const auto seed = static_cast<unsigned>(12 * turn + Share);
     std::mt19937 engine{seed};
     const auto [group, routine] = routines[static_cast<std::size_t>(turn) % routines.size()];
     INFO("group " << group - test::routine_groups.data() << ", routine " << routine << ", seed " << seed);
     const std::int64_t largest = (engine() % 16 == 0 ? 100 : 24) * std::int64_t{group->scale};
-    group->check(
-        {.q = q, .kind = kind, .largest = largest, .engine = engine, .has_special_values = engine() % 3 == 0},
-        routine);
+    group->check({.q = q,
+                  .format = format,
+                  .largest = largest,
+                  .engine = engine,
+                  .has_special_values = engine() % 3 == 0},
+                 routine);
   }
 }

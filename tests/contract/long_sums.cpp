@@ -158,13 +158,13 @@ TEST_CASE("a pixel that ten million taps see stays accurate in col2im and convge
 
 TEMPLATE_TEST_CASE("tiles whose parts do not fit scratch together go in rounds", "[long_sums]", f32, c32,
                    f16) {
-  using detail::gemm_path;
-  const auto check_rounds = [](const detail::gemm_override& wish, int scratch_kilobytes, int m, int k) {
+  using detail::main_loop;
+  const auto check_rounds = [](const detail::gemm_wish& wish, int scratch_kilobytes, int m, int k) {
     queue q = test::make_queue();
-    if (is_vendor_path(*wish.path) && !test::offers(q, *wish.path, TestType::input)) return;
+    if (!test::offers(q, wish.loop, TestType::input)) return;
     detail::queue_state& state = detail::state_of(q);
     state.force(wish);
-    state.scratch_limit = scratch_kilobytes << 10;  // Less than a user may set, so that the case is small.
+    state.scratch.set_limit(scratch_kilobytes << 10);  // Less than a user may set, so that the case is small.
     state.logs = true;
     const std::string log = test::logged_by([&] {
       test::check_gemm(q, {.input = TestType::input,
@@ -175,14 +175,14 @@ TEMPLATE_TEST_CASE("tiles whose parts do not fit scratch together go in rounds",
                            .beta = 2,
                            .batch = 5,
                            .fill = test::values::small_integers,
-                           .bias = detail::bias_axis::rows});
+                           .bias = detail::bias_axis::per_row});
     });
     INFO(log);
-    CHECK(test::contains(log, detail::text(": ", name_of(*wish.path))));
+    CHECK(test::contains(log, detail::text(": ", wish.loop->name)));
     CHECK(test::contains(log, "in rounds of"));
   };
-  check_rounds({.path = gemm_path::tiled, .tile = {{16, 16, 8, 4, 4}}}, 20, 35, 17000);
-  check_rounds({.path = gemm_path::cpu, .tile = {{8, 4, 16, 8, 4}}}, 5, 35, 131000);
-  for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma})
-    check_rounds({.path = path}, path == gemm_path::mma ? 50 : 200, 328, 66000);
+  check_rounds({.loop = &detail::tiled_loop, .tile = {{16, 16, 8, 4, 4}}}, 20, 35, 17000);
+  check_rounds({.loop = &detail::cpu_loop, .tile = {{8, 4, 16, 8, 4}}}, 5, 35, 131000);
+  for (const main_loop* loop : {&detail::mma_loop, &detail::wgmma_loop})
+    check_rounds({.loop = loop}, loop == &detail::mma_loop ? 50 : 200, 328, 66000);
 }

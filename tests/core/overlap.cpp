@@ -13,7 +13,7 @@ using gblas::detail::checked_matrix;
 using byte_set = std::bitset<1 << 14>;
 
 /// Only its address is compared.
-cl_mem imaginary_allocation() {
+gblas::detail::memory imaginary_allocation() {
   static int allocation = 0;
   return reinterpret_cast<cl_mem>(&allocation);
 }
@@ -21,15 +21,16 @@ cl_mem imaginary_allocation() {
 /// With a larger `spread`, operands are thin and interleave without touching.
 checked_matrix random_pattern(std::mt19937& engine, unsigned spread) {
   const auto below = [&](unsigned bound) { return static_cast<int64_t>(engine() % bound); };
-  checked_matrix a{{.element_bytes = 2 << below(2)}, {imaginary_allocation(), 8 * below(2)}};
+  checked_matrix a{{.format = gblas::detail::operand_format::raw(2 << below(2))},
+                   {imaginary_allocation().plus(8 * below(2))}};
   const int64_t length = 1 + below(spread > 1 ? 2 : 4);
   a.shape = {length, 1 + below(3 + spread), length + below(8 * spread), 1100 + below(30 * spread)};
   if (below(2) == 0) a.shape = gblas::detail::transpose(a.shape);
-  const int64_t kind = below(3);
+  const int64_t spacing = below(3);
   const int64_t count = 1 + below(2 + spread);
-  if (kind == 1)
+  if (spacing == 1)
     a.batch = batch_layout{gblas::batch_shape{count, below(30 * spread + 1) - 15 * int64_t{spread}}};
-  if (kind == 2) {
+  if (spacing == 2) {
     std::vector<int64_t> shifts(static_cast<std::size_t>(count));
     for (int64_t& shift : shifts) shift = below(60 * spread) - 20;
     a.batch = batch_layout{shifts};
@@ -41,8 +42,8 @@ void mark_item(byte_set& bytes, const checked_matrix& a, int64_t item) {
   for (int64_t cell = 0; cell < a.shape.rows * a.shape.cols; ++cell) {
     const int64_t offset =
         gblas::detail::offset_of(a.shape, cell % a.shape.rows, cell / a.shape.rows) + a.batch.shift(item);
-    for (int byte = 0; byte < a.element_bytes; ++byte)
-      bytes.set(static_cast<std::size_t>(a.place.origin + offset * a.element_bytes + byte));
+    for (int byte = 0; byte < a.format.bytes; ++byte)
+      bytes.set(static_cast<std::size_t>(a.place.origin.offset() + offset * a.format.bytes + byte));
   }
 }
 
@@ -69,7 +70,7 @@ TEST_CASE("overlap agrees with marking every byte", "[overlap]") {
     const byte_set of_a = marked_bytes(a);
     REQUIRE(overlap(a, b) == (of_a & marked_bytes(b)).any());
     overlapping += overlap(a, b) ? 1 : 0;
-    const int64_t if_apart = a.batch.count() * a.shape.rows * a.shape.cols * a.element_bytes;
+    const int64_t if_apart = a.batch.count() * a.shape.rows * a.shape.cols * a.format.bytes;
     const auto items = overlapping_items(a);
     REQUIRE(items.has_value() == (static_cast<int64_t>(of_a.count()) < if_apart));
     if (!items) continue;

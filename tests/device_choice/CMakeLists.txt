@@ -6,7 +6,7 @@ set_target_properties(mock_nvidia_driver PROPERTIES OUTPUT_NAME nvidia-opencl SO
                                                     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/nvidia)
 add_executable(device_probe probe.cpp)
 foreach(target IN ITEMS mock_driver mock_nvidia_driver device_probe)
-  target_link_libraries(${target} PRIVATE gblas_strict)
+  target_link_libraries(${target} PRIVATE gblas_strict_headers)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 

@@ -3,6 +3,7 @@
 // machine.
 
 #include <cstdlib>
+#include <gblas/backend/opencl/device_choice.hpp>
 #include <gblas/runtime/queue.hpp>
 #include <iostream>
 

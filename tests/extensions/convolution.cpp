@@ -7,7 +7,7 @@
 #include "support/types.hpp"
 
 using namespace gblas;
-using test::element_kind;
+using test::element_format;
 
 TEMPLATE_TEST_CASE("im2col, col2im and convgemm match the reference", "[convolution]", ELEMENT_TYPES) {
   queue q = test::make_queue();
@@ -17,18 +17,19 @@ TEMPLATE_TEST_CASE("im2col, col2im and convgemm match the reference", "[convolut
 TEMPLATE_TEST_CASE("each gathering tile matches the reference", "[convolution]", f32, f16, c32) {
   queue q = test::make_queue();
   const bool has_mma =
-      TestType::input == element_kind::f16 && test::offers(q, detail::gemm_path::mma, TestType::input);
-  const detail::gemm_plan plan{.path = has_mma ? detail::gemm_path::mma : detail::gemm_path::tiled};
-  const detail::gemm_problem problem{.input = TestType::input, .form = detail::output_form::images};
+      TestType::input == element_format::f16 && test::offers(q, &detail::mma_loop, TestType::input);
+  const detail::gemm_plan plan{.loop = has_mma ? &detail::mma_loop : &detail::tiled_loop};
+  const detail::gemm_problem problem =
+      detail::in_format(TestType::input, {.form = detail::output_form::images});
   std::mt19937 engine{2};
-  for (const detail::tile_choice& choice : choices_for(plan, problem.input, problem.form)) {
+  for (const detail::tile_choice& choice : plan.loop->tiles(TestType::input, math::standard, problem.form)) {
     if (!suits(choice.tile, plan, problem, detail::state_of(q).facts)) continue;
     // The largest take a CPU's compiler very long.
     if (detail::state_of(q).facts.is_cpu &&
-        choice.tile.m * choice.tile.n > (problem.input == element_kind::f32 ? 4096 : 1024))
+        choice.tile.m * choice.tile.n > (TestType::input == element_format::f32 ? 4096 : 1024))
       continue;
     INFO(choice.tile.m << "x" << choice.tile.n << "x" << choice.tile.k);
-    detail::state_of(q).force({.path = plan.path, .tile = choice.tile, .split_tiles = 2, .splits = 2});
+    detail::state_of(q).force({.loop = plan.loop, .tile = choice.tile, .split_tiles = 2, .splits = 2});
     test::check_convolution({q, TestType::input, 0, engine}, 2,
                             {.batch = 3,
                              .channels = 23,
@@ -63,10 +64,10 @@ TEST_CASE("col2im is the adjoint of im2col", "[convolution]") {
                         .dilation_width = 3,
                         .mode = mode};
     std::mt19937 engine{4};
-    const test::test_vector x{q,     element_kind::f32, g.images_size(), 1, {}, test::values::small_integers,
-                              engine};
-    const test::test_vector y{q,     element_kind::f32, g.columns_size(), 1, {}, test::values::small_integers,
-                              engine};
+    const test::test_vector x{q,  element_format::f32,          g.images_size(), 1,
+                              {}, test::values::small_integers, engine};
+    const test::test_vector y{
+        q, element_format::f32, g.columns_size(), 1, {}, test::values::small_integers, engine};
     vector<float> columns{q, g.columns_size()}, images{q, g.images_size()};
     im2col(q, g, x.view<float>(), columns);
     fill(q, 0, images);
@@ -87,7 +88,7 @@ TEST_CASE("im2col takes an image larger than any work-group", "[convolution]") {
                       .pad_width = 1};
   CHECK(g.columns_size() == std::int64_t{288} * 12544);
   std::mt19937 engine{1};
-  test::check_convolution({q, element_kind::f32, 0, engine}, 0, g);
+  test::check_convolution({q, element_format::f32, 0, engine}, 0, g);
 }
 
 TEST_CASE("convgemm keeps to the scratch limit whatever the batch", "[convolution]") {
@@ -97,9 +98,9 @@ TEST_CASE("convgemm keeps to the scratch limit whatever the batch", "[convolutio
   // No loader gathers so wide a filter, so the columns are staged: many images at once, and then part of one.
   for (const auto& [batch, height] : {std::pair{300, 2}, {2, 500}})
     test::check_convolution(
-        {q, element_kind::f32, 0, engine}, 2,
+        {q, element_format::f32, 0, engine}, 2,
         {.batch = batch, .channels = 2, .height = height, .width = 60, .filters = 3, .filter_width = 40});
-  CHECK(detail::state_of(q).scratch.bytes() + detail::state_of(q).staging.bytes() <= 1 << 20);
+  CHECK(detail::state_of(q).scratch.bytes() <= 1 << 20);
 }
 
 TEMPLATE_TEST_CASE("convgemm keeps to the scratch limit when one pixel's column is larger", "[convolution]",
@@ -120,7 +121,7 @@ TEMPLATE_TEST_CASE("convgemm keeps to the scratch limit when one pixel's column 
          .filter_width = width,
          .pad_height = 1,
          .mode = channels == 3 ? filter_mode::convolution : filter_mode::cross_correlation});
-    CHECK(detail::state_of(q).scratch.bytes() + detail::state_of(q).staging.bytes() <= 1 << 20);
+    CHECK(detail::state_of(q).scratch.bytes() <= 1 << 20);
   }
 }
 

@@ -7,53 +7,53 @@
 
 using namespace gblas;
 using detail::bias_axis;
-using detail::gemm_path;
+using detail::main_loop;
 using test::contents;
 using test::filled;
 
 namespace {
 
 /// Between them, each bias and each activation, with aligned and unaligned C.
-void check_epilogues(queue& q, gemm_path path, const detail::gemm_tile& tile, test::gemm_case types) {
+void check_epilogues(queue& q, const main_loop* loop, const detail::gemm_tile& tile, test::gemm_case types) {
   const bool is_complex = facts_of(types.output).is_complex;
   int turn = 0;
-  for (const auto& [bias, function] : {std::pair{bias_axis::rows, activation::relu},
-                                       {bias_axis::columns, activation::gelu},
-                                       {bias_axis::rows, activation::silu}}) {
+  for (const auto& [bias, function] : {std::pair{bias_axis::per_row, activation::relu},
+                                       {bias_axis::per_column, activation::gelu},
+                                       {bias_axis::per_row, activation::silu}}) {
     types.bias = bias;
     types.activation = is_complex ? activation::none : function;
     types.has_wide_bias = turn == 1 && facts_of(types.output).bytes == 2;
-    check_edges(q, {.path = path, .tile = tile}, tile, types, turn++ / 2);
+    check_edges(q, {.loop = loop, .tile = tile}, tile, types, turn++ / 2);
   }
 }
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("bias and activation on the portable paths", "[epilogue]", f32, f64, c32, f16) {
+TEMPLATE_TEST_CASE("bias and activation on the portable loops", "[epilogue]", f32, f64, c32, f16) {
   queue q = test::make_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
   const auto tiles = detail::tile_choices(TestType::input);
   // The tiled kernel finishes sliced tiles and others differently.
   check_epilogues(
-      q, gemm_path::tiled,
-      TestType::input == detail::element_kind::f32 ? detail::gemm_tile{32, 32, 8, 4, 4} : tiles.back().tile,
+      q, &detail::tiled_loop,
+      TestType::input == detail::element_format::f32 ? detail::gemm_tile{32, 32, 8, 4, 4} : tiles.back().tile,
       {TestType::input});
-  check_epilogues(q, gemm_path::cpu, {32, 12, 16, 8 / facts_of(TestType::input).compute_bytes * 4, 6},
+  check_epilogues(q, &detail::cpu_loop, {32, 12, 16, 8 / facts_of(TestType::input).sum_bytes * 4, 6},
                   {TestType::input});
 }
 
 TEMPLATE_TEST_CASE("bias and activation with mma", "[epilogue]", bf16, f64, c64) {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::mma, TestType::input)) SKIP("no tensor cores for this type");
-  check_epilogues(q, gemm_path::mma, detail::mma_tile_choices(TestType::input).back().tile,
+  if (!test::offers(q, &detail::mma_loop, TestType::input)) SKIP("no tensor cores for this type");
+  check_epilogues(q, &detail::mma_loop, detail::mma::tiles(TestType::input, math::standard, {}).back().tile,
                   {TestType::input});
 }
 
 TEMPLATE_TEST_CASE("bias and activation with wgmma", "[epilogue]", f16, bf16_to_f32, f32) {
   queue q = test::make_queue();
-  const math mode = TestType::input == detail::element_kind::f32 ? math::split : math::standard;
-  if (!test::offers(q, gemm_path::wgmma, TestType::input, mode)) SKIP("no Hopper GPU");
-  check_epilogues(q, gemm_path::wgmma, detail::wgmma_tile_choices(mode).front().tile,
+  const math mode = TestType::input == detail::element_format::f32 ? math::split : math::standard;
+  if (!test::offers(q, &detail::wgmma_loop, TestType::input, mode)) SKIP("no Hopper GPU");
+  check_epilogues(q, &detail::wgmma_loop, detail::wgmma::tiles(TestType::input, mode, {}).front().tile,
                   {.input = TestType::input, .output = TestType::output, .math = mode});
 }
 

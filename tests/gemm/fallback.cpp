@@ -1,4 +1,4 @@
-// A vendor path that fails gives way to the next one down.
+// A vendor loop that fails gives way to the next one down.
 
 #include <algorithm>
 #include <cstdio>
@@ -11,7 +11,7 @@
 #include "support/sandbox.hpp"
 
 using namespace gblas;
-using detail::gemm_path;
+using detail::main_loop;
 using test::fault;
 
 namespace {
@@ -21,7 +21,7 @@ std::string accumulate_halves(queue& q) {
   const auto a = test::filled(q, 64, 64, std::vector<half>(4096, 2));
   auto c = test::filled(q, 64, 64, std::vector<half>(4096, 1));
   detail::state_of(q).logs = true;
-  detail::state_of(q).force({.path = gemm_path::wgmma, .splits = 1});
+  detail::state_of(q).force({.loop = &detail::wgmma_loop, .splits = 1});
 
   std::string lines = test::logged_by([&] { gemm(q, 1, a, a, 1, c); });
   CHECK(test::contents(q, c) == std::vector<half>(4096, 257));
@@ -30,7 +30,7 @@ std::string accumulate_halves(queue& q) {
 
 }  // namespace
 
-TEST_CASE("a driver that cannot build the vendor paths ends at the portable kernel", "[fallback]") {
+TEST_CASE("a driver that cannot build the vendor loops ends at the portable kernel", "[fallback]") {
   queue q;  // Verdicts last as long as their context.
   detail::device_facts& facts = detail::state_of(q).facts;
   if (!facts.is_cpu) SKIP("this lets a CPU stand in for a Hopper GPU");
@@ -39,13 +39,14 @@ TEST_CASE("a driver that cannot build the vendor paths ends at the portable kern
   facts.max_group_size = 64;  // Leaves only tiles without NVIDIA's register option.
   const test::injected_fault injected{fault::failed_build, "mma"};
   const std::string log = accumulate_halves(q);
-  CHECK(test::contains(log, "giving up the wgmma path: the kernel gemm_wgmma failed to build"));
-  CHECK(test::contains(log, "giving up the mma path: the kernel gemm_mma failed to build"));
+  CHECK(test::contains(log, "giving up the wgmma loop: the kernel gemm_wgmma failed to build"));
+  CHECK(test::contains(log, "giving up the mma loop: the kernel gemm_mma failed to build"));
   CHECK(test::injected_fault::launched() == std::vector<std::string>{"gemm_tiled"});
 }
 
 TEST_CASE("each injected fault moves gemm down the chain, and the log says why", "[fallback]") {
-  if (!test::offers(test::make_queue(), gemm_path::wgmma, detail::element_kind::f16)) SKIP("no Hopper GPU");
+  if (!test::offers(test::make_queue(), &detail::wgmma_loop, detail::element_format::f16))
+    SKIP("no Hopper GPU");
   struct scenario {
     fault kind;
     const char* part;
@@ -54,14 +55,13 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
     const char* survivor;
   };
   for (const scenario& run :
-       {scenario{fault::failed_build, "wgmma", 0, "wgmma path: the kernel gemm_wgmma failed to build",
+       {scenario{fault::failed_build, "wgmma", 0, "wgmma loop: the kernel gemm_wgmma failed to build",
                  "gemm_mma"},
-        scenario{fault::failed_build, "mma", 0, "the mma path: the kernel gemm_mma failed to build",
+        scenario{fault::failed_build, "mma", 0, "the mma loop: the kernel gemm_mma failed to build",
                  "gemm_tiled"},
-        scenario{fault::failed_launch, "mma", 0, "the mma path: clEnqueueNDRangeKernel failed", "gemm_tiled"},
-        scenario{fault::wrong_answer, "wgmma", 0, "wgmma path: its known-answer check is wrong", "gemm_mma"},
-        scenario{fault::wrong_answer, "mma", 0, "the mma path: its known-answer check is wrong",
-                 "gemm_tiled"}}) {
+        scenario{fault::failed_launch, "mma", 0, "the mma loop: clEnqueueNDRangeKernel failed", "gemm_tiled"},
+        scenario{fault::wrong_answer, "wgmma", 0, "wgmma loop: its self-check is wrong", "gemm_mma"},
+        scenario{fault::wrong_answer, "mma", 0, "the mma loop: its self-check is wrong", "gemm_tiled"}}) {
     INFO(run.reason);
     queue q;
     const test::injected_fault injected{run.kind, run.part, run.spared};
@@ -72,15 +72,16 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
 }
 
 TEST_CASE("a passing failure costs only its own call the tensor cores", "[fallback]") {
-  if (!test::offers(test::make_queue(), gemm_path::wgmma, detail::element_kind::f16)) SKIP("no Hopper GPU");
-  // In the trial, and after it.
+  if (!test::offers(test::make_queue(), &detail::wgmma_loop, detail::element_format::f16))
+    SKIP("no Hopper GPU");
+  // In the self-check, and after it.
   for (const auto& [kind, spared] :
        {std::pair{fault::no_memory, 0}, {fault::no_memory, 1}, {fault::failed_launch, 1}}) {
     queue q;
     {
       const test::injected_fault injected{kind, "wgmma", spared};
       CHECK(test::contains(accumulate_halves(q),
-                           "this call skips the wgmma path: clEnqueueNDRangeKernel failed"));
+                           "this call skips the wgmma loop: clEnqueueNDRangeKernel failed"));
       CHECK(test::injected_fault::launched().back() == "gemm_mma");
     }
     const test::injected_fault watch{fault::none, ""};
@@ -89,7 +90,7 @@ TEST_CASE("a passing failure costs only its own call the tensor cores", "[fallba
   }
 }
 
-TEST_CASE("a trial that finds no memory leaves the path open", "[fallback]") {
+TEST_CASE("a self-check that finds no memory leaves the loop open", "[fallback]") {
   queue q;
   detail::device_facts& facts = detail::state_of(q).facts;
   if (!facts.is_cpu) SKIP("this lets a CPU stand in for an NVIDIA GPU");
@@ -98,11 +99,11 @@ TEST_CASE("a trial that finds no memory leaves the path open", "[fallback]") {
   facts.max_group_size = 64;
   {
     const test::injected_fault injected{fault::build_without_memory, "mma"};
-    CHECK(test::contains(accumulate_halves(q), "this call skips the mma path: clBuildProgram failed"));
-    CHECK(facts.allows_mma);
+    CHECK(test::contains(accumulate_halves(q), "this call skips the mma loop: clBuildProgram failed"));
+    CHECK(is_open(detail::mma_loop, facts));
   }
   const test::injected_fault injected{fault::failed_build, "mma"};
-  CHECK(test::contains(accumulate_halves(q), "giving up the mma path: the kernel gemm_mma failed to build"));
+  CHECK(test::contains(accumulate_halves(q), "giving up the mma loop: the kernel gemm_mma failed to build"));
 }
 
 TEST_CASE("a kernel that takes more local memory than there is never starts", "[fallback]") {
@@ -119,9 +120,9 @@ TEST_CASE("every routine falls back to work-groups that the driver takes", "[fal
   queue q = test::make_queue();
   test::use_shapes(q, test::shapes::gpu);
   const test::injected_fault injected{fault::large_group_refused, ""};
-  test::check_every_routine(q, detail::element_kind::f32, 70);
+  test::check_every_routine(q, detail::element_format::f32, 70);
   // The driver takes 16. The limit stops at 32 if the tiles that the planner then picks happen to be smaller.
-  const int limit = detail::state_of(q).group_limit(kernel_family::gemm, detail::element_kind::f32);
+  const int limit = detail::state_of(q).group_limit(kernel_family::gemm, detail::element_format::f32);
   CHECK((limit == 16 || limit == 32));
 }
 
@@ -130,11 +131,11 @@ TEST_CASE("a kernel that fails at every size throws, and the queue keeps its gro
   auto x = test::filled<float>(q, {1});
   const test::injected_fault injected{fault::failed_build, "map"};
   CHECK(test::contains(test::thrown<build_error>([&] { scal(q, 2, x); }), "the kernel map failed to build"));
-  CHECK(detail::state_of(q).group_limit(kernel_family::map, detail::element_kind::f32) ==
+  CHECK(detail::state_of(q).group_limit(kernel_family::map, detail::element_format::f32) ==
         detail::state_of(q).facts.max_group_size);
 }
 
-TEST_CASE("GBLAS_PORTABLE turns the vendor paths off", "[fallback]") {
+TEST_CASE("GBLAS_PORTABLE turns the vendor loops off", "[fallback]") {
   setenv("GBLAS_PORTABLE", "1", 1);
   queue q = test::make_queue();
   unsetenv("GBLAS_PORTABLE");

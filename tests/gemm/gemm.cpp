@@ -138,11 +138,11 @@ TEST_CASE("both sides of each square size where the plan changes", "[gemm]") {
   const detail::queue_state& state = detail::state_of(q);
   const auto character = [&](std::int64_t side) {
     const detail::gemm_plan plan =
-        plan_gemm({.m = side, .n = side, .k = side, .b = {true}}, state.facts, state.scratch_limit);
+        plan_gemm({.m = side, .n = side, .k = side, .b = {true}, .room = q.scratch_limit()}, state.facts);
     // A CPU's tile follows the size, so there the number of tiles marks a change.
     const std::int64_t cut = state.facts.is_cpu ? tiles_per_item({.m = side, .n = side}, plan.tile)
                                                 : plan.tile.m * 1000 + plan.tile.n;
-    return std::tuple{plan.path, cut, plan.tile.k, plan.splits > 1, plan.packs_b};
+    return std::tuple{plan.loop, cut, plan.tile.k, plan.splits > 1, plan.packs_b};
   };
   int changes = 0;
   for (std::int64_t side = 2; side <= 600; ++side) {
@@ -162,7 +162,7 @@ TEST_CASE("scratch stays under its limit, and a warm call keeps its buffer", "[g
   CHECK(state.scratch.bytes() <= 1 << 20);
   check_gemm(q, long_sum);
   CHECK(state.scratch.bytes() <= 1 << 20);
-  const cl::Buffer kept{state.reserve_scratch(1), true};
+  const cl::Buffer kept{state.scratch.reserve(1).opencl_buffer(), true};
   check_gemm(q, long_sum);
-  CHECK(state.reserve_scratch(1) == kept());
+  CHECK(state.scratch.reserve(1).opencl_buffer() == kept());
 }

@@ -75,7 +75,7 @@ void check_exactly(queue& q, const bench::gemm_shape& shape) {
   });
   const bool is_right = cx == abx;
   CHECK(is_right);
-  CHECK(detail::state_of(q).facts.allows_wgmma == !detail::environment_flag("GBLAS_PORTABLE"));
+  CHECK(detail::state_of(q).facts.barred_loops == 0);
 }
 
 template <class T>

@@ -10,19 +10,19 @@
 #include "support/gemm_check.hpp"
 
 using namespace gblas;
-using detail::gemm_path;
+using detail::main_loop;
 using Eigen::MatrixXf;
 
 namespace {
 
 enum class spread { normal, positive, wide_exponents };
 
-MatrixXf random_matrix(Eigen::Index rows, Eigen::Index cols, spread kind, std::mt19937& engine) {
+MatrixXf random_matrix(Eigen::Index rows, Eigen::Index cols, spread format, std::mt19937& engine) {
   std::normal_distribution<float> normal;
   return MatrixXf::NullaryExpr(rows, cols, [&] {
     const float value = normal(engine);
-    if (kind == spread::wide_exponents) return std::ldexp(value, static_cast<int>(engine() % 61) - 30);
-    return kind == spread::positive ? std::abs(value) : value;
+    if (format == spread::wide_exponents) return std::ldexp(value, static_cast<int>(engine() % 61) - 30);
+    return format == spread::positive ? std::abs(value) : value;
   });
 }
 
@@ -39,7 +39,7 @@ MatrixXf product(queue& q, const MatrixXf& a, const MatrixXf& b, math mode) {
 }
 
 bool can_split(const queue& q) {
-  return test::offers(q, gemm_path::wgmma, detail::element_kind::f32, math::split);
+  return test::offers(q, &detail::wgmma_loop, detail::element_format::f32, math::split);
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ TEMPLATE_TEST_CASE_SIG("math::split has at most 1.5 times the plain kernel's err
 TEST_CASE("math::split puts huge values, infinities and NaN where the plain kernel does", "[math]") {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");
-  detail::state_of(q).force({.path = gemm_path::wgmma});
+  detail::state_of(q).force({.loop = &detail::wgmma_loop});
   std::mt19937 engine{9};
   for (const float special : {INFINITY, -INFINITY, NAN, FLT_MAX, -FLT_MAX, 1e38F, 3e19F}) {
     for (const float scale : {1.0F, 0x1p-40F, 3e19F}) {
@@ -130,7 +130,7 @@ TEST_CASE("a plain product keeps its tuned plan after math::split on the same sh
 TEST_CASE("math::split keeps every bit of values down to 2^-110", "[math]") {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");
-  detail::state_of(q).force({.path = gemm_path::wgmma});
+  detail::state_of(q).force({.loop = &detail::wgmma_loop});
   std::mt19937 engine{10};
   const MatrixXf a = MatrixXf::NullaryExpr(
       64, 256, [&] { return std::ldexp(static_cast<float>(engine() >> 8 | 1U << 23), -133); });
@@ -140,11 +140,11 @@ TEST_CASE("math::split keeps every bit of values down to 2^-110", "[math]") {
 TEST_CASE("math::split and math::tf32 work in pieces under the scratch limit", "[math]") {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");
-  detail::state_of(q).force({.path = gemm_path::wgmma, .splits = 1});
+  detail::state_of(q).force({.loop = &detail::wgmma_loop, .splits = 1});
   q.set_scratch_limit(2 << 20);
   for (const math mode : {math::split, math::tf32}) {
-    test::check_gemm(q, {.m = 2100, .n = 1100, .k = 300, .bias = detail::bias_axis::rows, .math = mode});
+    test::check_gemm(q, {.m = 2100, .n = 1100, .k = 300, .bias = detail::bias_axis::per_row, .math = mode});
     CHECK(detail::state_of(q).scratch.bytes() <= 2 << 20);
   }
-  CHECK(detail::state_of(q).passed_trials != 0);
+  CHECK_FALSE(detail::state_of(q).passed_self_checks.empty());
 }

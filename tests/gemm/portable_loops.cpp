@@ -7,9 +7,9 @@
 #include "support/gemm_edges.hpp"
 
 using namespace gblas;
-using detail::element_kind;
-using detail::gemm_path;
+using detail::element_format;
 using detail::gemm_tile;
+using detail::main_loop;
 using test::check_edges;
 using test::check_gemm;
 using test::gemm_case;
@@ -18,28 +18,29 @@ using test::stored_as;
 namespace {
 
 /// One small product with a ragged whole tile and a split one: all of a kernel's code in few steps.
-void check_briefly(queue& q, detail::gemm_override wish, const gemm_tile& tile, element_kind kind,
+void check_briefly(queue& q, detail::gemm_wish wish, const gemm_tile& tile, element_format format,
                    int variant) {
   wish.split_tiles = 1;
   wish.splits = 2;
   detail::state_of(q).force(wish);
-  check_gemm(q, stored_as(variant, {.input = kind,
+  check_gemm(q, stored_as(variant, {.input = format,
                                     .m = tile.m + 1,
                                     .n = 3,
                                     .k = 2 * tile.k + 1,
                                     .bias = static_cast<detail::bias_axis>(variant % 3)}));
 }
 
-std::vector<gemm_tile> tiles_for(const queue& q, element_kind kind) {
+std::vector<gemm_tile> tiles_for(const queue& q, element_format format) {
   std::vector<gemm_tile> tiles;
-  for (const detail::tile_choice& choice : detail::tile_choices(kind)) {
-    if (fits(choice.tile, facts_of(kind), detail::state_of(q).facts)) tiles.push_back(choice.tile);
+  for (const detail::tile_choice& choice : detail::tile_choices(format)) {
+    if (detail::tiled::fits(choice.tile, facts_of(format), detail::state_of(q).facts))
+      tiles.push_back(choice.tile);
   }
   return tiles;
 }
 
-gemm_tile small_cpu_tile(element_kind kind, int vector_width) {
-  gemm_tile tile = detail::largest_cpu_tile(facts_of(kind), {.float_vector_width = vector_width});
+gemm_tile small_cpu_tile(element_format format, int vector_width) {
+  gemm_tile tile = detail::largest_cpu_tile(facts_of(format), {.float_vector_width = vector_width});
   tile.m = 2 * tile.item_m;
   tile.n = 2 * tile.item_n;
   tile.k = 16;
@@ -50,8 +51,8 @@ gemm_tile small_cpu_tile(element_kind kind, int vector_width) {
 
 TEMPLATE_TEST_CASE_SIG("every float tile", "[paths]", ((int Variant), Variant), 0, 1, 2, 3) {
   queue q = test::make_queue();
-  for (const gemm_tile& tile : tiles_for(q, element_kind::f32)) {
-    check_edges(q, {.path = gemm_path::tiled, .tile = tile}, tile, {}, Variant);
+  for (const gemm_tile& tile : tiles_for(q, element_format::f32)) {
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile}, tile, {}, Variant);
   }
 }
 
@@ -63,7 +64,7 @@ TEMPLATE_TEST_CASE("the other types' tiles", "[paths]", f64, c32, c64, f16, bf16
     tiles = {tiles[4], tiles.back()};  // The rest differ only as float's do.
   for (std::size_t turn = 0; turn < std::max<std::size_t>(tiles.size(), 4); ++turn) {
     const gemm_tile& tile = tiles[turn % tiles.size()];
-    check_edges(q, {.path = gemm_path::tiled, .tile = tile}, tile, {TestType::input, TestType::output},
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile}, tile, {TestType::input, TestType::output},
                 static_cast<int>(turn % 4));
   }
 }
@@ -73,7 +74,8 @@ TEMPLATE_TEST_CASE("packed factors", "[paths]", f32, c32, c64, f16) {
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
   const gemm_tile tile = tiles_for(q, TestType::input).back();
   for (const int variant : {1, 2}) {
-    check_edges(q, {.path = gemm_path::tiled, .tile = tile, .packs = true}, tile, {TestType::input}, variant);
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs = true}, tile, {TestType::input},
+                variant);
   }
 }
 
@@ -83,14 +85,14 @@ TEMPLATE_TEST_CASE("the CPU kernel at each vector width", "[paths]", f32, f64, c
   int variant = 0;
   for (const int width : {4, 8, 16}) {
     const gemm_tile tile = small_cpu_tile(TestType::input, width);
-    check_edges(q, {.path = gemm_path::cpu, .tile = tile}, tile, {TestType::input}, variant++);
+    check_edges(q, {.loop = &detail::cpu_loop, .tile = tile}, tile, {TestType::input}, variant++);
   }
 }
 
 TEST_CASE("a sum split many ways gives the same bits each time", "[paths]") {
   queue q = test::make_queue();
   detail::state_of(q).force(
-      {.path = gemm_path::tiled, .tile = tiles_for(q, element_kind::f32).back(), .splits = 300});
+      {.loop = &detail::tiled_loop, .tile = tiles_for(q, element_format::f32).back(), .splits = 300});
   const gemm_case product = stored_as(0, {.m = 20, .n = 5, .k = 40000});
   const std::vector<std::byte> first = check_gemm(q, product);
   for (int repeat = 0; repeat < 3; ++repeat) CHECK(check_gemm(q, product) == first);
@@ -103,9 +105,9 @@ TEST_CASE("packing, splitting and lists keep their order on an out-of-order queu
                                    &status};
   if (status != CL_SUCCESS) SKIP("no out-of-order queues");
   queue q{unordered};
-  const gemm_tile tile = tiles_for(q, element_kind::f32).front();
+  const gemm_tile tile = tiles_for(q, element_format::f32).front();
   for (int repeat = 0; repeat < 3; ++repeat)
-    check_edges(q, {.path = gemm_path::tiled, .tile = tile, .packs = true}, tile, {}, 1);
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs = true}, tile, {}, 1);
 }
 
 TEMPLATE_TEST_CASE("small cases of every portable gemm kernel", "[.oclgrind]", f32, f64, c32, c64, f16,
@@ -115,13 +117,13 @@ TEMPLATE_TEST_CASE("small cases of every portable gemm kernel", "[.oclgrind]", f
   const std::size_t turns = facts_of(TestType::input).bytes == 2 ? 4 : std::max<std::size_t>(tiles.size(), 4);
   for (std::size_t turn = 0; turn < turns; ++turn) {
     const gemm_tile& tile = tiles[tiles.size() - 1 - turn % tiles.size()];
-    check_briefly(q, {.path = gemm_path::tiled, .tile = tile}, tile, TestType::input,
+    check_briefly(q, {.loop = &detail::tiled_loop, .tile = tile}, tile, TestType::input,
                   static_cast<int>(turn % 4));
   }
   const gemm_tile cpu_tile = small_cpu_tile(TestType::input, 8);
   for (const int variant : {0, 1}) {
-    check_briefly(q, {.path = gemm_path::cpu, .tile = cpu_tile}, cpu_tile, TestType::input, variant);
-    check_briefly(q, {.path = gemm_path::tiled, .tile = tiles.back(), .packs = true}, tiles.back(),
+    check_briefly(q, {.loop = &detail::cpu_loop, .tile = cpu_tile}, cpu_tile, TestType::input, variant);
+    check_briefly(q, {.loop = &detail::tiled_loop, .tile = tiles.back(), .packs = true}, tiles.back(),
                   TestType::input, variant);
   }
 }

@@ -5,19 +5,19 @@
 #include "support/gemm_edges.hpp"
 
 using namespace gblas;
-using detail::element_kind;
-using detail::gemm_path;
+using detail::element_format;
+using detail::main_loop;
 
 namespace {
 
-void check_tiles(queue& q, gemm_path path, const test::gemm_case& types, int variant) {
+void check_tiles(queue& q, const main_loop* loop, const test::gemm_case& types, int variant) {
   // With few units, each of wgmma's groups takes several tiles in turn.
   detail::state_of(q).facts.compute_units = 2;
-  const detail::gemm_plan plan{.path = path, .math = types.math};
-  for (const detail::tile_choice& choice : detail::choices_for(plan, types.input)) {
-    if (!suits(choice.tile, plan, {.input = types.input}, detail::state_of(q).facts)) continue;
-    check_edges(q, {.path = path, .tile = choice.tile}, choice.tile, types, variant);
-    detail::state_of(q).force({.path = path, .tile = choice.tile, .splits = 1});
+  const detail::gemm_plan plan{.loop = loop, .math = types.math};
+  for (const detail::tile_choice& choice : loop->tiles(types.input, types.math, {})) {
+    if (!suits(choice.tile, plan, detail::in_format(types.input, {}), detail::state_of(q).facts)) continue;
+    check_edges(q, {.loop = loop, .tile = choice.tile}, choice.tile, types, variant);
+    detail::state_of(q).force({.loop = loop, .tile = choice.tile, .splits = 1});
     for (const int k : {40, 1100}) {
       test::gemm_case many = types;
       many.m = 2 * choice.tile.m + 72;
@@ -32,49 +32,51 @@ void check_tiles(queue& q, gemm_path path, const test::gemm_case& types, int var
 
 TEMPLATE_TEST_CASE_SIG("every wgmma tile", "[tensor]", ((int Variant), Variant), 0, 1, 2, 3) {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::wgmma, element_kind::f16)) SKIP("no Hopper GPU");
-  check_tiles(q, gemm_path::wgmma, {element_kind::f16, Variant == 1 ? element_kind::f32 : element_kind::f16},
-              Variant);
+  if (!test::offers(q, &detail::wgmma_loop, element_format::f16)) SKIP("no Hopper GPU");
+  check_tiles(q, &detail::wgmma_loop,
+              {element_format::f16, Variant == 1 ? element_format::f32 : element_format::f16}, Variant);
 }
 
 TEST_CASE("every wgmma tile in bfloat16", "[tensor]") {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::wgmma, element_kind::bf16)) SKIP("no Hopper GPU");
-  check_tiles(q, gemm_path::wgmma, {element_kind::bf16}, 0);
+  if (!test::offers(q, &detail::wgmma_loop, element_format::bf16)) SKIP("no Hopper GPU");
+  check_tiles(q, &detail::wgmma_loop, {element_format::bf16}, 0);
 }
 
 TEMPLATE_TEST_CASE_SIG("every wgmma tile for floats", "[tensor]", ((int Variant), Variant), 0, 1, 2, 3) {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::wgmma, element_kind::f32, math::split)) SKIP("no Hopper GPU");
-  for (const math mode : {math::split, math::tf32}) check_tiles(q, gemm_path::wgmma, {.math = mode}, Variant);
+  if (!test::offers(q, &detail::wgmma_loop, element_format::f32, math::split)) SKIP("no Hopper GPU");
+  for (const math mode : {math::split, math::tf32})
+    check_tiles(q, &detail::wgmma_loop, {.math = mode}, Variant);
 }
 
 TEMPLATE_TEST_CASE("every mma tile", "[tensor]", f16, bf16, bf16_to_f32, f64, c64) {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::mma, TestType::input)) SKIP("no tensor cores for this type");
+  if (!test::offers(q, &detail::mma_loop, TestType::input)) SKIP("no tensor cores for this type");
   for (const int variant : {0, 1})
-    check_tiles(q, gemm_path::mma, {TestType::input, TestType::output}, variant);
+    check_tiles(q, &detail::mma_loop, {TestType::input, TestType::output}, variant);
 }
 
 TEMPLATE_TEST_CASE("mma as compute capability 8.0 runs it", "[tensor]", f64, c64) {
   queue q = test::make_queue();
-  if (!test::offers(q, gemm_path::mma, TestType::input)) SKIP("no tensor cores for this type");
+  if (!test::offers(q, &detail::mma_loop, TestType::input)) SKIP("no tensor cores for this type");
   detail::state_of(q).facts.compute_capability = 80;
-  check_tiles(q, gemm_path::mma, {TestType::input}, 2);
+  check_tiles(q, &detail::mma_loop, {TestType::input}, 2);
 }
 
 TEMPLATE_TEST_CASE("a hundred repeats on tensor cores give the same bits", "[tensor]", half, double, float) {
   queue q = test::make_queue();
-  const element_kind kind = detail::kind_of<TestType>();
-  if (!test::offers(q, kind == element_kind::f32 ? gemm_path::wgmma : gemm_path::mma, kind, math::split))
+  const element_format format = detail::format_of<TestType>();
+  if (!test::offers(q, format == element_format::f32 ? &detail::wgmma_loop : &detail::mma_loop, format,
+                    math::split))
     SKIP("no tensor cores for this type");
   std::mt19937 engine{6};
-  const test::test_matrix a{q, kind, 2600, 1000, 1, {}, test::values::uniform, engine};
+  const test::test_matrix a{q, format, 2600, 1000, 1, {}, test::values::uniform, engine};
   matrix<TestType> c{q, 2600, 2000};
   std::vector<std::uint16_t> first;
   std::vector<std::uint16_t> again(static_cast<std::size_t>(c.rows() * c.cols()) * sizeof(TestType) / 2);
-  for (const gemm_path path : {gemm_path::wgmma, gemm_path::mma}) {
-    detail::state_of(q).force({.path = path});
+  for (const main_loop* loop : {&detail::wgmma_loop, &detail::mma_loop}) {
+    detail::state_of(q).force({.loop = loop});
     int different = 0;
     for (int repeat = 0; repeat < 100; ++repeat) {
       gemm(q, 1, a.view<TestType>(), transposed(a.view<TestType>().block(0, 0, 2000, 1000)), 0, c,

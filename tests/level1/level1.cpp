@@ -13,19 +13,19 @@ using test::filled;
 
 namespace {
 
-void check_level1(test::element_kind kind, test::shapes wanted, int turns, std::int64_t largest) {
+void check_level1(test::element_format format, test::shapes wanted, int turns, std::int64_t largest) {
   queue q = test::make_queue();
   test::use_shapes(q, wanted);
-  check_each(q, kind, test::check_elementwise, test::elementwise_routines, test::turns_for(q, turns, 12),
+  check_each(q, format, test::check_elementwise, test::elementwise_routines, test::turns_for(q, turns, 12),
              largest);
-  check_each(q, kind, test::check_reduction, test::reduction_routines, test::turns_for(q, turns, 12),
+  check_each(q, format, test::check_reduction, test::reduction_routines, test::turns_for(q, turns, 12),
              4 * largest);
 }
 
 }  // namespace
 
 TEMPLATE_TEST_CASE("level 1 matches the reference", "[level1]", ELEMENT_TYPES) {
-  check_level1(TestType::input, test::shapes::own, TestType::input == test::element_kind::f32 ? 12 : 2,
+  check_level1(TestType::input, test::shapes::own, TestType::input == test::element_format::f32 ? 12 : 2,
                40000);
 }
 
@@ -102,7 +102,7 @@ TEST_CASE("a long strided sum of one sign stays accurate", "[level1]") {
 
 TEST_CASE("dsdot and sdsdot sum in double", "[level1]") {
   queue q = test::make_queue();
-  if (!test::supports(q, test::element_kind::f64)) SKIP("the device has no double precision");
+  if (!test::supports(q, test::element_format::f64)) SKIP("the device has no double precision");
   const vector<float> x = filled<float>(q, {0x1p30F, 1, -0x1p30F, 4097});
   const vector<float> y = filled<float>(q, {1, 1, 1, 4097});
   CHECK(dsdot(q, x, y) == 4097.0 * 4097 + 1);
@@ -159,7 +159,7 @@ TEST_CASE("special values pass through level 1 as through the reference", "[leve
 
 TEST_CASE("axpy writes nothing past its end", "[level1]") {
   queue q = test::make_queue();
-  if (!test::supports(q, test::element_kind::f64)) SKIP("the device has no double precision");
+  if (!test::supports(q, test::element_format::f64)) SKIP("the device has no double precision");
   const vector<double> x = filled(q, std::vector<double>(1024, 1));
   vector<double> y = filled(q, std::vector<double>(1024, 5));
   axpy(q, 2, x.segment(0, 144), y.segment(0, 144));

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "gblas/drivers/matvec/plan.hpp"
 #include "support/check_output.hpp"
 #include "support/device.hpp"
 #include "support/streaming_cases.hpp"
@@ -8,25 +9,25 @@
 
 using namespace gblas;
 using test::contents;
-using test::element_kind;
+using test::element_format;
 using test::filled;
 
 namespace {
 
-void check_level2(queue& q, element_kind kind, int turns, std::int64_t largest) {
-  check_each(q, kind, test::check_matvec, test::matvec_routines, turns, largest);
-  check_each(q, kind, test::check_triangular, test::triangular_routines, 2 * turns, largest);
-  check_each(q, kind, test::check_update, test::update_routines, turns, largest);
+void check_level2(queue& q, element_format format, int turns, std::int64_t largest) {
+  check_each(q, format, test::check_matvec, test::matvec_routines, turns, largest);
+  check_each(q, format, test::check_triangular, test::triangular_routines, 2 * turns, largest);
+  check_each(q, format, test::check_update, test::update_routines, turns, largest);
 }
 
 /// Small integers make every order of summation exact.
-void check_exact_gemv(queue& q, element_kind kind, std::int64_t rows, std::int64_t cols, layout order) {
+void check_exact_gemv(queue& q, element_format format, std::int64_t rows, std::int64_t cols, layout order) {
   std::mt19937 engine{5};
-  const test::test_matrix a{q, kind, rows, cols, 1, {order}, test::values::small_integers, engine};
-  const test::test_vector x{q, kind, cols, 1, {}, test::values::small_integers, engine};
-  test::test_vector y{q, kind, rows, 1, {}, test::values::small_integers, engine};
-  detail::with_type(kind, [&]<class T>(T) { gemv(q, 2, a.view<T>(), x.view<T>(), -1, y.view<T>()); });
-  check_output(q, kind, y, test::expect_product(kind, 2, a.item(), x.item(), -1, y.item()), true);
+  const test::test_matrix a{q, format, rows, cols, 1, {order}, test::values::small_integers, engine};
+  const test::test_vector x{q, format, cols, 1, {}, test::values::small_integers, engine};
+  test::test_vector y{q, format, rows, 1, {}, test::values::small_integers, engine};
+  detail::with_type(format, [&]<class T>(T) { gemv(q, 2, a.view<T>(), x.view<T>(), -1, y.view<T>()); });
+  check_output(q, format, y, test::expect_product(format, 2, a.item(), x.item(), -1, y.item()), true);
 }
 
 }  // namespace
@@ -75,8 +76,8 @@ TEMPLATE_TEST_CASE("a product of middling size takes one launch, and is exact", 
 
 TEST_CASE("a GPU's matrix-vector plan splits sums only where whole ones cannot fill it", "[level2]") {
   const auto splits = [](bool sums_down, std::int64_t outputs, std::int64_t terms) {
-    return detail::plan_matvec({element_kind::f32, sums_down, outputs, terms, terms, 1, {4, true}, true}, {},
-                               132)
+    return detail::plan_matvec({element_format::f32, sums_down, outputs, terms, terms, 1, {4, true}, true},
+                               {}, 132)
         .splits;
   };
   for (const bool sums_down : {false, true}) {
@@ -160,7 +161,7 @@ TEST_CASE("gbmv with beta 0 does not read y", "[level2]") {
   queue q = test::make_queue();
   std::mt19937 engine{1};
   const test::test_matrix a{q,
-                            element_kind::f32,
+                            element_format::f32,
                             33,
                             32,
                             1,
@@ -168,12 +169,12 @@ TEST_CASE("gbmv with beta 0 does not read y", "[level2]") {
                             test::values::uniform,
                             engine,
                             {.packing = test::packing::banded, .lower = 1, .upper = 2}};
-  const test::test_vector x{q, element_kind::f32, 32, 1, {}, test::values::uniform, engine};
-  test::test_vector y{q, element_kind::f32, 33, 1, {}, test::values::not_a_number, engine};
+  const test::test_vector x{q, element_format::f32, 32, 1, {}, test::values::uniform, engine};
+  test::test_vector y{q, element_format::f32, 33, 1, {}, test::values::not_a_number, engine};
   gbmv(q, 2, banded(a.view<float>(), {.rows = 33, .lower = 1, .upper = 2}), x.view<float>(), 0,
        y.view<float>());
-  check_output(q, element_kind::f32, y,
-               test::expect_product(element_kind::f32, 2, a.item(), x.item(), 0, y.item()));
+  check_output(q, element_format::f32, y,
+               test::expect_product(element_format::f32, 2, a.item(), x.item(), 0, y.item()));
 }
 
 TEST_CASE("structured views transpose and conjugate", "[level2]") {
@@ -196,6 +197,6 @@ TEST_CASE("structured views transpose and conjugate", "[level2]") {
 
 TEST_CASE("levels 1 and 2 order their launches on an out-of-order queue", "[level2]") {
   queue q = test::make_unordered_queue();
-  check_each(q, element_kind::f32, test::check_reduction, 5, 2, 200000);
-  check_each(q, element_kind::f32, test::check_triangular, test::triangular_routines, 2, 600);
+  check_each(q, element_format::f32, test::check_reduction, 5, 2, 200000);
+  check_each(q, element_format::f32, test::check_triangular, test::triangular_routines, 2, 600);
 }

@@ -9,16 +9,16 @@
 
 using namespace gblas;
 using test::contents;
-using test::element_kind;
+using test::element_format;
 using test::filled;
 
 namespace {
 
-void check_level3(queue& q, element_kind kind, int turns, std::int64_t largest) {
-  check_each(q, kind, test::check_symmetric_product, test::symmetric_product_routines, turns, largest);
-  check_each(q, kind, test::check_rank_update, test::rank_update_routines, turns, largest);
-  check_each(q, kind, test::check_triangular_matrix, test::triangular_matrix_routines, turns, largest);
-  check_each(q, kind, test::check_omatcopy, 2, turns, largest);
+void check_level3(queue& q, element_format format, int turns, std::int64_t largest) {
+  check_each(q, format, test::check_symmetric_product, test::symmetric_product_routines, turns, largest);
+  check_each(q, format, test::check_rank_update, test::rank_update_routines, turns, largest);
+  check_each(q, format, test::check_triangular_matrix, test::triangular_matrix_routines, turns, largest);
+  check_each(q, format, test::check_omatcopy, 2, turns, largest);
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ TEMPLATE_TEST_CASE("large cases of level 3", "[.large][level3]", f32, f64, f16) 
 
 TEMPLATE_TEST_CASE("small cases of level 3", "[.oclgrind]", f32, c64, f16) {
   queue q = test::make_queue();
-  test::use_shapes(q, TestType::input == element_kind::f16 ? test::shapes::cpu : test::shapes::gpu);
+  test::use_shapes(q, TestType::input == element_format::f16 ? test::shapes::cpu : test::shapes::gpu);
   detail::state_of(q).streaming.solve_side = detail::state_of(q).streaming.multiply_side = 32;
   check_level3(q, TestType::input, 1, 40);
 }
@@ -57,13 +57,13 @@ TEMPLATE_TEST_CASE("level 3 works in pieces under the scratch limit", "[level3]"
   check_rank_update(call, 1);
   check_triangular_matrix(call, 0);
   check_triangular_matrix(call, 6);
-  CHECK(detail::state_of(q).scratch.bytes() + detail::state_of(q).staging.bytes() <= 1 << 20);
+  CHECK(detail::state_of(q).scratch.bytes() <= 1 << 20);
 }
 
 TEMPLATE_TEST_CASE("trsm is backward stable at a condition number near 1/eps", "[level3]", float, double) {
   // Ones on the diagonal and -c below it: the inverse's entries grow as (1 + c)^n.
   constexpr int n = 300;
-  constexpr element_kind kind = detail::kind_of<TestType>();
+  constexpr element_format format = detail::format_of<TestType>();
   const double epsilon = std::numeric_limits<TestType>::epsilon();
   Eigen::MatrixX<TestType> a =
       Eigen::MatrixX<TestType>::Constant(n, n, static_cast<TestType>(1 - std::pow(epsilon, -1.0 / n)));
@@ -79,12 +79,12 @@ TEMPLATE_TEST_CASE("trsm is backward stable at a condition number near 1/eps", "
       });
   for (const test::shapes wanted : {test::shapes::own, test::shapes::gpu}) {
     queue q = test::make_queue();
-    if (!test::supports(q, kind)) SKIP("the device has no double precision");
+    if (!test::supports(q, format)) SKIP("the device has no double precision");
     test::use_shapes(q, wanted);
     matrix<TestType> x = filled<TestType>(q, n, 9, {b.data(), b.data() + b.size()});
     trsm(q, 1, triangular(filled<TestType>(q, n, n, {a.data(), a.data() + a.size()}), uplo::lower), x);
     const Eigen::MatrixX<TestType> found = Eigen::MatrixX<TestType>::Map(contents(q, x).data(), n, 9);
-    CHECK(test::first_large_residual(kind, a.template cast<test::number>(),
+    CHECK(test::first_large_residual(format, a.template cast<test::number>(),
                                      found.template cast<test::number>(), 1,
                                      b.template cast<test::number>()) == test::no_mismatch);
   }
@@ -129,7 +129,7 @@ TEST_CASE("omatcopy conjugates a square adjoint, and scales in place", "[level3]
 
 TEST_CASE("level 3 orders its launches on an out-of-order queue", "[level3]") {
   queue q = test::make_unordered_queue();
-  check_level3(q, element_kind::f32, 1, 200);
+  check_level3(q, element_format::f32, 1, 200);
 }
 
 TEST_CASE("level 3 refuses wrong arguments", "[level3]") {

@@ -140,13 +140,13 @@ TEST_CASE("threads with a queue each make their first call at once", "[queue]") 
 }
 
 TEST_CASE("a build error carries the compiler's log", "[queue]") {
-  static constexpr std::array<std::string_view, 1> fragments{
-      "__kernel void broken(__global int* x) { *x = no_such_name; }"};
-  static constexpr detail::kernel_source source{"broken", fragments, ""};
+  static constexpr detail::kernels::fragment code{
+      std::string_view{"__kernel void broken(__global int* x) { *x = no_such_name; }"}};
+  static constexpr detail::kernel_source source{{}, "broken", {&code, 1}, {}};
   const queue q = test::make_queue();
   std::string log;
   try {
-    detail::state_of(q).kernels.get({&source});
+    detail::state_of(q).stream.prepare({&source});
   } catch (const build_error& failure) {
     log = failure.log();
   }

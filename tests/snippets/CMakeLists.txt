@@ -21,7 +21,7 @@ endforeach()
 file(CONFIGURE OUTPUT fragments.cpp CONTENT "${fragments}" @ONLY)
 
 add_library(gblas_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/fragments.cpp ${programs})
-target_link_libraries(gblas_snippets PRIVATE gblas::gblas Eigen3::Eigen)
+target_link_libraries(gblas_snippets PRIVATE gblas::compiled Eigen3::Eigen)
 target_include_directories(gblas_snippets PRIVATE .)
 target_compile_options(gblas_snippets PRIVATE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
 set_target_properties(gblas_snippets PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

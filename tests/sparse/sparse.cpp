@@ -8,7 +8,7 @@
 using namespace gblas;
 using sparse::status;
 using test::contents;
-using test::element_kind;
+using test::element_format;
 using test::filled;
 using test::sparse_arrays;
 using test::sparse_format;
@@ -22,15 +22,16 @@ void use_small_tiles(queue& q) {
   shapes.sparse_loads = shapes.sparse_matrix_loads = shapes.check_loads = 2;
 }
 
-void check_corruptions(queue& q, element_kind kind, int turns, std::int64_t largest) {
+void check_corruptions(queue& q, element_format format, int turns, std::int64_t largest) {
   test::check_each(
-      q, kind, [](const test::random_call& call, int routine) { check_sparse(call, 15 + routine); }, 5, turns,
-      largest);
+      q, format, [](const test::random_call& call, int routine) { check_sparse(call, 15 + routine); }, 5,
+      turns, largest);
 }
 
 /// Plants the fault at an entry that has one before it in its line, and one after it unless it is the last.
 void plant(sparse_arrays& a, status fault, std::size_t entry) {
-  const std::size_t before = entry - (a.format == sparse_format::ell ? static_cast<std::size_t>(a.lines) : 1);
+  const std::size_t before =
+      entry - (a.arrangement == sparse_format::ell ? static_cast<std::size_t>(a.lines) : 1);
   test::number& value = a.values[entry * static_cast<std::size_t>(a.height * a.width)];
   if (fault == status::index_out_of_range) a.indices[entry] = a.others + a.base;
   if (fault == status::entry_after_padding) a.indices[before] = -1;
@@ -56,12 +57,12 @@ TEMPLATE_TEST_CASE("sparse routines match Eigen", "[sparse]", f32, f64, c32, c64
 TEST_CASE("sparse routines match Eigen across many tiles", "[sparse]") {
   queue q = test::make_unordered_queue();
   use_small_tiles(q);
-  test::check_each(q, element_kind::f32, test::check_sparse, test::sparse_routines, 8, 350);
+  test::check_each(q, element_format::f32, test::check_sparse, test::sparse_routines, 8, 350);
 }
 
 TEST_CASE("check finds the first fault of corrupted arrays", "[sparse]") {
   queue q = test::make_queue();
-  check_corruptions(q, element_kind::c32, 150, 120);
+  check_corruptions(q, element_format::c32, 150, 120);
 }
 
 TEMPLATE_TEST_CASE("small sparse matrices, and corrupted ones", "[.oclgrind]", f32, c32) {
@@ -71,28 +72,28 @@ TEMPLATE_TEST_CASE("small sparse matrices, and corrupted ones", "[.oclgrind]", f
   test::check_each(q, TestType::input, test::check_sparse, 15, 1, 24);
 }
 
-TEST_CASE("each fault is found at the first, a middle and the last place of each format", "[sparse]") {
+TEST_CASE("each fault is found at the first, a middle and the last place of each arrangement", "[sparse]") {
   queue q = test::make_queue();
   std::mt19937 engine{1};
   constexpr std::int64_t n = 900;
   for (int variant = 0; variant < 10; ++variant) {
-    const auto format = static_cast<sparse_format>(variant % 5);
-    const std::int64_t side = format == sparse_format::bsr ? 2 : 1;
+    const auto arrangement = static_cast<sparse_format>(variant % 5);
+    const std::int64_t side = arrangement == sparse_format::bsr ? 2 : 1;
     // Each line from the third on has three entries and ends on the diagonal, but the last has none.
     test::line_lists lists(n);
     for (std::int64_t line = 2; line < n - 1; ++line)
       lists[static_cast<std::size_t>(line)] = {line - 2, line - 1, line};
     sparse_arrays valid = test::with_entries(
-        {format, element_kind::c32, 2, n, n, side, side, layout::col_major, variant % 2,
-         sparse::structure::hermitian, format == sparse_format::csc ? uplo::upper : uplo::lower},
+        {arrangement, element_format::c32, 2, n, n, side, side, layout::col_major, variant % 2,
+         sparse::structure::hermitian, arrangement == sparse_format::csc ? uplo::upper : uplo::lower},
         lists, engine);
     valid.sorted = variant < 5;
     REQUIRE(checked_on_device(q, valid).ok());
     for (const std::int64_t line : {std::int64_t{2}, n / 2, n - 2}) {
-      const std::int64_t entry = format == sparse_format::ell ? 2 * n + line : 3 * (line - 2) + 2;
+      const std::int64_t entry = arrangement == sparse_format::ell ? 2 * n + line : 3 * (line - 2) + 2;
       for (auto fault = status::index_out_of_range; fault <= status::diagonal_not_real;
            fault = static_cast<status>(static_cast<int>(fault) + 1)) {
-        if (fault == status::entry_after_padding && format != sparse_format::ell) continue;
+        if (fault == status::entry_after_padding && arrangement != sparse_format::ell) continue;
         INFO("variant " << variant << ", line " << line << ", fault " << static_cast<int>(fault));
         sparse_arrays a = valid;
         plant(a, fault, static_cast<std::size_t>(entry));
@@ -100,7 +101,8 @@ TEST_CASE("each fault is found at the first, a middle and the last place of each
         const bool is_allowed = fault == status::wrong_order && !a.sorted;
         CHECK(found.status == (is_allowed ? first_fault(a).status : fault));
         if (!is_allowed)
-          CHECK((found.position == entry && (format == sparse_format::csc ? found.col : found.row) == line));
+          CHECK((found.position == entry &&
+                 (arrangement == sparse_format::csc ? found.col : found.row) == line));
       }
     }
     if (!valid.has_offsets()) continue;

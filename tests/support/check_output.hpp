@@ -7,10 +7,10 @@ namespace test {
 
 /// Fetches a test_matrix or a test_vector, and checks its first item and the cells around it.
 template <class Output>
-void check_output(gblas::queue& q, element_kind kind, Output& output, const expectation& expected,
+void check_output(gblas::queue& q, element_format format, Output& output, const expectation& expected,
                   bool is_exact = false) {
   CHECK(output.fetch(q));
-  CHECK(first_mismatch(expected, output.item(), kind, is_exact) == no_mismatch);
+  CHECK(first_mismatch(expected, output.item(), format, is_exact) == no_mismatch);
 }
 
 template <class Output>

@@ -3,6 +3,10 @@
 #include <gblas/gblas.hpp>
 #include <iostream>
 
+#include "gblas/backend/opencl/backend.hpp"
+#include "gblas/backend/opencl/device_choice.hpp"
+#include "gblas/drivers/gemm/gemm.hpp"
+#include "gblas/runtime/rehearsal.hpp"
 #include "skips.hpp"
 
 namespace test {
@@ -16,8 +20,7 @@ inline void use_shapes(gblas::queue& q, shapes wanted) {
   gblas::detail::device_facts pretended = state.facts;
   pretended.is_cpu = wanted == shapes::cpu;
   state.streaming = default_streaming(pretended);
-  state.force(
-      {.path = wanted == shapes::cpu ? gblas::detail::gemm_path::cpu : gblas::detail::gemm_path::tiled});
+  state.force({.loop = wanted == shapes::cpu ? &gblas::detail::cpu_loop : &gblas::detail::tiled_loop});
 }
 
 inline shapes shapes_from_environment() {
@@ -39,10 +42,10 @@ inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   }();
   gblas::queue q{first->context(), first->device(), options};
   use_shapes(q, shapes_from_environment());
-  for (const auto path :
-       {gblas::detail::gemm_path::tiled, gblas::detail::gemm_path::mma, gblas::detail::gemm_path::wgmma}) {
-    if (gblas::detail::is_keyword(gblas::detail::environment("GBLAS_TEST_PATH"), name_of(path)))
-      gblas::detail::state_of(q).force({.path = path});
+  for (const gblas::detail::main_loop* loop : gblas::detail::main_loops) {
+    if (!loop->is_for_cpus &&
+        gblas::detail::is_keyword(gblas::detail::environment("GBLAS_TEST_PATH"), loop->name))
+      gblas::detail::state_of(q).force({.loop = loop});
   }
   return q;
 }
@@ -69,16 +72,15 @@ inline gblas::queue make_unordered_queue() {
   return q;
 }
 
-inline bool supports(const gblas::queue& q, gblas::detail::element_kind kind) {
-  return !facts_of(kind).needs_fp64 || gblas::detail::state_of(q).facts.has_fp64;
+inline bool supports(const gblas::queue& q, gblas::detail::element_format format) {
+  return !facts_of(format).needs_fp64 || gblas::detail::state_of(q).facts.has_fp64;
 }
 
-/// Whether the device would run a plain product of this type on that path.
-inline bool offers(const gblas::queue& q, gblas::detail::gemm_path path, gblas::detail::element_kind kind,
-                   gblas::math mode = gblas::math::standard) {
-  const gblas::detail::gemm_problem problem{
-      .input = kind, .output = kind, .m = 8, .n = 8, .k = 512, .math = mode};
-  return plan_path(path, problem, gblas::detail::state_of(q).facts, 0, {}).has_value();
+/// Whether the device would run a plain product of this type on that main loop.
+inline bool offers(const gblas::queue& q, const gblas::detail::main_loop* loop,
+                   gblas::detail::element_format format, gblas::math mode = gblas::math::standard) {
+  return offers(*loop, gblas::detail::in_format(format, {.m = 8, .n = 8, .k = 512, .math = mode}),
+                gblas::detail::state_of(q).facts);
 }
 
 template <class T>

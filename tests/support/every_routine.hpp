@@ -15,10 +15,10 @@ struct routine_group {
 };
 
 inline void check_random_gemm(const random_call& call, int routine) {
-  gemm_case product = random_gemm_case(call.kind, call.kind, call.largest, call.engine);
+  gemm_case product = random_gemm_case(call.format, call.format, call.largest, call.engine);
   product.fill = call.spiced(values::uniform);
   // What a complex infinity gives is not specified.
-  if (call.has_special_values && routine == 0 && !facts_of(call.kind).is_complex)
+  if (call.has_special_values && routine == 0 && !facts_of(call.format).is_complex)
     product.fill = values::not_all_finite;
   check_gemm(call.q, product);
 }
@@ -40,13 +40,13 @@ inline constexpr auto routine_groups = [] {
                                        {family::sparse, check_sparse, sparse_routines, 2}});
 }();
 
-inline bool has_type(const routine_group& group, element_kind kind) {
-  return group.family != gblas::kernel_family::sparse || facts_of(kind).bytes > 2;
+inline bool has_type(const routine_group& group, element_format format) {
+  return group.family != gblas::kernel_family::sparse || facts_of(format).bytes > 2;
 }
 
-inline void check_every_routine(gblas::queue& q, element_kind kind, int64_t largest) {
+inline void check_every_routine(gblas::queue& q, element_format format, int64_t largest) {
   for (const routine_group& group : routine_groups) {
-    if (has_type(group, kind)) check_each(q, kind, group.check, group.routines, 1, largest * group.scale);
+    if (has_type(group, format)) check_each(q, format, group.check, group.routines, 1, largest * group.scale);
   }
 }
 

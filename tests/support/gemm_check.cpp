@@ -70,7 +70,7 @@ void call_gemm(gblas::queue& q, const gemm_case& product, const operands& with) 
   gblas::gemm_options<Output> options{.activation = product.activation, .math = product.math};
   const auto bias_of = [&]<class T>(T) {
     const auto cells = reversed(with.bias.view<const T>().row(0));
-    return product.bias == bias_axis::rows ? per_row(cells) : per_column(cells);
+    return product.bias == bias_axis::per_row ? per_row(cells) : per_column(cells);
   };
   if (product.bias != bias_axis::none)
     options.bias =
@@ -117,9 +117,9 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
                 {q, product.output, product.m, product.n, count, product.c,
                  all_zero(betas) ? values::not_a_number : product.fill, engine},
                 {q,
-                 product.has_wide_bias ? element_kind::f32 : product.output,
+                 product.has_wide_bias ? element_format::f32 : product.output,
                  1,
-                 product.bias == bias_axis::rows ? product.m : product.n,
+                 product.bias == bias_axis::per_row ? product.m : product.n,
                  1,
                  {.conjugated = true, .offset = 1, .gap = 2},
                  product.fill,
@@ -131,9 +131,9 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
     (product.output == product.input ? call_gemm<T, T> : call_gemm<T, gblas::compute_t<T>>)(q, product, with);
   });
 
-  // A right result from a lower path must not hide a vendor path's failure.
+  // A right result from an earlier main loop must not hide a vendor loop's failure.
   const gblas::detail::device_facts& after = gblas::detail::state_of(q).facts;
-  REQUIRE((after.allows_mma == before.allows_mma && after.allows_wgmma == before.allows_wgmma));
+  REQUIRE(after.barred_loops == before.barred_loops);
   REQUIRE(with.c.fetch(q));
   for (int64_t item = 0; item < count; ++item) {
     INFO("item " << item);
@@ -141,8 +141,8 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
     expectation expected = expect_product(product.input, alphas[index], with.a.item(item), with.b.item(item),
                                           betas[index], old_c.item(item));
     const host_matrix bias = with.bias.item(0).reverse();
-    if (product.bias == bias_axis::rows) expected.add(bias.transpose().replicate(1, product.n));
-    if (product.bias == bias_axis::columns) expected.add(bias.replicate(product.m, 1));
+    if (product.bias == bias_axis::per_row) expected.add(bias.transpose().replicate(1, product.n));
+    if (product.bias == bias_axis::per_column) expected.add(bias.replicate(product.m, 1));
     expected.activate(product.activation);
     expected.has_special_inputs = product.fill == values::not_all_finite;
     // Each factor of a term is rounded, by at most 2^-11.
@@ -155,7 +155,8 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
   return with.c.bytes();
 }
 
-gemm_case random_gemm_case(element_kind input, element_kind output, int64_t largest, std::mt19937& engine) {
+gemm_case random_gemm_case(element_format input, element_format output, int64_t largest,
+                           std::mt19937& engine) {
   const auto below = [&](int64_t bound) {
     return static_cast<int64_t>(engine() % static_cast<unsigned>(bound));
   };
@@ -165,9 +166,10 @@ gemm_case random_gemm_case(element_kind input, element_kind output, int64_t larg
                    static_cast<spacing>(below(spacings))};
   };
   const auto coefficient = [&] {
-    const int64_t kind = below(6);
-    return kind < 2 ? number{static_cast<double>(kind)}
-                    : number{static_cast<double>(below(33) - 16) / 8, static_cast<double>(below(9) - 4) / 4};
+    const int64_t format = below(6);
+    return format < 2
+               ? number{static_cast<double>(format)}
+               : number{static_cast<double>(below(33) - 16) / 8, static_cast<double>(below(9) - 4) / 4};
   };
   gemm_case product{input,    output,   size(),   size(),        size(),
                     place(4), place(4), place(3), coefficient(), coefficient()};

@@ -12,8 +12,8 @@ enum class given { on_host, on_device, per_item_on_host, per_item_on_device };
 
 /// One call of gemm. Whatever a zero coefficient hides is NaN.
 struct gemm_case {
-  element_kind input = element_kind::f32;
-  element_kind output = input;
+  element_format input = element_format::f32;
+  element_format output = input;
   int64_t m = 1;
   int64_t n = 1;
   int64_t k = 1;
@@ -41,7 +41,8 @@ struct gemm_case {
 std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product);
 
 /// Random sizes up to `largest`, storage, coefficients and batches.
-gemm_case random_gemm_case(element_kind input, element_kind output, int64_t largest, std::mt19937& engine);
+gemm_case random_gemm_case(element_format input, element_format output, int64_t largest,
+                           std::mt19937& engine);
 
 }  // namespace test
 

@@ -26,7 +26,7 @@ gemm_case stored_as(int variant, gemm_case product) {
   return product;
 }
 
-void check_edges(queue& q, detail::gemm_override wish, const gemm_tile& tile, const gemm_case& types,
+void check_edges(queue& q, detail::gemm_wish wish, const gemm_tile& tile, const gemm_case& types,
                  int variant) {
   INFO("tile " << tile.m << "x" << tile.n << "x" << tile.k << ", variant " << variant);
   const auto sized = [&](std::int64_t m, std::int64_t n, std::int64_t k) {

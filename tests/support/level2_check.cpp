@@ -27,15 +27,15 @@ void check_batched_gemv(const random_call& call) {
   std::vector<expectation> expected;
   for (int64_t item = 0; item < count; ++item) {
     alphas.push_back(static_cast<double>(item) - 2);
-    expected.push_back(expect_product(call.kind, alphas.back(), a.item(shares_a ? 0 : item), x.item(item),
+    expected.push_back(expect_product(call.format, alphas.back(), a.item(shares_a ? 0 : item), x.item(item),
                                       0.5, y.item(item)));
   }
-  with_type(call.kind, [&]<class T>(T) {
+  with_type(call.format, [&]<class T>(T) {
     gemv(call.q, gblas::per_item(alphas), a.batch<T>(), x.batch<T>(), 0.5, y.batch<T>());
   });
   CHECK(y.fetch(call.q));
   for (std::size_t item = 0; item < expected.size(); ++item)
-    CHECK(first_mismatch(expected[item], y.item(static_cast<int64_t>(item)), call.kind, false) ==
+    CHECK(first_mismatch(expected[item], y.item(static_cast<int64_t>(item)), call.format, false) ==
           no_mismatch);
 }
 
@@ -43,17 +43,17 @@ void check_batched_gemv(const random_call& call) {
 
 void check_matvec(const random_call& call, int routine) {
   if (routine == 8) return check_batched_gemv(call);
-  const structure kind = routine < 2 ? general : routine < 5 ? symmetric : hermitian;
+  const structure format = routine < 2 ? general : routine < 5 ? symmetric : hermitian;
   const auto cells = static_cast<packing>(routine < 2 ? routine : (routine - 2) % 3);
   const int64_t rows = call.size();
-  const int64_t cols = kind == general ? call.size() : rows;
-  const test_coefficient alpha{call.q, call.kind, call.engine};
-  const test_coefficient beta{call.q, call.kind, call.engine};
-  const test_matrix a = call.matrix(rows, cols, random_call::behind(alpha), kind, 1, cells);
+  const int64_t cols = format == general ? call.size() : rows;
+  const test_coefficient alpha{call.q, call.format, call.engine};
+  const test_coefficient beta{call.q, call.format, call.engine};
+  const test_matrix a = call.matrix(rows, cols, random_call::behind(alpha), format, 1, cells);
   const test_vector x = call.vector(cols, random_call::behind(alpha));
   test_vector y = call.vector(rows, random_call::behind(beta));
   gblas::queue& q = call.q;
-  with_type(call.kind, [&]<class T>(T) {
+  with_type(call.format, [&]<class T>(T) {
     const auto [first, second, u, v] =
         std::tuple{alpha.as<T>(), beta.as<T>(), x.view<const T>(), y.view<T>()};
     if (routine == 0) gemv(q, first, a.view<const T>(), u, second, v);
@@ -66,8 +66,8 @@ void check_matvec(const random_call& call, int routine) {
     if (routine == 7) hpmv(q, first, a.structured<T, hermitian, packed>(), u, second, v);
   });
   if (cols == 0 || (alpha.value() == 0.0 && beta.value() == 1.0)) return check_untouched(q, y);
-  check_output(q, call.kind, y,
-               expect_product(call.kind, alpha.value(), a.item(), x.item(), beta.value(), y.item()));
+  check_output(q, call.format, y,
+               expect_product(call.format, alpha.value(), a.item(), x.item(), beta.value(), y.item()));
 }
 
 void check_triangular(const random_call& call, int routine) {
@@ -78,7 +78,7 @@ void check_triangular(const random_call& call, int routine) {
   test_vector x = call.vector(n);
   const host_matrix before = x.item();
   gblas::queue& q = call.q;
-  with_type(call.kind, [&]<class T>(T) {
+  with_type(call.format, [&]<class T>(T) {
     if (routine == 0) trmv(q, a.structured<T, triangular>(), x.view<T>());
     if (routine == 1) tbmv(q, a.structured<T, triangular, band>(), x.view<T>());
     if (routine == 2) tpmv(q, a.structured<T, triangular, packed>(), x.view<T>());
@@ -87,23 +87,23 @@ void check_triangular(const random_call& call, int routine) {
     if (routine == 5) tpsv(q, a.structured<T, triangular, packed>(), x.view<T>());
   });
   if (!solves)
-    return check_output(q, call.kind, x, expect_product(call.kind, 1, a.item(), before, 0, before));
+    return check_output(q, call.format, x, expect_product(call.format, 1, a.item(), before, 0, before));
   CHECK(x.fetch(q));
-  CHECK(first_large_residual(call.kind, a.item(), x.item(), 1, before) == no_mismatch);
+  CHECK(first_large_residual(call.format, a.item(), x.item(), 1, before) == no_mismatch);
 }
 
 void check_update(const random_call& call, int routine) {
-  const structure kind = routine < 2 ? general : routine < 6 ? symmetric : hermitian;
-  const bool is_rank_two = kind != general && routine % 2 == 1;
+  const structure format = routine < 2 ? general : routine < 6 ? symmetric : hermitian;
+  const bool is_rank_two = format != general && routine % 2 == 1;
   const int64_t rows = call.size();
-  const int64_t cols = kind == general ? call.size() : rows;
-  const test_coefficient alpha{call.q, call.kind, call.engine, kind == hermitian && !is_rank_two};
+  const int64_t cols = format == general ? call.size() : rows;
+  const test_coefficient alpha{call.q, call.format, call.engine, format == hermitian && !is_rank_two};
   const test_vector x = call.vector(rows, random_call::behind(alpha));
   const test_vector y = call.vector(cols, random_call::behind(alpha));
   test_matrix a =
-      call.matrix(rows, cols, values::uniform, kind, 1, routine >= 2 && routine % 4 < 2 ? packed : full);
+      call.matrix(rows, cols, values::uniform, format, 1, routine >= 2 && routine % 4 < 2 ? packed : full);
   gblas::queue& q = call.q;
-  with_type(call.kind, [&]<class T>(T) {
+  with_type(call.format, [&]<class T>(T) {
     const auto [u, v] = std::pair{x.view<const T>(), y.view<T>()};
     if (routine == 0) geru(q, alpha.as<T>(), u, v, a.view<T>());
     if (routine == 1) gerc(q, alpha.as<T>(), u, v, a.view<T>());
@@ -121,17 +121,17 @@ void check_update(const random_call& call, int routine) {
   host_matrix left(rows, 2);
   host_matrix right(cols, 2);
   left.col(0) = alpha.value() * x.item();
-  right.col(0) = kind == general || is_rank_two ? y.item() : x.item();
+  right.col(0) = format == general || is_rank_two ? y.item() : x.item();
   if (is_rank_two) {
-    left.col(1) = (kind == hermitian ? std::conj(alpha.value()) : alpha.value()) * y.item();
+    left.col(1) = (format == hermitian ? std::conj(alpha.value()) : alpha.value()) * y.item();
     right.col(1) = x.item();
   }
-  if (kind == hermitian || routine == 1) right = right.conjugate().eval();
+  if (format == hermitian || routine == 1) right = right.conjugate().eval();
   const int rank = is_rank_two ? 2 : 1;
   check_output(
-      q, call.kind, a,
-      expect_product(call.kind, 1, left.leftCols(rank), right.leftCols(rank).transpose(), 1, a.item()));
-  if (kind == hermitian) CHECK(a.item().diagonal().imag().isZero(0));
+      q, call.format, a,
+      expect_product(call.format, 1, left.leftCols(rank), right.leftCols(rank).transpose(), 1, a.item()));
+  if (format == hermitian) CHECK(a.item().diagonal().imag().isZero(0));
 }
 
 }  // namespace test

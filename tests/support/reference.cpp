@@ -14,10 +14,10 @@ struct precision {
   double subnormal_step;
 };
 
-precision precision_of(element_kind kind) {
-  if (kind == element_kind::f16) return {0x1p-10, 0x1p-24};
-  if (kind == element_kind::bf16) return {0x1p-7, 0x1p-133};
-  return facts_of(kind).needs_fp64 ? precision{0x1p-52, 0x1p-1074} : precision{0x1p-23, 0x1p-149};
+precision precision_of(element_format format) {
+  if (format == element_format::f16) return {0x1p-10, 0x1p-24};
+  if (format == element_format::bf16) return {0x1p-7, 0x1p-133};
+  return facts_of(format).needs_fp64 ? precision{0x1p-52, 0x1p-1074} : precision{0x1p-23, 0x1p-149};
 }
 
 template <class Real>
@@ -49,14 +49,14 @@ void expectation::activate(gblas::activation function) {
   }
 }
 
-expectation expect_product(element_kind kind, number alpha, const host_matrix& a, const host_matrix& b,
+expectation expect_product(element_format format, number alpha, const host_matrix& a, const host_matrix& b,
                            number beta, const host_matrix& c) {
   expectation sum;
   sum.exact.setZero(c.rows(), c.cols());
   sum.magnitude.setZero(c.rows(), c.cols());
   if (alpha != 0.0 && a.cols() > 0) {
-    (facts_of(kind).needs_fp64 ? add_product<long double>
-                               : add_product<double>)(sum, facts_of(kind).is_complex, alpha, a, b);
+    (facts_of(format).needs_fp64 ? add_product<long double>
+                                 : add_product<double>)(sum, facts_of(format).is_complex, alpha, a, b);
     sum.magnitude += std::abs(alpha) * (Eigen::MatrixXd{a.cwiseAbs()} * Eigen::MatrixXd{b.cwiseAbs()});
   }
   if (beta != 0.0) {
@@ -66,11 +66,11 @@ expectation expect_product(element_kind kind, number alpha, const host_matrix& a
   return sum;
 }
 
-std::string first_mismatch(const expectation& expected, const host_matrix& found, element_kind output,
+std::string first_mismatch(const expectation& expected, const host_matrix& found, element_format output,
                            bool is_exact) {
   const precision stored = precision_of(output);
   const bool is_narrow = facts_of(output).bytes == 2;
-  const double sum_epsilon = precision_of(is_narrow ? element_kind::f32 : output).epsilon;
+  const double sum_epsilon = precision_of(is_narrow ? element_format::f32 : output).epsilon;
   for (Eigen::Index col = 0; col < found.cols(); ++col) {
     for (Eigen::Index row = 0; row < found.rows(); ++row) {
       const wide exact = expected.exact(row, col);
@@ -96,17 +96,17 @@ std::string first_mismatch(const expectation& expected, const host_matrix& found
   return {};
 }
 
-std::string first_large_residual(element_kind kind, const host_matrix& a, const host_matrix& x, number alpha,
-                                 const host_matrix& b) {
+std::string first_large_residual(element_format format, const host_matrix& a, const host_matrix& x,
+                                 number alpha, const host_matrix& b) {
   if (!x.allFinite()) return "the solution is not finite";
-  expectation residual = expect_product(kind, -1, a, x, alpha, b);
-  const bool is_narrow = facts_of(kind).bytes == 2;
+  expectation residual = expect_product(format, -1, a, x, alpha, b);
+  const bool is_narrow = facts_of(format).bytes == 2;
   if (is_narrow) {
-    residual.factor_error = precision_of(kind).epsilon;
-    residual.magnitude.array() += precision_of(kind).subnormal_step / residual.factor_error;
+    residual.factor_error = precision_of(format).epsilon;
+    residual.magnitude.array() += precision_of(format).subnormal_step / residual.factor_error;
   }
-  return first_mismatch(residual, host_matrix::Zero(b.rows(), b.cols()), is_narrow ? element_kind::f32 : kind,
-                        false);
+  return first_mismatch(residual, host_matrix::Zero(b.rows(), b.cols()),
+                        is_narrow ? element_format::f32 : format, false);
 }
 
 }  // namespace test

@@ -9,7 +9,7 @@
 
 namespace test {
 
-using gblas::detail::element_kind;
+using gblas::detail::element_format;
 using number = std::complex<double>;
 
 /// Holds the values of every element type exactly.
@@ -28,21 +28,21 @@ struct expectation {
   void activate(gblas::activation function);
 };
 
-/// alpha * A * B + beta * C in a type wider than `kind`. A zero coefficient hides its operands, as in BLAS.
-expectation expect_product(element_kind kind, number alpha, const host_matrix& a, const host_matrix& b,
+/// alpha * A * B + beta * C in a type wider than `format`. A zero coefficient hides its operands, as in BLAS.
+expectation expect_product(element_format format, number alpha, const host_matrix& a, const host_matrix& b,
                            number beta, const host_matrix& c);
 
-/// Describes the first element of alpha * B - A * X that is larger than rounding X to `kind` and the sums
+/// Describes the first element of alpha * B - A * X that is larger than rounding X to `format` and the sums
 /// would make it. Empty if there is none.
-std::string first_large_residual(element_kind kind, const host_matrix& a, const host_matrix& x, number alpha,
-                                 const host_matrix& b);
+std::string first_large_residual(element_format format, const host_matrix& a, const host_matrix& x,
+                                 number alpha, const host_matrix& b);
 
 /// To compare with, so that a failed check prints the description.
 inline const std::string no_mismatch;
 
 /// Describes the first element with |error| > eps_out * |exact| + 8 * eps_sum * magnitude + one subnormal
 /// step. Empty if there is none. With `is_exact` the only error allowed is the rounding to `output`.
-std::string first_mismatch(const expectation& expected, const host_matrix& found, element_kind output,
+std::string first_mismatch(const expectation& expected, const host_matrix& found, element_format output,
                            bool is_exact);
 
 }  // namespace test

@@ -18,7 +18,7 @@ std::pair<int64_t, int64_t> place_of(const sparse_arrays& a, int64_t line, int64
   const bool is_by_rows = a.block_layout == gblas::layout::row_major;
   const int64_t down = line * a.height + (is_by_rows ? cell / a.width : cell % a.height);
   const int64_t across = other * a.width + (is_by_rows ? cell % a.width : cell / a.height);
-  return a.format == sparse_format::csc ? std::pair{across, down} : std::pair{down, across};
+  return a.arrangement == sparse_format::csc ? std::pair{across, down} : std::pair{down, across};
 }
 
 bool is_in_wrong_triangle(const sparse_arrays& a, int64_t line, int64_t other) {
@@ -56,7 +56,7 @@ status value_fault(const sparse_arrays& a, int64_t entry, int64_t line, int64_t 
 }
 
 report entry_fault(const sparse_arrays& a) {
-  const bool is_ell = a.format == sparse_format::ell;
+  const bool is_ell = a.arrangement == sparse_format::ell;
   const auto place = [&](int64_t entry) {
     return std::pair{a.line_of(entry),
                      static_cast<int64_t>(static_cast<std::uint64_t>(a.indices[at(entry)]) - at(a.base))};
@@ -82,9 +82,9 @@ report entry_fault(const sparse_arrays& a) {
 }  // namespace
 
 int64_t sparse_arrays::line_of(int64_t entry) const {
-  if (format == sparse_format::coo)
+  if (arrangement == sparse_format::coo)
     return static_cast<int64_t>(static_cast<std::uint64_t>(offsets[at(entry)]) - at(base));
-  if (format == sparse_format::ell) return entry % lines;
+  if (arrangement == sparse_format::ell) return entry % lines;
   return std::upper_bound(offsets.begin(), offsets.end(), entry + base) - offsets.begin() - 1;
 }
 
@@ -100,33 +100,34 @@ sparse_arrays with_entries(sparse_arrays a, line_lists lists, std::mt19937& engi
     if (a.has_offsets()) a.offsets.push_back(a.base + std::ssize(places));
     longest = std::max(longest, list.size());
   }
-  if (a.format == sparse_format::coo && !a.sorted) std::shuffle(places.begin(), places.end(), engine);
-  if (a.format == sparse_format::ell) places.clear();
-  for (std::size_t cell = 0; a.format == sparse_format::ell && cell < longest * lists.size(); ++cell) {
+  if (a.arrangement == sparse_format::coo && !a.sorted) std::shuffle(places.begin(), places.end(), engine);
+  if (a.arrangement == sparse_format::ell) places.clear();
+  for (std::size_t cell = 0; a.arrangement == sparse_format::ell && cell < longest * lists.size(); ++cell) {
     const std::vector<int64_t>& list = lists[cell % lists.size()];
     places.emplace_back(cell % lists.size(),
                         cell / lists.size() < list.size() ? list[cell / lists.size()] : -1);
   }
   for (const auto& [line, other] : places) {
-    if (a.format == sparse_format::coo) a.offsets.push_back(line + a.base);
+    if (a.arrangement == sparse_format::coo) a.offsets.push_back(line + a.base);
     a.indices.push_back(other < 0 ? -1 : other + a.base);
     for (int64_t cell = 0; cell < a.height * a.width; ++cell) {
       // Exact in float, and sometimes an explicit zero.
       const auto draw = [&] { return static_cast<double>(engine() % 33) / 16 - 1; };
       const auto [row, col] = place_of(a, line, other, cell);
       const bool is_real =
-          !facts_of(a.kind).is_complex || (a.structure == structure::hermitian && row == col);
+          !facts_of(a.format).is_complex || (a.structure == structure::hermitian && row == col);
       a.values.push_back(other < 0 ? number{NAN} : number{draw(), is_real ? 0 : draw()});
     }
   }
   return a;
 }
 
-sparse_arrays random_sparse(sparse_format format, element_kind kind, int64_t largest, std::mt19937& engine) {
+sparse_arrays random_sparse(sparse_format arrangement, element_format format, int64_t largest,
+                            std::mt19937& engine) {
   const auto below = [&](int64_t bound) { return static_cast<int64_t>(engine() % at(bound)); };
   const auto size = [&] { return below(12) == 0 ? below(2) : 1 + below(largest); };
-  sparse_arrays a{format, kind, static_cast<int>(below(3)), size(), size()};
-  if (format == sparse_format::bsr) {
+  sparse_arrays a{arrangement, format, static_cast<int>(below(3)), size(), size()};
+  if (arrangement == sparse_format::bsr) {
     a.height = 1 + below(3);
     a.width = 1 + below(3);
     a.block_layout = static_cast<gblas::layout>(below(2));
@@ -160,7 +161,7 @@ void corrupt(sparse_arrays& a, std::mt19937& engine) {
     if (words.empty()) continue;
     if (target >= 6) {
       const std::array<number, 5> strange{NAN, HUGE_VAL, -HUGE_VAL, number{1, NAN}, number{1, 1}};
-      a.values[engine() % a.values.size()] = strange[engine() % (facts_of(a.kind).is_complex ? 5 : 3)];
+      a.values[engine() % a.values.size()] = strange[engine() % (facts_of(a.format).is_complex ? 5 : 3)];
       continue;
     }
     const bool is_wide = a.widths == 2 || (a.widths == 1 && target < 2 && a.has_offsets());
@@ -182,7 +183,7 @@ void corrupt(sparse_arrays& a, std::mt19937& engine) {
 report first_fault(const sparse_arrays& a) {
   report found = a.has_offsets() ? offset_fault(a) : report{};
   if (found.ok()) found = entry_fault(a);
-  if (a.format == sparse_format::csc) std::swap(found.row, found.col);
+  if (a.arrangement == sparse_format::csc) std::swap(found.row, found.col);
   return found;
 }
 

@@ -12,8 +12,8 @@ using gblas::detail::sparse_format;
 
 /// A sparse matrix's arrays on the host. A line is a row, or a column of CSC, and sizes count blocks.
 struct sparse_arrays {
-  sparse_format format = sparse_format::csr;
-  element_kind kind = element_kind::f32;
+  sparse_format arrangement = sparse_format::csr;
+  element_format format = element_format::f32;
   /// 0 for 32/32 bits, 1 for 64/32 and 2 for 64/64.
   int widths = 0;
   int64_t lines = 0;
@@ -31,7 +31,7 @@ struct sparse_arrays {
   std::vector<number> values{};
 
   [[nodiscard]] bool has_offsets() const {
-    return format != sparse_format::coo && format != sparse_format::ell;
+    return arrangement != sparse_format::coo && arrangement != sparse_format::ell;
   }
   [[nodiscard]] int64_t line_of(int64_t entry) const;
 };
@@ -42,8 +42,9 @@ using line_lists = std::vector<std::vector<int64_t>>;
 /// Fills in the arrays, shuffled unless `a` is sorted. Entries in the wrong triangle are left out.
 sparse_arrays with_entries(sparse_arrays a, line_lists lists, std::mt19937& engine);
 
-/// A valid matrix of any kind, with empty, short and long lines.
-sparse_arrays random_sparse(sparse_format format, element_kind kind, int64_t largest, std::mt19937& engine);
+/// A valid matrix of any format, with empty, short and long lines.
+sparse_arrays random_sparse(sparse_format arrangement, element_format format, int64_t largest,
+                            std::mt19937& engine);
 
 /// Overwrites a few cells of the arrays with anything.
 void corrupt(sparse_arrays& a, std::mt19937& engine);
@@ -57,7 +58,7 @@ gblas::sparse::report checked_on_device(gblas::queue& q, const sparse_arrays& a)
 /// Compares a product with a vector, a product with a matrix or to_csr() with Eigen. `task` is 0, 1 or 2.
 void check_sparse_task(const random_call& call, const sparse_arrays& a, int task);
 
-/// Each format has those three tasks, and a check of corrupted arrays.
+/// Each arrangement has those three tasks, and a check of corrupted arrays.
 inline constexpr int sparse_routines = 20;
 void check_sparse(const random_call& call, int routine);
 

@@ -31,7 +31,7 @@ void with_typed_view(gblas::queue& q, const sparse_arrays& a, const Visit& visit
   const auto indices = uploaded<Index>(q, a.indices);
   const auto values = uploaded<T>(q, a.values);
   const int64_t entries = std::ssize(a.indices);
-  const bool is_csc = a.format == sparse_format::csc;
+  const bool is_csc = a.arrangement == sparse_format::csc;
   const sparse::shape size{is_csc ? a.others : a.lines,
                            is_csc ? a.lines : a.others,
                            entries,
@@ -42,19 +42,19 @@ void with_typed_view(gblas::queue& q, const sparse_arrays& a, const Visit& visit
   const auto erased = [&](const auto& view) {
     visit(sparse::csr_view<const T, Offset, Index>{view.erased()});
   };
-  if (a.format == sparse_format::csr)
+  if (a.arrangement == sparse_format::csr)
     erased(sparse::csr_view<const T, Offset, Index>{size, rest(offsets), rest(indices), rest(values)});
   if (is_csc)
     erased(sparse::csc_view<const T, Offset, Index>{size, rest(offsets), rest(indices), rest(values)});
-  if (a.format == sparse_format::coo)
+  if (a.arrangement == sparse_format::coo)
     erased(sparse::coo_view<const T, Index>{size, rest(rows), rest(indices), rest(values)});
-  if (a.format == sparse_format::ell) {
+  if (a.arrangement == sparse_format::ell) {
     erased(sparse::ell_view<const T, Index>{{a.lines, a.others, entries / std::max<int64_t>(a.lines, 1),
                                              a.base, a.structure, a.triangle, a.sorted},
                                             rest(indices),
                                             rest(values)});
   }
-  if (a.format == sparse_format::bsr) {
+  if (a.arrangement == sparse_format::bsr) {
     erased(
         sparse::bsr_view<const T, Offset, Index>{{a.lines, a.others, entries, a.height, a.width,
                                                   a.block_layout, a.base, a.structure, a.triangle, a.sorted},
@@ -64,10 +64,10 @@ void with_typed_view(gblas::queue& q, const sparse_arrays& a, const Visit& visit
   }
 }
 
-/// Every format arrives in one view type, so that each test is compiled once.
+/// Every arrangement arrives in one view type, so that each test is compiled once.
 template <class Visit>
 void with_view(gblas::queue& q, const sparse_arrays& a, const Visit& visit) {
-  gblas::detail::with_type(a.kind, [&]<class T>(T) {
+  gblas::detail::with_type(a.format, [&]<class T>(T) {
     if constexpr (!gblas::narrow_element<T>) {
       if (a.widths == 0) with_typed_view<T, int, int>(q, a, visit);
       if (a.widths == 1) with_typed_view<T, int64_t, int>(q, a, visit);
@@ -92,7 +92,7 @@ host_matrix reference_of(const sparse_arrays& a) {
   Eigen::SparseMatrix<number> stored(a.lines * a.height, a.others * a.width);
   if (!triplets.empty()) stored.setFromTriplets(triplets.begin(), triplets.end());
   host_matrix whole = stored;
-  if (a.format == sparse_format::csc) whole.transposeInPlace();
+  if (a.arrangement == sparse_format::csc) whole.transposeInPlace();
   if (a.structure == structure::general) return whole;
   for (int64_t col = 0; col < whole.cols(); ++col) {
     for (int64_t row = 0; row < whole.rows(); ++row) {
@@ -131,8 +131,8 @@ void check_product(const random_call& call, const sparse_arrays& a, const host_m
     multiply(call.q, alpha.as<T>(), turn(view), x.template view<const T>(), beta.as<T>(),
              y.template view<T>());
   });
-  check_output(call.q, a.kind, y,
-               expect_product(a.kind, alpha.value(), whole, x.item(), beta.value(), y.item()));
+  check_output(call.q, a.format, y,
+               expect_product(a.format, alpha.value(), whole, x.item(), beta.value(), y.item()));
 }
 
 }  // namespace
@@ -154,8 +154,8 @@ void check_sparse_task(const random_call& call, const sparse_arrays& a, int task
   host_matrix whole = reference_of(a);
   if (transposes) whole.transposeInPlace();
   if (conjugates) whole = whole.conjugate();
-  const test_coefficient alpha{call.q, a.kind, call.engine};
-  const test_coefficient beta{call.q, a.kind, call.engine};
+  const test_coefficient alpha{call.q, a.format, call.engine};
+  const test_coefficient beta{call.q, a.format, call.engine};
   if (task == 0) {
     check_product(call, a, whole, alpha, beta, turn, call.vector(whole.cols(), random_call::behind(alpha)),
                   call.vector(whole.rows(), random_call::behind(beta)));
@@ -175,12 +175,12 @@ void check_sparse_task(const random_call& call, const sparse_arrays& a, int task
 
 void check_sparse(const random_call& call, int routine) {
   sparse_arrays a =
-      random_sparse(static_cast<sparse_format>(routine % 5), call.kind, call.largest, call.engine);
+      random_sparse(static_cast<sparse_format>(routine % 5), call.format, call.largest, call.engine);
   // Each width is another set of kernels.
-  if (gblas::detail::state_of(call.q).facts.is_cpu || call.kind != element_kind::f32)
-    a.widths = static_cast<int>(call.kind) % 3;
-  INFO("format " << routine % 5 << ", " << a.lines << "x" << a.others << ", " << a.indices.size()
-                 << " entries, structure " << static_cast<int>(a.structure) << ", sorted " << a.sorted);
+  if (gblas::detail::state_of(call.q).facts.is_cpu || call.format != element_format::f32)
+    a.widths = static_cast<int>(call.format) % 3;
+  INFO("arrangement " << routine % 5 << ", " << a.lines << "x" << a.others << ", " << a.indices.size()
+                      << " entries, structure " << static_cast<int>(a.structure) << ", sorted " << a.sorted);
   if (routine < 15) return check_sparse_task(call, a, routine / 5);
   corrupt(a, call.engine);
   const sparse::report found = checked_on_device(call.q, a);

@@ -12,13 +12,13 @@ int turns_for(const gblas::queue& q, int on_cpu, int on_gpu) {
   return gblas::detail::state_of(q).facts.is_cpu ? on_cpu : on_gpu;
 }
 
-test_coefficient::test_coefficient(gblas::queue& q, element_kind kind, std::mt19937& engine, bool is_real)
+test_coefficient::test_coefficient(gblas::queue& q, element_format format, std::mt19937& engine, bool is_real)
     : way_(static_cast<int>(engine() % 3)), cells_(q, 48) {
   const std::array<number, 8> choices{
       0, 1, -1, number{1.5, -0.25}, number{-0.5, 2}, number{0.75, 1}, number{2, 1}, number{-3, 0.5}};
   value_ = choices[engine() % choices.size()];
-  if (is_real || !facts_of(kind).is_complex) value_.imag(0);
-  gblas::detail::with_type(kind, [&]<class T>(T) {
+  if (is_real || !facts_of(format).is_complex) value_.imag(0);
+  gblas::detail::with_type(format, [&]<class T>(T) {
     const auto store = [&]<class Stored>(Stored) {
       const auto value = gblas::detail::converted_to<Stored>(value_);
       upload(q, std::array{value, -value},
@@ -41,7 +41,7 @@ int64_t random_call::size() const {
 test_vector random_call::vector(int64_t size, values fill, int64_t count) const {
   storage how = random_storage(engine);
   if (engine() % 2 == 0) how.layout = gblas::layout::col_major;
-  return {q, kind, size, count, how, spiced(fill), engine};
+  return {q, format, size, count, how, spiced(fill), engine};
 }
 
 test_matrix random_call::matrix(int64_t rows, int64_t cols, values fill, structure shape, int64_t count,
@@ -52,17 +52,17 @@ test_matrix random_call::matrix(int64_t rows, int64_t cols, values fill, structu
   const form part = random_form(shape, cells, largest, engine);
   UNSCOPED_INFO(rows << "x" << cols << ", layout " << static_cast<int>(how.layout) << ", band " << part.lower
                      << "+" << part.upper);
-  return {q, kind, rows, cols, count, how, spiced(fill), engine, part};
+  return {q, format, rows, cols, count, how, spiced(fill), engine, part};
 }
 
-void check_each(gblas::queue& q, element_kind kind, case_checker check, int routines, int turns,
+void check_each(gblas::queue& q, element_format format, case_checker check, int routines, int turns,
                 int64_t largest) {
-  if (!supports(q, kind)) SKIP("the device has no double precision");
+  if (!supports(q, format)) SKIP("the device has no double precision");
   for (int turn = 0; turn < turns * routines; ++turn) {
-    const auto seed = static_cast<unsigned>(turn * 6 + static_cast<int>(kind) + largest * 1000);
+    const auto seed = static_cast<unsigned>(turn * 6 + static_cast<int>(format) + largest * 1000);
     std::mt19937 engine{seed};
     INFO("routine " << turn % routines << ", seed " << seed);
-    check({q, kind, largest, engine}, turn % routines);
+    check({q, format, largest, engine}, turn % routines);
   }
 }
 

@@ -15,7 +15,7 @@ int turns_for(const gblas::queue& q, int on_cpu, int on_gpu);
 /// A coefficient as a number, as a device scalar, or as the negation of one. Sometimes it is 0 or 1.
 class test_coefficient {
  public:
-  test_coefficient(gblas::queue& q, element_kind kind, std::mt19937& engine, bool is_real = false);
+  test_coefficient(gblas::queue& q, element_format format, std::mt19937& engine, bool is_real = false);
 
   [[nodiscard]] number value() const { return value_; }
 
@@ -36,7 +36,7 @@ class test_coefficient {
 
 struct random_call {
   gblas::queue& q;
-  element_kind kind;
+  element_format format;
   /// The longest vector.
   int64_t largest;
   std::mt19937& engine;
@@ -76,7 +76,7 @@ void check_update(const random_call& call, int routine);
 using case_checker = void (*)(const random_call&, int);
 
 /// Runs each routine `turns` times.
-void check_each(gblas::queue& q, element_kind kind, case_checker check, int routines, int turns,
+void check_each(gblas::queue& q, element_format format, case_checker check, int routines, int turns,
                 int64_t largest);
 
 }  // namespace test

@@ -42,13 +42,13 @@ storage random_storage(std::mt19937& engine) {
           .spacing = static_cast<spacing>(engine() % 3)};
 }
 
-form random_form(structure kind, packing cells, int64_t widest, std::mt19937& engine) {
+form random_form(structure format, packing cells, int64_t widest, std::mt19937& engine) {
   const auto width = [&] {
     return std::uniform_int_distribution<int64_t>{0, engine() % 2 == 0 ? 3 : widest}(engine);
   };
-  form part{kind, cells, static_cast<gblas::uplo>(engine() % 2), gblas::diag::non_unit, width(), width()};
-  if (kind == structure::triangular) part.diagonal = static_cast<gblas::diag>(engine() % 2);
-  if (kind != structure::general) (part.triangle == gblas::uplo::upper ? part.lower : part.upper) = 0;
+  form part{format, cells, static_cast<gblas::uplo>(engine() % 2), gblas::diag::non_unit, width(), width()};
+  if (format == structure::triangular) part.diagonal = static_cast<gblas::diag>(engine() % 2);
+  if (format != structure::general) (part.triangle == gblas::uplo::upper ? part.lower : part.upper) = 0;
   return part;
 }
 
@@ -63,9 +63,9 @@ void test_matrix::for_each_position(Visit&& visit) const {
   }
 }
 
-test_matrix::test_matrix(gblas::queue& q, element_kind kind, int64_t rows, int64_t cols, int64_t count,
+test_matrix::test_matrix(gblas::queue& q, element_format format, int64_t rows, int64_t cols, int64_t count,
                          const storage& how, values fill, std::mt19937& engine, const form& part)
-    : kind_(kind),
+    : format_(format),
       shape_{rows, cols, 0, how.offset, how.layout, how.conjugated},
       form_(part),
       is_list_(how.spacing == spacing::list) {
@@ -82,7 +82,7 @@ test_matrix::test_matrix(gblas::queue& q, element_kind kind, int64_t rows, int64
   cells_ = shape_;
   (how.layout == gblas::layout::col_major ? cells_.rows : cells_.cols) = length;
 
-  const auto size = static_cast<std::size_t>(facts_of(kind).bytes);
+  const auto size = static_cast<std::size_t>(facts_of(format).bytes);
   const int64_t item_cells =
       part.packing == packing::packed ? rows * (rows + 1) / 2 : (line_count(shape_) - 1) * shape_.ld + length;
   std::size_t end = size;
@@ -92,7 +92,7 @@ test_matrix::test_matrix(gblas::queue& q, element_kind kind, int64_t rows, int64
   }
   bytes_.assign(end + static_cast<std::size_t>(how.tail) * size, guard);
   if (fill != values::not_a_number) {
-    with_type(kind, [&]<class T>(T value) {
+    with_type(format, [&]<class T>(T value) {
       for_each_position([&](std::size_t start, bool is_diagonal) {
         number drawn = draw(fill, engine);
         if (fill == values::dominant_diagonal)
@@ -125,7 +125,7 @@ std::size_t test_matrix::position(int64_t index, int64_t row, int64_t col) const
     cell = place + (lines_grow ? line * (line + 1) : line * (2 * shape_.rows - line - 1)) / 2;
   }
   return static_cast<std::size_t>((shape_.offset + cell + shifts_[static_cast<std::size_t>(index)]) *
-                                  facts_of(kind_).bytes);
+                                  facts_of(format_).bytes);
 }
 
 host_matrix test_matrix::item(int64_t index) const {
@@ -134,7 +134,7 @@ host_matrix test_matrix::item(int64_t index) const {
   for (int64_t col = 0; col < shape_.cols; ++col) {
     for (int64_t row = 0; row < shape_.rows; ++row) {
       if (!stores(row, col)) continue;
-      number value = decode(kind_, &bytes_[position(index, row, col)]);
+      number value = decode(format_, &bytes_[position(index, row, col)]);
       if (is_hermitian && row == col && std::isnan(value.imag())) value.imag(0);
       if (is_hermitian || form_.structure == structure::symmetric)
         read(col, row) = is_hermitian ? std::conj(value) : value;
@@ -148,13 +148,13 @@ bool test_matrix::fetch(gblas::queue& q) {
   download(q, all_bytes(buffer_, bytes_), bytes_);
   std::vector<std::byte> outside = bytes_;
   for_each_position(
-      [&](std::size_t start, bool) { std::fill_n(&outside[start], facts_of(kind_).bytes, guard); });
+      [&](std::size_t start, bool) { std::fill_n(&outside[start], facts_of(format_).bytes, guard); });
   return std::all_of(outside.begin(), outside.end(), [](std::byte cell) { return cell == guard; });
 }
 
-test_vector::test_vector(gblas::queue& q, element_kind kind, int64_t size, int64_t count, const storage& how,
-                         values fill, std::mt19937& engine)
-    : row_(q, kind, 1, size, count,
+test_vector::test_vector(gblas::queue& q, element_format format, int64_t size, int64_t count,
+                         const storage& how, values fill, std::mt19937& engine)
+    : row_(q, format, 1, size, count,
            {gblas::layout::col_major, how.conjugated, how.offset, how.gap, how.tail, how.spacing}, fill,
            engine),
       is_reversed_(how.layout == gblas::layout::row_major) {}

@@ -6,6 +6,7 @@
 #include <random>
 #include <vector>
 
+#include "gblas/runtime/queue_state.hpp"
 #include "reference.hpp"
 
 namespace test {
@@ -44,12 +45,12 @@ struct form {
 };
 
 storage random_storage(std::mt19937& engine);
-form random_form(structure kind, packing cells, int64_t widest, std::mt19937& engine);
+form random_form(structure format, packing cells, int64_t widest, std::mt19937& engine);
 
 /// A batch of seeded matrices on the device. Every other cell of the buffer is a NaN that must stay as it is.
 class test_matrix {
  public:
-  test_matrix(gblas::queue& q, element_kind kind, int64_t rows, int64_t cols, int64_t count,
+  test_matrix(gblas::queue& q, element_format format, int64_t rows, int64_t cols, int64_t count,
               const storage& how, values fill, std::mt19937& engine, const form& part = {});
 
   /// The storage of a full or banded matrix.
@@ -115,7 +116,7 @@ class test_matrix {
   template <class Visit>
   void for_each_position(Visit&& visit) const;
 
-  element_kind kind_;
+  element_format format_;
   gblas::matrix_shape shape_;
   gblas::matrix_shape cells_;
   form form_;
@@ -129,7 +130,7 @@ class test_matrix {
 class test_vector {
  public:
   /// The stride is 1 more than the gap, and negative if the layout is row-major.
-  test_vector(gblas::queue& q, element_kind kind, int64_t size, int64_t count, const storage& how,
+  test_vector(gblas::queue& q, element_format format, int64_t size, int64_t count, const storage& how,
               values fill, std::mt19937& engine);
 
   template <class T>

@@ -10,8 +10,8 @@ namespace test {
 template <class Input, class Output = Input>
 struct types {
   using type = Input;
-  static constexpr gblas::detail::element_kind input = gblas::detail::kind_of<Input>();
-  static constexpr gblas::detail::element_kind output = gblas::detail::kind_of<Output>();
+  static constexpr gblas::detail::element_format input = gblas::detail::format_of<Input>();
+  static constexpr gblas::detail::element_format output = gblas::detail::format_of<Output>();
 };
 
 }  // namespace test

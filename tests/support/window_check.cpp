@@ -26,8 +26,9 @@ void for_each_tap(const gblas::convolution& g, Visit&& visit) {
 
 test_vector tensor(const random_call& call, int64_t size, values fill) {
   const storage how = random_storage(call.engine);
-  return {call.q, call.kind,  size, 1, {.conjugated = how.conjugated, .offset = how.offset, .tail = how.tail},
-          fill,   call.engine};
+  return {
+      call.q, call.format, size, 1, {.conjugated = how.conjugated, .offset = how.offset, .tail = how.tail},
+      fill,   call.engine};
 }
 
 host_matrix columns_of(const gblas::convolution& g, const host_matrix& images) {
@@ -43,8 +44,8 @@ void check_convgemm(const random_call& call, const gblas::convolution& g) {
   test_vector results = tensor(call, g.results_size(), values::not_a_number);
   const bool fuses = call.engine() % 3 == 0;
   const auto function =
-      fuses && !facts_of(call.kind).is_complex ? gblas::activation::relu : gblas::activation::none;
-  gblas::detail::with_type(call.kind, [&]<class T>(T) {
+      fuses && !facts_of(call.format).is_complex ? gblas::activation::relu : gblas::activation::none;
+  gblas::detail::with_type(call.format, [&]<class T>(T) {
     convgemm(call.q, g, images.view<const T>(), filters.view<const T>(), results.view<T>(),
              {.bias = fuses ? per_filter(bias.view<T>()) : gblas::bias<T>{}, .activation = function});
   });
@@ -55,14 +56,14 @@ void check_convgemm(const random_call& call, const gblas::convolution& g) {
   const host_matrix found = results.item();
   for (int64_t image = 0; image < g.batch; ++image) {
     expectation sum = expect_product(
-        call.kind, 1, columns.middleRows(image * pixels * depth, pixels * depth).reshaped(pixels, depth),
+        call.format, 1, columns.middleRows(image * pixels * depth, pixels * depth).reshaped(pixels, depth),
         filters.item().reshaped(depth, +g.filters), fuses ? 1 : 0,
         bias.item().transpose().replicate(pixels, 1));
     sum.activate(function);
     CHECK(first_mismatch(
               sum,
               found.middleRows(image * pixels * g.filters, pixels * g.filters).reshaped(pixels, +g.filters),
-              call.kind, false) == no_mismatch);
+              call.format, false) == no_mismatch);
   }
 }
 
@@ -73,20 +74,20 @@ void check_convolution(const random_call& call, int routine, const gblas::convol
   const bool is_adjoint = routine == 1;
   test_vector images = tensor(call, g.images_size(), values::uniform);
   test_vector columns = tensor(call, g.columns_size(), is_adjoint ? values::uniform : values::not_a_number);
-  gblas::detail::with_type(call.kind, [&]<class T>(T) {
+  gblas::detail::with_type(call.format, [&]<class T>(T) {
     is_adjoint ? col2im(call.q, g, columns.view<const T>(), images.view<T>())
                : im2col(call.q, g, images.view<const T>(), columns.view<T>());
   });
   if (!is_adjoint)
-    return check_output(call.q, call.kind, columns,
-                        expect_product(call.kind, 0, {}, {}, 1, columns_of(g, images.item())), true);
-  expectation sum = expect_product(call.kind, 0, {}, {}, 1, images.item());
+    return check_output(call.q, call.format, columns,
+                        expect_product(call.format, 0, {}, {}, 1, columns_of(g, images.item())), true);
+  expectation sum = expect_product(call.format, 0, {}, {}, 1, images.item());
   const host_matrix terms = columns.item();
   for_each_tap(g, [&](int64_t cell, int64_t pixel) {
     sum.exact(pixel) += terms(cell);
     sum.magnitude(pixel) += std::abs(terms(cell));
   });
-  check_output(call.q, call.kind, images, sum);
+  check_output(call.q, call.format, images, sum);
 }
 
 void check_window(const random_call& call, int routine) {

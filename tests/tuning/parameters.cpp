@@ -7,17 +7,17 @@
 #include "support/types.hpp"
 
 using namespace gblas;
-using test::element_kind;
+using test::element_format;
 
 namespace {
 
 /// A seeded walk among the valid parameters of a family, from a GPU's.
-detail::tuning_entry wander(queue& q, kernel_family family, element_kind kind, std::mt19937& engine) {
+detail::tuning_entry wander(queue& q, kernel_family family, element_format format, std::mt19937& engine) {
   detail::queue_state& state = detail::state_of(q);
-  detail::tuning_entry entry = default_entry(family, kind, {.max_group_size = 64, .local_bytes = 16384});
-  const int run = facts_of(kind).run();
-  entry.values.take(detail::gemm_path::tiled, {32, 32, 8, run, run});
-  if (engine() % 4 == 0) entry.values.take(detail::gemm_path::cpu, {64, 48, 32, 8, 6});
+  detail::tuning_entry entry = default_entry(family, format, {.max_group_size = 64, .local_bytes = 16384});
+  const int run = facts_of(format).run();
+  entry.values.take(detail::tiled_loop, {32, 32, 8, run, run});
+  if (engine() % 4 == 0) entry.values.take(detail::cpu_loop, {64, 48, 32, 8, 6});
   for (int step = 0; step < 400; ++step) {
     const detail::parameter_field& field =
         detail::parameter_fields[engine() % detail::parameter_fields.size()];
@@ -38,16 +38,16 @@ void check_wandering(int first_turn, int turns, int most_routines) {
     std::mt19937 engine{static_cast<unsigned>(turn)};
     const test::routine_group& group =
         test::routine_groups[static_cast<std::size_t>(turn) % test::routine_groups.size()];
-    const auto kind = static_cast<element_kind>(engine() % 6);
+    const auto format = static_cast<element_format>(engine() % 6);
     queue q = test::make_queue();
-    if (!has_type(group, kind) || !test::supports(q, kind)) continue;
-    const detail::tuning_entry entry = wander(q, group.family, kind, engine);
-    std::string described = detail::text(detail::name_of(group.family), " ", facts_of(kind).name);
+    if (!has_type(group, format) || !test::supports(q, format)) continue;
+    const detail::tuning_entry entry = wander(q, group.family, format, engine);
+    std::string described = detail::text(detail::name_of(group.family), " ", facts_of(format).name);
     for (const auto& [name, value] : named_values(entry)) described += detail::text(" ", name, "=", value);
     INFO(described);
     detail::state_of(q).adopt(entry);
     for (int routine = 0; routine < std::min(group.routines, most_routines); ++routine)
-      group.check({q, kind, std::int64_t{150} * group.scale, engine},
+      group.check({q, format, std::int64_t{150} * group.scale, engine},
                   static_cast<int>(engine() % static_cast<unsigned>(group.routines)));
   }
 }
@@ -99,17 +99,18 @@ TEMPLATE_TEST_CASE_SIG("many valid parameters give right results", "[.large][tun
 
 TEST_CASE("every vendor's defaults are valid on a small device", "[tuning]") {
   for (int variant = 0; variant < 7 * 6; ++variant) {
-    const auto kind = static_cast<element_kind>(variant % 6);
+    const auto format = static_cast<element_format>(variant % 6);
     const detail::device_facts device{
         .vendor = static_cast<detail::vendor>(variant / 6), .max_group_size = 64, .local_bytes = 16384};
     for (int family = 1; family < 9; ++family)
-      CHECK(is_valid(default_entry(static_cast<kernel_family>(family), kind, device), device));
+      CHECK(is_valid(default_entry(static_cast<kernel_family>(family), format, device), device));
     for (const auto form :
          {detail::output_form::whole, detail::output_form::lower, detail::output_form::images})
-      CHECK(fits(plan_gemm({.input = kind, .output = kind, .m = 999, .n = 999, .k = 999, .form = form},
-                           device, 1 << 20)
-                     .tile,
-                 facts_of(kind), device));
+      CHECK(detail::tiled::fits(
+          plan_gemm(detail::in_format(format, {.m = 999, .n = 999, .k = 999, .form = form, .room = 1 << 20}),
+                    device)
+              .tile,
+          facts_of(format), device));
   }
 }
 

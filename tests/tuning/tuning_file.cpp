@@ -96,7 +96,7 @@ TEST_CASE("only version 1 is read as version 1", "[tuning]") {
 
 TEST_CASE("a tuning path that is no regular file is neither read nor replaced", "[tuning]") {
   const test::sandbox files;
-  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_kind::f32, example);
+  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
   const std::string pipe = files.folder + "/pipe", link = files.folder + "/link";
   REQUIRE(mkfifo(pipe.c_str(), S_IRWXU) == 0);
   std::filesystem::create_symlink(pipe, link);
@@ -113,7 +113,7 @@ TEST_CASE("a tuning path that is no regular file is neither read nor replaced", 
 
 TEST_CASE("a newer, foreign or huge file is neither used nor overwritten", "[tuning]") {
   const test::sandbox files;
-  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_kind::f32, example);
+  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
   for (const auto& [contents, complaint] :
        {std::pair{replaced(fixture(), "version 1\n", "version 2\n"), "the file is version 2"},
         {"my shopping list\n", "must start with \"version 1\""},
@@ -130,7 +130,7 @@ TEST_CASE("saving an entry keeps every other line", "[tuning]") {
   const test::sandbox files;
   const std::string before = replaced(fixture(), "copy f32", "copy f99");
   test::write_text(files.tuning(), before);
-  const tuning_entry entry = default_entry(gblas::kernel_family::window, element_kind::f32, example);
+  const tuning_entry entry = default_entry(gblas::kernel_family::window, element_format::f32, example);
   save_entry(files.tuning(), example, &entry);
   const std::string after = replaced(replaced(before, "window f32 group_size=64\n", ""), "\n[Another",
                                      line_of(entry) + "\n[Another");

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "gblas/core/half.hpp"
+#include "gblas/core/shared.hpp"
 
 namespace gblas {
 namespace detail {
@@ -64,39 +65,105 @@ T converted_to(std::complex<double> number) {
   }
 }
 
-/// kernels/common/elements.hpp uses the same numbers.
-enum class element_kind : int { f32, f64, c32, c64, f16, bf16 };
+template <class... Types>
+struct type_list {};
 
-template <element T>
-constexpr element_kind kind_of() {
-  if (one_of<T, float>) return element_kind::f32;
-  if (one_of<T, double>) return element_kind::f64;
-  if (one_of<T, std::complex<float>>) return element_kind::c32;
-  if (one_of<T, std::complex<double>>) return element_kind::c64;
-  return one_of<T, half> ? element_kind::f16 : element_kind::bf16;
-}
+/// `raw` is for plain data, such as indices. The others are in the order of element_types and format_table.
+GBLAS_SHARED_ENUM(element_format, f32, f64, c32, c64, f16, bf16, raw);
 
-struct element_facts {
+using element_types = type_list<float, double, std::complex<float>, std::complex<double>, half, bfloat16>;
+
+struct format_facts {
+  /// Tuning files hold these.
   std::string_view name;
   int bytes;
-  int compute_bytes;
-  bool is_complex;
-  bool needs_fp64;
+  /// The format that kernels compute in.
+  element_format sums;
+  int sum_bytes;
+  bool is_complex = false;
+  bool needs_fp64 = false;
+  /// OpenCL C between a narrow format's `bits` and a float `value`: the bodies of two functions.
+  std::string_view widen{};
+  std::string_view narrow{};
 
+  [[nodiscard]] constexpr bool is_narrow() const { return bytes < sum_bytes; }
   /// Elements in a run: the 16 bytes of sums that kernels move as one vector.
-  [[nodiscard]] constexpr int run() const { return 16 / compute_bytes; }
+  [[nodiscard]] constexpr int run() const { return 16 / sum_bytes; }
 };
 
-inline constexpr std::array<element_facts, 6> element_table{{{"f32", 4, 4, false, false},
-                                                             {"f64", 8, 8, false, true},
-                                                             {"c32", 8, 8, true, false},
-                                                             {"c64", 16, 16, true, true},
-                                                             {"f16", 2, 4, false, false},
-                                                             {"bf16", 2, 4, false, false}}};
+inline constexpr format_facts format_table[]{
+    {"f32", 4, element_format::f32, 4},
+    {.name = "f64", .bytes = 8, .sums = element_format::f64, .sum_bytes = 8, .needs_fp64 = true},
+    {.name = "c32", .bytes = 8, .sums = element_format::c32, .sum_bytes = 8, .is_complex = true},
+    {.name = "c64",
+     .bytes = 16,
+     .sums = element_format::c64,
+     .sum_bytes = 16,
+     .is_complex = true,
+     .needs_fp64 = true},
+    {.name = "f16",
+     .bytes = 2,
+     .sums = element_format::f32,
+     .sum_bytes = 4,
+     .widen = "return vload_half(0, (const half*)&bits);",
+     .narrow = R"(
+       ushort bits;
+       vstore_half_rte(value, 0, (half*)&bits);
+       return bits;)"},
+    {.name = "bf16",
+     .bytes = 2,
+     .sums = element_format::f32,
+     .sum_bytes = 4,
+     .widen = "return as_float((uint)bits << 16);",
+     .narrow = R"(
+       const uint bits = as_uint(value);
+       const uint nearest_even = bits + 0x7FFF + (bits >> 16 & 1);
+       return isnan(value) ? 0x7FC0 : nearest_even >> 16;)"}};
 
-constexpr const element_facts& facts_of(element_kind kind) {
-  return element_table[static_cast<std::size_t>(kind)];
+inline constexpr std::size_t format_count = std::size(format_table);
+static_assert(format_count == static_cast<std::size_t>(element_format::raw));
+
+constexpr const format_facts& facts_of(element_format format) {
+  return format_table[static_cast<std::size_t>(format)];
 }
+
+constexpr element_format sum_format_of(element_format format) { return facts_of(format).sums; }
+
+template <class T, class... Types>
+constexpr element_format position_in(type_list<Types...> /*types*/) {
+  int position = 0;
+  static_cast<void>(((one_of<T, Types> || (++position, false)) || ...));
+  return static_cast<element_format>(position);
+}
+
+template <class T>
+consteval element_format format_of() {
+  return position_in<T>(element_types{});
+}
+
+/// What an operand's cells hold.
+struct operand_format {
+  constexpr operand_format() = default;
+  constexpr operand_format(element_format known) : element(known), bytes(facts_of(known).bytes) {}
+
+  template <class T>
+  static constexpr operand_format of() {
+    operand_format format = raw(sizeof(T));
+    format.element = format_of<T>();
+    return format;
+  }
+
+  static constexpr operand_format raw(int bytes) {
+    operand_format format;
+    format.bytes = bytes;
+    return format;
+  }
+
+  constexpr operator element_format() const { return element; }
+
+  element_format element = element_format::raw;
+  int bytes = 0;
+};
 
 }  // namespace detail
 }  // namespace gblas

@@ -6,31 +6,34 @@
 
 #include "gblas/core/element.hpp"
 
-// From an element kind that is known only at run time to its type.
+// From an element format that is known only at run time to its type.
 
 namespace gblas::detail {
 
-/// Calls `function` with a value of the kind's type.
-template <class Function>
-decltype(auto) with_type(element_kind kind, Function&& function) {
-  switch (kind) {
-    case element_kind::f32:
-      return function(float{});
-    case element_kind::f64:
-      return function(double{});
-    case element_kind::c32:
-      return function(std::complex<float>{});
-    case element_kind::c64:
-      return function(std::complex<double>{});
-    case element_kind::f16:
-      return function(half{});
-    default:
-      return function(bfloat16{});
+template <class Function, class First, class... Rest>
+decltype(auto) with_type_among(type_list<First, Rest...> /*types*/, element_format format,
+                               Function&& function) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (format != format_of<First>()) return with_type_among(type_list<Rest...>{}, format, function);
   }
+  return function(First{});
 }
 
-inline std::complex<double> decode(element_kind kind, const std::byte* cell) {
-  return with_type(kind, [&](auto value) {
+/// Calls `function` with a value of the format's type.
+template <class Function>
+decltype(auto) with_type(element_format format, Function&& function) {
+  return with_type_among(element_types{}, format, function);
+}
+
+inline void encode(element_format format, std::complex<double> number, std::byte* cell) {
+  with_type(format, [&]<class T>(T value) {
+    value = converted_to<T>(number);
+    std::memcpy(cell, &value, sizeof value);
+  });
+}
+
+inline std::complex<double> decode(element_format format, const std::byte* cell) {
+  return with_type(format, [&](auto value) {
     std::memcpy(static_cast<void*>(&value), cell, sizeof value);
     return widest(value);
   });

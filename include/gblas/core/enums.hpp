@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gblas/core/shared.hpp"
+
 namespace gblas {
 
 enum class layout { col_major, row_major, column_major = col_major };
@@ -11,16 +13,29 @@ enum class uplo { upper, lower };
 enum class diag { non_unit, unit };
 
 /// Applied to each element of a result last. gelu is the exact form, x * (1 + erf(x / sqrt 2)) / 2.
-enum class activation { none, relu, gelu, silu };
+GBLAS_PUBLIC_SHARED_ENUM(activation, int, none, relu, gelu, silu);
 
 /// How a product of floats may be computed. Other element types ignore it.
-enum class math {
-  /// In the element type's own arithmetic.
-  standard,
-  /// From bfloat16 pieces on tensor cores, at float's accuracy, where that is faster.
-  split,
-  /// With the factors rounded to 11 significant bits on tensor cores, where that is faster.
-  tf32
-};
+GBLAS_PUBLIC_SHARED_ENUM(
+    math, int,
+    /// In the element type's own arithmetic.
+    standard,
+    /// From bfloat16 pieces on tensor cores, at float's accuracy, where that is faster.
+    split,
+    /// With the factors rounded to 11 significant bits on tensor cores, where that is faster.
+    tf32);
+
+namespace detail {
+
+GBLAS_SHARED_ENUM(structure, general, symmetric, hermitian, triangular);
+
+/// Once a view is made, CSC is CSR with a transposition.
+GBLAS_SHARED_ENUM(sparse_format, csr, coo, ell, bsr, csc);
+
+enum class access { read, write, read_write, host };
+
+GBLAS_SHARED_ENUM(bias_axis, none, per_row, per_column);
+
+}  // namespace detail
 
 }  // namespace gblas

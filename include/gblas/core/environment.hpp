@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "gblas/core/error.hpp"
+#include "gblas/core/words.hpp"
 
 namespace gblas::detail {
 
@@ -13,22 +13,6 @@ namespace gblas::detail {
 inline std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-/// Equal in any ASCII letter case. Not by tolower, whose answer depends on the locale.
-inline bool is_keyword(std::string_view text, std::string_view keyword) {
-  if (text.size() != keyword.size()) return false;
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (lower(text[i]) != lower(keyword[i])) return false;
-  }
-  return true;
-}
-
-inline std::string_view trimmed(std::string_view words) {
-  constexpr std::string_view blanks = " \t\r\n";
-  while (!words.empty() && blanks.find(words.front()) != std::string_view::npos) words.remove_prefix(1);
-  return words.substr(0, words.find_last_not_of(blanks) + 1);
 }
 
 inline bool means_off(std::string_view value) {

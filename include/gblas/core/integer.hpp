@@ -39,6 +39,12 @@ constexpr int64_t ceil_div(int64_t value, int64_t unit) {
 }
 constexpr int64_t round_up(int64_t value, int64_t unit) { return ceil_div(value, unit) * unit; }
 
+constexpr bool is_power_of_two(int value) { return value > 0 && (value & (value - 1)) == 0; }
+
+// For the fields of keys and jobs.
+constexpr int as_int(int64_t value) { return static_cast<int>(value); }
+constexpr int as_int(bool value) { return value ? 1 : 0; }
+
 // Both give at least 1.
 constexpr int64_t power_below(int64_t value) {
   return value <= 1 ? 1 : static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));

@@ -5,25 +5,19 @@
 #include <string>
 
 #include "gblas/core/error.hpp"
+#include "gblas/core/shared.hpp"
 
-namespace gblas::sparse {
+namespace gblas {
+namespace sparse {
+enum class status : std::int64_t;
+}
 
-/// Where one entry has several faults, the earliest in this list is reported. kernels/sparse/check.hpp uses
-/// the same numbers.
-enum class status : std::int64_t {
-  ok,
-  wrong_first_offset,
-  decreasing_offset,
-  wrong_last_offset,
-  index_out_of_range,
-  entry_after_padding,
-  duplicate,
-  wrong_order,
-  wrong_triangle,
-  not_a_number,
-  infinity,
-  diagonal_not_real
-};
+/// Where one entry has several faults, the earliest in this list is reported.
+GBLAS_PUBLIC_SHARED_ENUM(sparse::status, std::int64_t, ok, wrong_first_offset, decreasing_offset,
+                         wrong_last_offset, index_out_of_range, entry_after_padding, duplicate, wrong_order,
+                         wrong_triangle, not_a_number, infinity, diagonal_not_real);
+
+namespace sparse {
 
 /// The first fault in storage order. Places count from 0 whatever the base, and in blocks for BSR.
 struct report {
@@ -58,4 +52,5 @@ struct report {
   bool operator==(const report&) const = default;
 };
 
-}  // namespace gblas::sparse
+}  // namespace sparse
+}  // namespace gblas

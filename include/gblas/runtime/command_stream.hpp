@@ -1,146 +1,90 @@
 #pragma once
 
-#include <chrono>
-#include <cstddef>
-#include <span>
-#include <string_view>
+#include <forward_list>
+#include <initializer_list>
 #include <utility>
 
-#include "gblas/backend/opencl/aligned_copies.hpp"
-#include "gblas/backend/opencl/checked.hpp"
-#include "gblas/core/integer.hpp"
+#include "gblas/backend/backend.hpp"
 
 namespace gblas::detail {
 
-/// Keeps gblas's commands in order, also on an out-of-order queue, and times them on request.
+/// Takes the drivers' commands. It runs them, or hands their launches to a recorder.
 class command_stream {
  public:
-  explicit command_stream(cl::CommandQueue queue)
-      : queue_(std::move(queue)),
-        properties_(
-            query<cl_command_queue_properties>(clGetCommandQueueInfo, queue_(), CL_QUEUE_PROPERTIES)) {}
+  using recorder = callback<void(const launch_command&)>;
 
-  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
-  /// check_buffer() lists them.
-  [[nodiscard]] aligned_copies& misaligned_buffers() const { return misaligned_; }
+  command_stream(backend& device, const device_facts& facts, const bool& logs)
+      : device_(device), facts_(facts), logs_(logs) {}
 
-  /// Calls a clEnqueue* function with the queue, `arguments` and a wait list. Returns the command's event.
-  template <class Function, class... Arguments>
-  cl::Event enqueue_with_event(std::string_view call, Function function, Arguments... arguments) {
-    const bool waits = is_out_of_order() && last_() != nullptr;
-    cl::Event done;
-    check(function(queue_(), arguments..., waits ? 1 : 0, waits ? &last_() : nullptr, &done()), call);
-    if (is_watching_ && first_() == nullptr) first_ = done;
-    last_ = done;
-    return done;
+  /// Builds it, unless launches are being recorded. So a driver can meet a failed build before it has written
+  /// anything.
+  queue_kernel& prepare(const kernel_variant& variant) {
+    queue_kernel& kernel = find(variant);
+    if (!is_recording() && !kernel.loaded) load(kernel);
+    return kernel;
   }
 
-  /// Likewise, but with no event where none is needed: one adds a third to the cost of a launch.
-  template <class Function, class... Arguments>
-  void enqueue(std::string_view call, Function function, Arguments... arguments) {
-    if (is_out_of_order() || is_watching_) {
-      enqueue_with_event(call, function, arguments...);
-    } else {
-      check(function(queue_(), arguments..., 0, nullptr, nullptr), call);
-    }
+  [[nodiscard]] bool has_built(const kernel_variant& variant) { return find(variant).loaded != nullptr; }
+
+  void submit(const launch_command& command) {
+    if (is_recording()) return (*recorder_)(command);
+    if (!command.kernel->loaded) load(*command.kernel);
+    device_.run(command);
   }
 
-  template <class... Arguments>
-  void launch(cl_kernel kernel, int64_t groups, int group_size, const Arguments&... arguments) {
-    if (kernel == nullptr) return;  // It is a rehearsal.
-    cl_uint position = 0;
-    (set_argument(kernel, position++, arguments), ...);
-    const auto local = static_cast<std::size_t>(group_size);
-    const std::size_t global = static_cast<std::size_t>(groups) * local;
-    enqueue("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, kernel, 1U, nullptr, &global, &local);
-    if (!misaligned_.empty()) misaligned_.write_back(range_copier{*this});
+  void launch(const kernel_variant& variant, int64_t groups, int group_size,
+              std::initializer_list<argument> arguments) {
+    submit({&find(variant), groups, group_size, arguments});
   }
 
-  void wait_for(std::span<const cl_event> events) {
-    if (events.empty()) return;  // An empty list would mean every earlier command.
-    check(clEnqueueBarrierWithWaitList(queue_(), static_cast<cl_uint>(events.size()), events.data(), nullptr),
-          "clEnqueueBarrierWithWaitList");
+  // These always run: they move the user's data, or set up memory that later calls rely on.
+  void submit(const fill_command& command) { device_.run(command); }
+  void submit(const copy_command& command) { device_.run(command); }
+  void submit(const read_command& command) { device_.run(command); }
+  void submit(const write_command& command) { device_.run(command); }
+  void submit(send_command command) { device_.run(std::move(command)); }
+
+  /// Gives `keep` each launch of `calls`, and neither builds nor runs any.
+  void record(callback<void()> calls, recorder keep) {
+    const struct scope {
+      const recorder*& current;
+      const recorder* outer;
+      ~scope() { current = outer; }
+    } recording{recorder_, std::exchange(recorder_, &keep)};
+    calls();
   }
 
-  cl::Event record() {
-    cl::Event done;
-    check(clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &done()), "clEnqueueMarkerWithWaitList");
-    flush();  // Another queue may wait for the event only once it has been submitted.
-    return done;
-  }
+  [[nodiscard]] bool is_recording() const { return recorder_ != nullptr; }
 
-  /// The event of the last command that `work` enqueues, which completes after the others. Unlike a marker's,
-  /// its profile is that of real work.
-  template <class Work>
-  cl::Event last_event_of(Work&& work) {
-    watch(std::forward<Work>(work));
-    if (first_() == nullptr) return record();
-    flush();
-    return last_;
-  }
-
-  void flush() { check(clFlush(queue_()), "clFlush"); }
-  void finish() { check(clFinish(queue_()), "clFinish"); }
-
-  template <class Work>
-  std::chrono::nanoseconds time(Work&& work) {
-    if ((properties_ & CL_QUEUE_PROFILING_ENABLE) == 0) {
-      fail<unsupported>("device_time: the queue does not profile; make it with {.profiling = true}");
-    }
-    if (is_watching_) fail("device_time: this queue is already being timed");
-    watch(std::forward<Work>(work));
-    if (first_() == nullptr) return {};
-    check(clWaitForEvents(1, &last_()), "clWaitForEvents");
-    return std::chrono::nanoseconds{
-        query<cl_ulong>(clGetEventProfilingInfo, last_(), CL_PROFILING_COMMAND_END) -
-        query<cl_ulong>(clGetEventProfilingInfo, first_(), CL_PROFILING_COMMAND_START)};
-  }
+  /// The tuner's chance to stop between the compilations of one call, by throwing.
+  const callback<void()>* before_build = nullptr;
 
  private:
-  struct range_copier {
-    void operator()(cl_mem from, cl_mem to, aligned_copies::byte_range bytes) const {
-      stream.enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, from, to, bytes.start, bytes.start,
-                     bytes.end - bytes.start);
+  queue_kernel& find(const kernel_variant& variant) {
+    std::forward_list<queue_kernel>& bucket = kernels_[variant.hash() % std::size(kernels_)];
+    for (queue_kernel& known : bucket) {
+      if (known.variant == variant) return known;
     }
-
-    command_stream& stream;
-  };
-
-  template <class Argument>
-  void set_argument(cl_kernel kernel, cl_uint position, const Argument& argument) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): buffers are pointers
-    check(clSetKernelArg(kernel, position, sizeof(Argument), &argument), "clSetKernelArg");
+    return bucket.emplace_front(queue_kernel{variant});
   }
 
-  void set_argument(cl_kernel kernel, cl_uint position, cl_mem buffer) {
-    if (!misaligned_.empty()) buffer = misaligned_.argument_for(buffer, range_copier{*this});
-    set_argument<cl_mem>(kernel, position, buffer);
-  }
-
-  /// Leaves the events of `work`'s first and last commands in first_ and last_. With none, first_ is null.
-  template <class Work>
-  void watch(Work&& work) {
-    first_ = cl::Event{};
-    is_watching_ = true;
-    try {
-      std::forward<Work>(work)();
-    } catch (...) {
-      is_watching_ = false;
-      throw;
+  /// Only the built kernel knows how much local memory the driver has added to its own.
+  void load(queue_kernel& kernel) {
+    if (before_build != nullptr) (*before_build)();
+    std::unique_ptr<loaded_kernel> loaded = device_.load(kernel.variant, logs_);
+    if (loaded->local_bytes > facts_.local_bytes && !has_large_static_arrays(facts_)) {
+      throw build_error(text("the kernel ", kernel.variant.source->name, " takes ", loaded->local_bytes,
+                             " bytes of local memory, but the device has ", facts_.local_bytes),
+                        "");
     }
-    is_watching_ = false;
+    kernel.loaded = std::move(loaded);
   }
 
-  [[nodiscard]] bool is_out_of_order() const {
-    return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  }
-
-  cl::CommandQueue queue_;
-  cl_command_queue_properties properties_;
-  bool is_watching_ = false;
-  cl::Event first_;
-  cl::Event last_;
-  mutable aligned_copies misaligned_;
+  backend& device_;
+  const device_facts& facts_;
+  const bool& logs_;
+  const recorder* recorder_ = nullptr;
+  std::forward_list<queue_kernel> kernels_[251];
 };
 
 }  // namespace gblas::detail

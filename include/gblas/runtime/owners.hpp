@@ -12,18 +12,7 @@ namespace gblas {
 namespace detail {
 
 /// OpenCL has no empty buffers, so no elements give a null one.
-inline cl::Buffer allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols,
-                           int element_bytes) {
-  if (rows < 0 || cols < 0) fail(owner, ": the size ", rows, "x", cols, " is negative");
-  const queue_state& state = state_of(q);
-  const int64_t bytes = saturating_multiply(saturating_multiply(rows, cols), element_bytes);
-  if (bytes > state.facts.max_buffer_bytes) {
-    fail(owner, ": ", rows, "x", cols, " elements of ", element_bytes,
-         " bytes are too large an allocation: ", state.facts.name, " allows ", state.facts.max_buffer_bytes,
-         " bytes in one buffer");
-  }
-  return bytes == 0 ? cl::Buffer{} : create_buffer(state.context(), bytes);
-}
+allocation allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols, int element_bytes);
 
 /// A buffer with the view of all of it. An owner that was moved from has a null buffer, which routines
 /// refuse.
@@ -40,9 +29,9 @@ class owner {
   owner& operator=(owner&&) noexcept = default;
   ~owner() = default;
 
-  [[nodiscard]] const cl::Buffer& buffer() const GBLAS_LIFETIMEBOUND { return buffer_; }
-  [[nodiscard]] View<T> view() GBLAS_LIFETIMEBOUND { return View<T>{buffer_, shape_}; }
-  [[nodiscard]] View<const T> view() const GBLAS_LIFETIMEBOUND { return View<const T>{buffer_, shape_}; }
+  [[nodiscard]] const cl::Buffer& buffer() const GBLAS_LIFETIMEBOUND { return data_.opencl_buffer(); }
+  [[nodiscard]] View<T> view() GBLAS_LIFETIMEBOUND { return View<T>{data_.get(), shape_}; }
+  [[nodiscard]] View<const T> view() const GBLAS_LIFETIMEBOUND { return View<const T>{data_.get(), shape_}; }
   operator View<T>() GBLAS_LIFETIMEBOUND { return view(); }
   operator View<const T>() const GBLAS_LIFETIMEBOUND { return view(); }
 
@@ -50,10 +39,10 @@ class owner {
   using shape_type = std::conditional_t<in_matrix<View<T>>, matrix_shape,
                                         std::conditional_t<in_vector<View<T>>, vector_shape, integer>>;
 
-  owner(cl::Buffer buffer, const shape_type& shape) : buffer_(std::move(buffer)), shape_(shape) {}
+  owner(allocation data, const shape_type& shape) : data_(std::move(data)), shape_(shape) {}
 
  private:
-  cl::Buffer buffer_;
+  allocation data_;
   shape_type shape_;
 };
 
@@ -124,3 +113,24 @@ class matrix : public detail::owner<matrix_view, T> {
 };
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/runtime/queue_state.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY allocation allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols,
+                                int element_bytes) {
+  if (rows < 0 || cols < 0) fail(owner, ": the size ", rows, "x", cols, " is negative");
+  const queue_state& state = state_of(q);
+  const int64_t bytes = saturating_multiply(saturating_multiply(rows, cols), element_bytes);
+  if (bytes > state.facts.max_buffer_bytes) {
+    fail(owner, ": ", rows, "x", cols, " elements of ", element_bytes,
+         " bytes are too large an allocation: ", state.facts.name, " allows ", state.facts.max_buffer_bytes,
+         " bytes in one buffer");
+  }
+  return bytes == 0 ? allocation{} : state.device->allocate(bytes);
+}
+
+}  // namespace gblas::detail
+#endif

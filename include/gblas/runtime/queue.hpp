@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -8,13 +7,15 @@
 #include <iterator>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "gblas/core/callback.hpp"
+#include "gblas/core/integer.hpp"
 #include "gblas/core/lifetime.hpp"
 #include "gblas/runtime/device_choice.hpp"
-#include "gblas/runtime/queue_state.hpp"
 
 namespace gblas {
 
@@ -27,28 +28,16 @@ struct queue_options {
 
 namespace detail {
 
+struct queue_state;
+
+struct state_deleter {
+  void operator()(queue_state* state) const;
+};
+
 inline queue_state& state_of(const queue& q);
 
-inline cl::Context create_context(const cl::Device& device) {
-  if (device() == nullptr) fail("queue: the device is null");
-  require_usable(device());
-  auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
-  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
-                                                        reinterpret_cast<cl_context_properties>(platform), 0};
-  cl_int status = CL_SUCCESS;
-  cl_context context = clCreateContext(properties.data(), 1, &device(), nullptr, nullptr, &status);
-  // A loader refuses a platform that it does not list, but still finds the driver through the device.
-  if (status == CL_INVALID_PLATFORM)
-    context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
-  check(status, "clCreateContext");
-  return cl::Context{context, false};
-}
-
-inline cl::Event retained(cl_event event) {
-  check(clRetainEvent(event), "wait_for: clRetainEvent");
-  return cl::Event{event, false};
-}
-inline cl::Event retained(const cl::Event& event) { return retained(event()); }
+cl::Event retained(cl_event handle);
+inline cl::Event retained(const cl::Event& given) { return retained(given()); }
 
 }  // namespace detail
 
@@ -60,29 +49,19 @@ class queue {
   explicit queue(const queue_options& options) : queue(default_device(), options) {}
 
   /// A new context and queue on `device`.
-  explicit queue(const cl::Device& device, const queue_options& options = {})
-      : queue(detail::create_context(device), device, options) {}
+  explicit queue(const cl::Device& device, const queue_options& options = {});
 
   /// A new queue that shares the buffers and compiled kernels of `context`.
-  queue(const cl::Context& context, const cl::Device& device, const queue_options& options = {})
-      : queue(detail::create<cl::CommandQueue>("clCreateCommandQueue", detail::create_command_queue,
-                                               context(), device(),
-                                               options.profiling ? CL_QUEUE_PROFILING_ENABLE : 0U)) {}
+  queue(const cl::Context& context, const cl::Device& device, const queue_options& options = {});
 
   /// Adopts and retains a queue, which may be out of order.
   explicit queue(const cl::CommandQueue& adopted) : queue(adopted()) {}
-  explicit queue(cl_command_queue adopted) {
-    if (adopted == nullptr) detail::fail("queue: the command queue to adopt is null");
-    detail::require_usable(detail::query<cl_device_id>(clGetCommandQueueInfo, adopted, CL_QUEUE_DEVICE));
-    state_ = std::make_unique<detail::queue_state>(cl::CommandQueue{adopted, true});
-  }
+  explicit queue(cl_command_queue adopted);
 
-  [[nodiscard]] const cl::Context& context() const GBLAS_LIFETIMEBOUND { return state().context; }
-  [[nodiscard]] const cl::Device& device() const GBLAS_LIFETIMEBOUND { return state().device; }
-  [[nodiscard]] const cl::CommandQueue& command_queue() const GBLAS_LIFETIMEBOUND {
-    return state().stream.queue();
-  }
-  [[nodiscard]] const std::string& device_name() const GBLAS_LIFETIMEBOUND { return state().facts.name; }
+  [[nodiscard]] const cl::Context& context() const GBLAS_LIFETIMEBOUND;
+  [[nodiscard]] const cl::Device& device() const GBLAS_LIFETIMEBOUND;
+  [[nodiscard]] const cl::CommandQueue& command_queue() const GBLAS_LIFETIMEBOUND;
+  [[nodiscard]] const std::string& device_name() const GBLAS_LIFETIMEBOUND;
 
   /// Later calls start only after `events`: a range of cl::Event or cl_event. The host does not wait.
   template <std::ranges::input_range Events = std::initializer_list<cl::Event>>
@@ -92,38 +71,27 @@ class queue {
     std::vector<cl_event> raw;
     for (auto next = std::begin(events); next != std::end(events); ++next)
       raw.push_back(kept.emplace_back(detail::retained(*next))());
-    state().stream.wait_for(raw);
+    wait_for_all(raw);
   }
   void wait_for(const cl::Event& event) { wait_for(event()); }
-  void wait_for(cl_event event) { state().stream.wait_for({&event, 1}); }
+  void wait_for(cl_event event) { wait_for_all({&event, 1}); }
 
   /// An event that completes when all earlier calls have.
-  [[nodiscard]] cl::Event record() { return state().stream.record(); }
+  [[nodiscard]] cl::Event record();
 
-  void flush() { state().stream.flush(); }
-  void finish() { state().stream.finish(); }
+  void flush();
+  void finish();
 
   /// Runs `work`, waits, and returns the device's time from the start of the first command that gblas
   /// enqueued in it to the end of the last. Throws unsupported unless the queue profiles.
   template <std::invocable Work>
   std::chrono::nanoseconds device_time(Work&& work) {
-    return state().stream.time(std::forward<Work>(work));
+    return time([&] { std::forward<Work>(work)(); });
   }
 
   /// The most bytes of device memory that this queue keeps for its routines' intermediate results.
-  [[nodiscard]] std::int64_t scratch_limit() const { return state().scratch_limit; }
-
-  void set_scratch_limit(detail::integer bytes) {
-    constexpr std::int64_t least = 1 << 20;
-    if (bytes < least)
-      detail::fail("set_scratch_limit: ", +bytes, " bytes is less than the minimum of ", least);
-    detail::queue_state& mine = state();
-    mine.scratch_limit = std::min<std::int64_t>(bytes, mine.facts.max_buffer_bytes);
-    for (detail::pooled_buffer* pool : {&mine.staging, &mine.sparse_scratch, &mine.sparse_copy})
-      pool->release();
-    if (mine.scratch.bytes() > mine.scratch_limit) mine.scratch.release();
-    mine.gemm_plans.clear();
-  }
+  [[nodiscard]] std::int64_t scratch_limit() const;
+  void set_scratch_limit(detail::integer bytes);
 
  private:
   friend detail::queue_state& detail::state_of(const queue& q);
@@ -133,9 +101,72 @@ class queue {
     return *state_;
   }
 
-  std::unique_ptr<detail::queue_state> state_;
+  void wait_for_all(std::span<const cl_event> events);
+  std::chrono::nanoseconds time(detail::callback<void()> work);
+
+  std::unique_ptr<detail::queue_state, detail::state_deleter> state_;
 };
 
 inline detail::queue_state& detail::state_of(const queue& q) { return q.state(); }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/backend/opencl/backend.hpp"
+#include "gblas/runtime/queue_state.hpp"
+
+namespace gblas {
+namespace detail {
+
+GBLAS_ENTRY void state_deleter::operator()(queue_state* state) const { delete state; }
+
+GBLAS_ENTRY cl::Event retained(cl_event handle) {
+  check(clRetainEvent(handle), "wait_for: clRetainEvent");
+  return cl::Event{handle, false};
+}
+
+inline const opencl_backend& opencl_of(const queue& q) {
+  return static_cast<const opencl_backend&>(*state_of(q).device);
+}
+
+}  // namespace detail
+
+GBLAS_ENTRY queue::queue(const cl::Device& device, const queue_options& options)
+    : queue(detail::create_context(device), device, options) {}
+
+GBLAS_ENTRY queue::queue(const cl::Context& context, const cl::Device& device, const queue_options& options)
+    : queue(detail::create_queue(context(), device(), options.profiling)) {}
+
+GBLAS_ENTRY queue::queue(cl_command_queue adopted) {
+  if (adopted == nullptr) detail::fail("queue: the command queue to adopt is null");
+  detail::require_usable(detail::query<cl_device_id>(clGetCommandQueueInfo, adopted, CL_QUEUE_DEVICE));
+  state_.reset(new detail::queue_state{detail::opencl_backend::on(cl::CommandQueue{adopted, true})});
+}
+
+GBLAS_ENTRY const cl::Context& queue::context() const { return detail::opencl_of(*this).context(); }
+GBLAS_ENTRY const cl::Device& queue::device() const { return detail::opencl_of(*this).device(); }
+GBLAS_ENTRY const cl::CommandQueue& queue::command_queue() const {
+  return detail::opencl_of(*this).command_queue();
+}
+GBLAS_ENTRY const std::string& queue::device_name() const { return state().facts.name; }
+
+GBLAS_ENTRY void queue::wait_for_all(std::span<const cl_event> events) { state().device->wait_for(events); }
+GBLAS_ENTRY cl::Event queue::record() { return state().device->mark(); }
+GBLAS_ENTRY void queue::flush() { state().device->flush(); }
+GBLAS_ENTRY void queue::finish() { state().device->finish(); }
+GBLAS_ENTRY std::chrono::nanoseconds queue::time(detail::callback<void()> work) {
+  return state().device->time(work);
+}
+
+GBLAS_ENTRY std::int64_t queue::scratch_limit() const { return state().scratch.limit(); }
+
+GBLAS_ENTRY void queue::set_scratch_limit(detail::integer bytes) {
+  constexpr std::int64_t least = 1 << 20;
+  if (bytes < least)
+    detail::fail("set_scratch_limit: ", +bytes, " bytes is less than the minimum of ", least);
+  state().scratch.set_limit(std::min<std::int64_t>(bytes, state().facts.max_buffer_bytes));
+  state().sparse_scratch.release();
+}
+
+}  // namespace gblas
+#endif

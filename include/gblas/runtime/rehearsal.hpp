@@ -9,21 +9,21 @@
 namespace gblas::detail {
 
 /// Builds the programs on several threads. A failure is left for the call that needs the program.
-inline void build_together(queue_state& q, const std::vector<kernel_key>& keys) {
+inline void build_together(queue_state& q, const std::vector<kernel_variant>& variants) {
   std::atomic<std::size_t> next = 0;
   const auto build = [&]() noexcept {
-    for (std::size_t index = 0; (index = next++) < keys.size();) {
+    for (std::size_t index = 0; (index = next++) < variants.size();) {
       try {
-        q.kernels.programs().get(keys[index], q.logs);
+        q.device->compile(variants[index], q.logs);
       } catch (const std::exception& failure) {
         if (q.logs) log_line(failure.what());
       }
     }
   };
   std::vector<std::thread> helpers;
-  helpers.reserve(keys.size());
+  helpers.reserve(variants.size());
   try {
-    while (helpers.size() + 1 < std::min<std::size_t>(keys.size(), std::thread::hardware_concurrency()))
+    while (helpers.size() + 1 < std::min<std::size_t>(variants.size(), std::thread::hardware_concurrency()))
       helpers.emplace_back(build);
   } catch (const std::system_error&) {
     // With fewer threads it only takes longer.
@@ -33,26 +33,24 @@ inline void build_together(queue_state& q, const std::vector<kernel_key>& keys) 
 }
 
 /// Runs `calls` without launching a kernel, and returns those that they would have had to build.
-template <class Calls>
-std::vector<kernel_key> kernels_wanted_by(queue_state& q, const Calls& calls) {
-  std::vector<kernel_key> keys;
-  struct scope {
+inline std::vector<kernel_variant> kernels_wanted_by(queue_state& q, callback<void()> calls) {
+  const struct scope {
     queue_state& q;
     std::uint64_t writes;
-    ~scope() {
-      q.kernels.wanted = nullptr;
-      q.writes = writes;
-    }
-  } const rehearsal{q, q.writes};
-  q.kernels.wanted = &keys;
-  calls();
-  return keys;
+    ~scope() { q.writes = writes; }
+  } rehearsal{q, q.writes};
+  std::vector<kernel_variant> wanted;
+  q.stream.record(calls, [&](const launch_command& launch) {
+    const queue_kernel& kernel = *launch.kernel;
+    if (!kernel.loaded && std::find(wanted.begin(), wanted.end(), kernel.variant) == wanted.end())
+      wanted.push_back(kernel.variant);
+  });
+  return wanted;
 }
 
 /// Runs `calls` without launching a kernel, and builds all those that they would have launched.
-template <class Calls>
-void rehearse(queue_state& q, const Calls& calls) {
-  if (q.kernels.wanted != nullptr) return calls();
+inline void rehearse(queue_state& q, callback<void()> calls) {
+  if (q.stream.is_recording()) return calls();
   build_together(q, kernels_wanted_by(q, calls));
 }
 

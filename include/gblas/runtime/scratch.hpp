@@ -2,123 +2,115 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
-#include <utility>
 #include <vector>
 
-#include "gblas/runtime/command_stream.hpp"
+#include "gblas/backend/backend.hpp"
 
 namespace gblas::detail {
 
-inline cl::Buffer create_buffer(cl_context context, int64_t bytes) {
-  return create<cl::Buffer>("clCreateBuffer", clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE},
-                            static_cast<std::size_t>(bytes), nullptr);
-}
-
-/// A buffer that successive calls reuse, which is safe because a queue's commands run in order.
-class pooled_buffer {
+/// Memory that successive calls reuse, which is safe because a queue's commands run in order.
+class pooled_memory {
  public:
-  /// At least `bytes`, of unspecified content. It doubles as it grows, but not past `limit`.
-  cl_mem reserve(cl_context context, int64_t bytes, int64_t limit) {
+  /// At least `bytes`, of unspecified content. It doubles as it grows, but not past `most`.
+  memory reserve(backend& device, int64_t bytes, int64_t most) {
     if (bytes > bytes_) {
-      const int64_t grown = std::max(bytes, std::min(2 * bytes_, limit));
-      release();  // OpenCL keeps it alive for the commands already enqueued.
-      buffer_ = create_buffer(context, grown);
+      const int64_t grown = std::max(bytes, std::min(2 * bytes_, most));
+      release();
+      held_ = device.allocate(grown);
       bytes_ = grown;
     }
-    return buffer_();
+    return held_.get();
   }
 
   void release() {
-    buffer_ = cl::Buffer{};
+    held_ = {};
     bytes_ = 0;
   }
 
   [[nodiscard]] int64_t bytes() const { return bytes_; }
 
  private:
-  cl::Buffer buffer_;
+  allocation held_;
   int64_t bytes_ = 0;
 };
 
-inline cl::Buffer zeroed_buffer(cl_context context, command_stream& stream, int64_t bytes) {
-  const cl_uint zero = 0;
-  cl::Buffer words = create_buffer(context, bytes);
-  stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, words(), &zero, sizeof zero, std::size_t{0},
-                 static_cast<std::size_t>(bytes));
-  return words;
-}
-
-/// Words that each kernel finds at zero, and leaves at zero.
-class zeroed_words {
+/// A queue's memory for intermediate results. A driver that calls others keeps its own in a scratch_frame,
+/// which takes half of the room and leaves them the other half. So drivers nest to any depth, and together
+/// keep to the limit.
+class scratch_stack {
  public:
-  /// `bytes` is the same in every call.
-  cl_mem get(cl_context context, command_stream& stream, int64_t bytes) {
-    if (buffer_() == nullptr) buffer_ = zeroed_buffer(context, stream, bytes);
-    return buffer_();
+  scratch_stack(backend& device, int64_t limit) : device_(device), limit_(limit) {}
+
+  [[nodiscard]] int64_t limit() const { return limit_; }
+
+  /// What the innermost frame may take, and what is left for the drivers that its owner calls.
+  [[nodiscard]] int64_t room() const { return limit_ >> depth_; }
+
+  /// The top of the stack, for a driver that calls none that uses scratch. The next reservation takes its
+  /// place. It grows past `bytes` to no more than `most`.
+  memory reserve(int64_t bytes, int64_t most = largest_integer) {
+    if (bytes <= top_.bytes()) return top_.reserve(device_, bytes, most);
+    if (bytes > limit_ - frame_bytes()) release_idle_frames();
+    return top_.reserve(device_, bytes, std::min({most, room(), limit_ - frame_bytes()}));
   }
 
+  /// No frame may be open.
+  void set_limit(int64_t bytes) {
+    limit_ = bytes;
+    release_idle_frames();
+    if (top_.bytes() > limit_) top_.release();
+  }
+
+  void release() {
+    release_idle_frames();
+    top_.release();
+  }
+
+  /// All that it holds now.
+  [[nodiscard]] int64_t bytes() const { return top_.bytes() + frame_bytes(); }
+
  private:
-  cl::Buffer buffer_;
+  friend class scratch_frame;
+
+  [[nodiscard]] int64_t frame_bytes() const {
+    int64_t total = 0;
+    for (const pooled_memory& frame : frames_) total += frame.bytes();
+    return total;
+  }
+
+  void release_idle_frames() { frames_.resize(depth_); }
+
+  backend& device_;
+  int64_t limit_;
+  std::size_t depth_ = 0;
+  /// The first `depth_` are open.
+  std::vector<pooled_memory> frames_;
+  pooled_memory top_;
 };
 
-/// Two words whose low bytes kernels raise with atomic_max. Clearing them would cost several launches' time,
-/// so each use has a larger stamp in the bytes above.
-class stamped_maxima {
+/// Scratch that stays a driver's own while it calls others.
+class scratch_frame {
  public:
-  void renew(cl_context context, command_stream& stream) {
-    if (stamp_ == last_stamp) buffer_ = zeroed_buffer(context, stream, 2 * sizeof stamp_);
-    stamp_ += 256;
+  explicit scratch_frame(scratch_stack& stack) : stack_(stack), level_(stack.depth_) {
+    if (stack.frames_.size() == level_) stack.frames_.resize(level_ + 1);
+    ++stack.depth_;
   }
+  scratch_frame(const scratch_frame&) = delete;
+  scratch_frame& operator=(const scratch_frame&) = delete;
+  ~scratch_frame() { --stack_.depth_; }
 
-  [[nodiscard]] cl_mem buffer() const { return buffer_(); }
-  [[nodiscard]] cl_uint stamp() const { return stamp_; }
+  [[nodiscard]] int64_t room() const { return stack_.limit_ >> (level_ + 1); }
 
- private:
-  static constexpr cl_uint last_stamp = 0xFFFFFF00;
-
-  cl::Buffer buffer_;
-  cl_uint stamp_ = last_stamp;
-};
-
-/// Takes a call's host lists, such as batch offsets, to the device without waiting for it.
-class list_uploader {
- public:
-  list_uploader() = default;
-  list_uploader(const list_uploader&) = delete;
-  list_uploader& operator=(const list_uploader&) = delete;
-
-  ~list_uploader() {
-    for (const upload& pending : in_flight_) {
-      if (pending.done() != nullptr) clWaitForEvents(1, &pending.done());
-    }
-  }
-
-  /// The buffer holds `words` for the commands enqueued before the next send.
-  cl_mem send(cl_context context, command_stream& stream, std::vector<int64_t> words) {
-    while (!in_flight_.empty() && is_over(in_flight_.front())) in_flight_.pop_front();
-    const std::size_t bytes = words.size() * sizeof(int64_t);
-    cl_mem buffer = buffer_.reserve(context, static_cast<int64_t>(bytes), largest_integer);
-    upload& next = in_flight_.emplace_back();
-    next.words = std::move(words);
-    next.done = stream.enqueue_with_event("clEnqueueWriteBuffer", clEnqueueWriteBuffer, buffer,
-                                          cl_bool{CL_FALSE}, std::size_t{0}, bytes, next.words.data());
-    return buffer;
+  /// It takes the place of the frame's last reservation, and of the stack's top.
+  memory reserve(int64_t bytes, int64_t most = largest_integer) {
+    const memory reserved = stack_.frames_[level_].reserve(stack_.device_, bytes, std::min(most, room()));
+    if (stack_.bytes() > stack_.limit_) stack_.release();
+    return reserved;
   }
 
  private:
-  struct upload {
-    std::vector<int64_t> words;
-    cl::Event done;
-  };
-
-  static bool is_over(const upload& sent) {
-    return sent.done() == nullptr ||
-           query<cl_int>(clGetEventInfo, sent.done(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
-  }
-
-  pooled_buffer buffer_;
-  std::deque<upload> in_flight_;
+  scratch_stack& stack_;
+  std::size_t level_;
 };
 
 }  // namespace gblas::detail

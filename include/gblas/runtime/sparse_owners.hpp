@@ -94,7 +94,7 @@ class basic_matrix {
 
   /// A view refuses a wrong shape before anything is allocated.
   static const sparse::shape& checked(const sparse::shape& size) {
-    static_cast<void>(basic_view<const T, Format, Offset, Index>{size, cl_mem{}, cl_mem{}, cl_mem{}});
+    static_cast<void>(basic_view<const T, Format, Offset, Index>{size, nullptr, nullptr, nullptr});
     return size;
   }
 

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <complex>
 #include <cstddef>
 #include <ranges>
 #include <span>
 #include <vector>
 
-#include "gblas/runtime/buffer_check.hpp"
 #include "gblas/runtime/queue.hpp"
+#include "gblas/views/operand.hpp"
 
 namespace gblas {
 namespace detail {
@@ -29,42 +28,13 @@ transfer transfer_of(const matrix_view<T>& a) {
 
 template <class T>
 transfer transfer_of(const vector_view<T>& x) {
-  return {footprint(x.buffer(), sizeof(T), x.shape()), x.size(), x.stride() < 0, x.shape().conjugated};
+  return {footprint(data_of(x), operand_format::of<T>(), x.shape()), x.size(), x.stride() < 0,
+          x.shape().conjugated};
 }
 
-inline void check_transfer(std::string_view routine, const queue_state& q, const transfer& job,
-                           std::size_t held) {
-  check_buffer(routine, q, "the device operand", job.cells, access::host);
-  if (static_cast<int64_t>(held) != job.count) {
-    fail(routine, ": the host range has ", held, " elements but the device operand has ", job.count);
-  }
-}
-
-/// Moves the cells with one blocking call: `whole` if they are contiguous, else `rectangle`.
-template <class Whole, class Rectangle, class Pointer>
-void move_cells(queue_state& q, std::string_view call, Whole whole, Rectangle rectangle,
-                const matrix_operand& cells, Pointer host) {
-  if (cells.empty()) return;
-  const auto bytes = [&](int64_t elements) {
-    return static_cast<std::size_t>(elements * cells.element_bytes);
-  };
-  const auto lines = static_cast<std::size_t>(line_count(cells.shape));
-  const std::size_t width = bytes(line_length(cells.shape));
-  const std::size_t start = bytes(cells.shape.offset);
-  const cl_bool blocking = CL_TRUE;
-  if (lines == 1 || cells.shape.ld == line_length(cells.shape)) {
-    return q.stream.enqueue(call, whole, cells.buffer, blocking, start, width * lines, host);
-  }
-  // Some drivers want the last line's gap inside the buffer too, so that line goes alone.
-  const std::size_t pitch = bytes(cells.shape.ld);
-  const std::array<std::size_t, 3> origin{start % pitch, start / pitch, 0};
-  const std::array<std::size_t, 3> host_origin{};
-  const std::array<std::size_t, 3> region{width, lines - 1, 1};
-  q.stream.enqueue(call, rectangle, cells.buffer, blocking, origin.data(), host_origin.data(), region.data(),
-                   pitch, std::size_t{0}, width, std::size_t{0}, host);
-  q.stream.enqueue(call, whole, cells.buffer, blocking, start + (lines - 1) * pitch, width,
-                   host + (lines - 1) * width);
-}
+void check_transfer(std::string_view routine, const queue_state& q, const transfer& job, std::size_t held);
+void write_cells(queue_state& q, const void* host, const matrix_operand& cells);
+void read_cells(queue_state& q, const matrix_operand& cells, void* host);
 
 /// Turns the host's order and values into those in storage, or back.
 template <class T>
@@ -87,15 +57,13 @@ void upload_values(queue_state& q, std::span<const T> host, const transfer& job)
     mirror<T>(job, mirrored);
     host = mirrored;
   }
-  move_cells(q, "clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, job.cells,
-             std::as_bytes(host).data());
+  write_cells(q, host.data(), job.cells);
 }
 
 template <class T>
 void download_values(queue_state& q, const transfer& job, std::span<T> host) {
   check_transfer("download", q, job, host.size());
-  move_cells(q, "clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, job.cells,
-             std::as_writable_bytes(host).data());
+  read_cells(q, job.cells, host.data());
   const bool repeats_one_cell = job.cells.shape.rows * job.cells.shape.cols != job.count;
   if (repeats_one_cell) std::fill(host.begin() + 1, host.end(), host.front());
   mirror(job, host);
@@ -112,7 +80,7 @@ concept host_range_for =
 
 template <class T>
 vector_view<T> as_vector(const scalar_view<T>& s) {
-  return {s.buffer(), {.size = 1, .offset = s.offset()}};
+  return {data_of(s), {.size = 1, .offset = s.offset()}};
 }
 
 }  // namespace detail
@@ -153,3 +121,37 @@ template <in_scalar S>
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/runtime/buffer_check.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void check_transfer(std::string_view routine, const queue_state& q, const transfer& job,
+                                std::size_t held) {
+  check_buffer(routine, q, "the device operand", job.cells, access::host);
+  if (static_cast<int64_t>(held) != job.count) {
+    fail(routine, ": the host range has ", held, " elements but the device operand has ", job.count);
+  }
+}
+
+inline memory start_of(const matrix_operand& cells) {
+  return cells.data.plus(cells.shape.offset * cells.format.bytes);
+}
+
+inline byte_lines lines_of(const matrix_operand& cells) {
+  const int64_t count = line_count(cells.shape);
+  return {line_length(cells.shape) * cells.format.bytes, count,
+          count > 1 ? cells.shape.ld * cells.format.bytes : 0};
+}
+
+GBLAS_ENTRY void write_cells(queue_state& q, const void* host, const matrix_operand& cells) {
+  if (!cells.empty()) q.stream.submit(write_command{host, start_of(cells), lines_of(cells)});
+}
+
+GBLAS_ENTRY void read_cells(queue_state& q, const matrix_operand& cells, void* host) {
+  if (!cells.empty()) q.stream.submit(read_command{start_of(cells), host, lines_of(cells)});
+}
+
+}  // namespace gblas::detail
+#endif

@@ -18,13 +18,6 @@ inline std::string tuning_path() {
   return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", ".config", "/tuning.txt");
 }
 
-/// Removes and returns what comes before the first of `separators`, and removes that too.
-inline std::string_view take_until(std::string_view& words, std::string_view separators) {
-  const std::string_view first = words.substr(0, words.find_first_of(separators));
-  words.remove_prefix(std::min(first.size() + 1, words.size()));
-  return first;
-}
-
 /// In lower case, with one blank between words and none around = and dots.
 inline std::string normalised(std::string_view line) {
   std::string words;
@@ -40,21 +33,6 @@ inline std::string normalised(std::string_view line) {
     follows_blank = is_blank;
   }
   return words;
-}
-
-/// A user's word, as a message can show it.
-inline std::string in_quotes(std::string_view word) {
-  std::string shown{word.substr(0, 40)};
-  for (char& letter : shown) letter = letter < ' ' || letter > '~' ? '?' : letter;
-  return text("\"", shown, "\"");
-}
-
-inline int64_t whole_number(std::string_view name, std::string_view digits) {
-  int64_t value = 0;
-  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (parsed.ec != std::errc{} || parsed.ptr != digits.data() + digits.size() || value < 0)
-    fail(name, " is ", in_quotes(digits), ", which is not a whole number");
-  return value;
 }
 
 inline size_range range_of(std::string_view name, std::string_view words) {
@@ -83,14 +61,14 @@ inline kernel_family family_named(std::string_view word) {
                                                 [](std::size_t at) { return family_names[at]; }));
 }
 
-inline element_kind kind_named(std::string_view word) {
-  return static_cast<element_kind>(position_of("an element type", word, element_table.size(),
-                                               [](std::size_t at) { return element_table[at].name; }));
+inline element_format format_named(std::string_view word) {
+  return static_cast<element_format>(position_of("an element type", word, format_count,
+                                                 [](std::size_t at) { return format_table[at].name; }));
 }
 
 inline tuning_entry parse_entry(std::string_view words, const device_facts& device) {
   const kernel_family family = family_named(take_until(words, " "));
-  tuning_entry entry = default_entry(family, kind_named(take_until(words, " ")), device);
+  tuning_entry entry = default_entry(family, format_named(take_until(words, " ")), device);
   std::string seen = " ";
   while (!words.empty()) {
     std::string_view value = take_until(words, " ");
@@ -117,8 +95,8 @@ constexpr std::size_t sizes_of(kernel_family family) {
 
 /// Throws if no call could meet the entry. A range that cannot matter is dropped, and then it returns why.
 inline std::string drop_idle_ranges(tuning_entry& entry) {
-  if (entry.family == kernel_family::sparse && facts_of(entry.kind).bytes == 2)
-    fail("sparse matrices have no ", facts_of(entry.kind).name, " elements");
+  if (entry.family == kernel_family::sparse && facts_of(entry.format).is_narrow())
+    fail("sparse matrices have no ", facts_of(entry.format).name, " elements");
   std::string remark;
   for (std::size_t axis = 0; axis < entry.sizes.size(); ++axis) {
     size_range& range = entry.sizes[axis];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "gblas/tuner/overrides.hpp"
+#include "gblas/tuner/in_force.hpp"
 
 namespace gblas::detail {
 
@@ -32,10 +32,10 @@ inline void add_gemm_neighbours(std::vector<tuning_entry>& found, const tuning_e
     }
   }
   for (const int registers : {0, 128, 168}) found.emplace_back(from).values.registers = registers;
-  for (const gemm_path path : {gemm_path::mma, gemm_path::wgmma}) {
-    const gemm_plan plan{.path = path};
-    for (const tile_choice& choice : choices_for(plan, from.kind))
-      found.emplace_back(from).values.take(path, choice.tile);
+  for (const main_loop* loop : main_loops) {
+    if (!loop->is_vendors) continue;
+    for (const tile_choice& choice : loop->tiles(from.format, math::standard, output_form::whole))
+      found.emplace_back(from).values.take(*loop, choice.tile);
   }
 }
 
@@ -58,11 +58,11 @@ inline std::vector<tuning_entry> neighbours(const tuning_entry& from, const prob
       found.emplace_back(from).values.*field.member = next;
   }
   std::erase_if(found, [&](const tuning_entry& entry) { return !is_valid(entry, device); });
-  if (from.family != kernel_family::gemm || from.values.path() == gemm_path::cpu) return found;
-  const gemm_problem problem{from.kind, from.kind, sample.m, sample.n, sample.k, 1, {}, {.is_k_major = true}};
+  if (from.family != kernel_family::gemm || from.values.loop().is_for_cpus) return found;
+  const gemm_problem problem = plain_problem(from.format, sample);
   const auto estimate = [&](const tuning_entry& entry) {
-    const gemm_plan plan = plan_gemm(problem, device, largest_integer, wish_of(entry.values));
-    return estimate_cycles(problem, plan, cost_of(plan, from.kind, device), standard_units(device));
+    const gemm_plan plan = plan_gemm(problem, device, wish_of(entry.values));
+    return estimate_cycles(problem, plan, cost_of(plan, from.format, device), standard_units(device));
   };
   std::stable_sort(found.begin(), found.end(),
                    [&](const auto& a, const auto& b) { return estimate(a) < estimate(b); });

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "gblas/backend/opencl/device_choice.hpp"
 #include "gblas/tuner/flag_values.hpp"
 #include "gblas/tuner/tune.hpp"
 

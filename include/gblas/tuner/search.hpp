@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "gblas/runtime/rehearsal.hpp"
 #include "gblas/tuner/candidates.hpp"
 #include "gblas/tuner/size_classes.hpp"
 #include "gblas/tuner/workloads.hpp"
@@ -39,16 +40,17 @@ struct search_stopped {};
 class class_search {
  public:
   /// `checkpoint` is called between all steps that take time, and may throw search_stopped.
-  class_search(queue& q, const size_class& sizes, element_kind kind, const std::function<void()>& checkpoint)
+  class_search(queue& q, const size_class& sizes, element_format format,
+               const std::function<void()>& checkpoint)
       : q_(q),
         checkpoint_(checkpoint),
         state_(state_of(q)),
         in_force_(state_.tuning),
         sample_(sizes.samples.front()),
-        best_(entry_in_force(state_, sizes.family, kind, sample_)) {
+        best_(entry_in_force(state_, sizes.family, format, sample_)) {
     best_.sizes = sizes.sizes;
     for (const problem_size& size : sizes.samples)
-      work_.push_back(with_type(kind, [&]<class T>(T) {
+      work_.push_back(with_type(format, [&]<class T>(T) {
         return workload_maker<T>{q, size.m, size.n, size.k, checkpoint}.of(sizes.family);
       }));
     before = after = try_out(nullptr);
@@ -92,15 +94,16 @@ class class_search {
   void build_ahead(std::span<const tuning_entry> next) try {
     const std::size_t at_once = std::min<std::size_t>(built_together, std::thread::hardware_concurrency());
     if (state_.facts.is_cpu || at_once < 2) return;
-    const std::vector<kernel_key> keys = kernels_wanted_by(state_, [&] {
+    const std::vector<kernel_variant> variants = kernels_wanted_by(state_, [&] {
       for (const tuning_entry& candidate : next.first(std::min(next.size(), built_together))) {
         use(&candidate);
         for (const workload& sample : work_) sample.run();
       }
     });
-    for (std::size_t first = 0; first < keys.size(); first += at_once) {
+    for (std::size_t first = 0; first < variants.size(); first += at_once) {
       checkpoint_();
-      build_together(state_, {keys.data() + first, keys.data() + std::min(first + at_once, keys.size())});
+      build_together(state_,
+                     {variants.data() + first, variants.data() + std::min(first + at_once, variants.size())});
     }
   } catch (const error&) {
     // The candidate's own turn reports it.

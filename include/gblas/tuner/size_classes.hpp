@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "gblas/tuner/overrides.hpp"
+#include "gblas/tuner/in_force.hpp"
 
 namespace gblas::detail {
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "gblas/routines/common/checks.hpp"
 #include "gblas/tuner/search.hpp"
 #include "gblas/tuner/tuning_writer.hpp"
 
@@ -41,7 +42,7 @@ namespace detail {
 
 struct tuning_task {
   size_class sizes;
-  element_kind kind;
+  element_format format;
 };
 
 inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& options) {
@@ -53,22 +54,22 @@ inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& opt
   std::vector<tuning_task> tasks;
   for (const kernel_family family : families) {
     for (const std::string& type : options.types) {
-      const element_kind kind = kind_named(type);
-      static_cast<void>(call_checker{"tune", q, kind});
-      if (family == kernel_family::sparse && facts_of(kind).bytes == 2) continue;
+      const element_format format = format_named(type);
+      static_cast<void>(call_checker{"tune", q, format});
+      if (family == kernel_family::sparse && facts_of(format).is_narrow()) continue;
       for (const problem_size& size : options.sizes) {
         const size_class named = class_of_one(family, size);
         const auto [m, n, k] = named.samples.front();
         const int64_t cells = std::max(
             {saturating_multiply(m, family == kernel_family::solve ? std::max(m, n) : std::max(n, k)),
              saturating_multiply(n, k)});
-        if (cells > q.facts.max_buffer_bytes / facts_of(kind).bytes)
+        if (cells > q.facts.max_buffer_bytes / facts_of(format).bytes)
           fail("tune: ", +m, "x", +n, "x", +k, " is too large for the device's buffers");
-        entry_in_force(q, family, kind, named.samples.front());
-        tasks.push_back({named, kind});
+        entry_in_force(q, family, format, named.samples.front());
+        tasks.push_back({named, format});
       }
       if (!options.sizes.empty()) continue;
-      for (const size_class& usual : usual_classes(family, q.facts.is_cpu)) tasks.push_back({usual, kind});
+      for (const size_class& usual : usual_classes(family, q.facts.is_cpu)) tasks.push_back({usual, format});
     }
   }
   return tasks;
@@ -93,10 +94,12 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
   const std::function<void()> checkpoint = [&] {
     if (tuning_clock::now() >= end || (options.stop && options.stop())) throw search_stopped{};
   };
-  state_of(own).kernels.before_build = [&] {
+  const auto finish_and_check = [&] {
     own.finish();  // Some drivers compile most of a kernel when it first runs.
     checkpoint();
   };
+  const callback<void()> before_build = finish_and_check;
+  state_of(own).stream.before_build = &before_build;
   int weight_left = std::accumulate(tasks.begin(), tasks.end(), 0,
                                     [](int sum, const tuning_task& task) { return sum + task.sizes.weight; });
   std::vector<tuning_entry> winners;
@@ -108,15 +111,15 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
     state_of(own).retune(user.tuning);
     std::vector<tuning_entry> hints = winners;
     std::erase_if(hints, [&](const tuning_entry& hint) {
-      return hint.family != task.sizes.family || hint.kind != task.kind;
+      return hint.family != task.sizes.family || hint.format != task.format;
     });
     tune_result result{
-        text(name_of(task.sizes.family), " ", facts_of(task.kind).name, describe(task.sizes.sizes))};
+        text(name_of(task.sizes.family), " ", facts_of(task.format).name, describe(task.sizes.sizes))};
     std::optional<class_search> search;
     bool is_stopped = false;
     try {
       checkpoint();
-      search.emplace(own, task.sizes, task.kind, checkpoint)
+      search.emplace(own, task.sizes, task.format, checkpoint)
           .climb(hints, deadline, [&](const tuning_entry& best) {
             if (!result.winner.empty()) winners.pop_back();
             result.winner = named_values(winners.emplace_back(best));

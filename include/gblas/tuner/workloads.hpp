@@ -3,7 +3,18 @@
 #include <functional>
 #include <memory>
 
-#include "gblas/gblas.hpp"
+#include "gblas/routines/extensions/convolution.hpp"
+#include "gblas/routines/extensions/omatcopy.hpp"
+#include "gblas/routines/level1/elementwise.hpp"
+#include "gblas/routines/level1/reductions.hpp"
+#include "gblas/routines/level2/matvec.hpp"
+#include "gblas/routines/level2/triangular_vector.hpp"
+#include "gblas/routines/level2/vector_updates.hpp"
+#include "gblas/routines/level3/gemm.hpp"
+#include "gblas/routines/level3/triangular_matrix.hpp"
+#include "gblas/routines/sparse/multiply.hpp"
+#include "gblas/tuning/kernel_family.hpp"
+#include "gblas/views/structures.hpp"
 
 // For each family, a call to time and its exact result. The data are small integers that repeat, so every
 // order of summing gives the same values, and the host can know all of them cheaply.
@@ -103,7 +114,7 @@ class workload_maker {
   }
 
   static matrix_view<T> shaped(const vector_view<T>& cells, int64_t rows, int64_t cols) {
-    return {cells.buffer(), {.rows = rows, .cols = cols, .offset = cells.offset()}};
+    return {data_of(cells), {.rows = rows, .cols = cols, .offset = cells.offset()}};
   }
 
   /// `call` turns an output of `count` elements from `before` into `after`.
@@ -153,7 +164,7 @@ class workload_maker {
     return checked(
         1, unwritten, [&](int64_t) { return total; },
         [x = on_device(m_, of_a), y = on_device(m_, of_b)](queue& q, vector_view<T> sum) {
-          dotu(q, *x, *y, scalar_view<T>{sum.buffer()});
+          dotu(q, *x, *y, scalar_view<T>{data_of(sum)});
         });
   }
 

@@ -6,6 +6,7 @@
 #include "gblas/core/element.hpp"
 #include "gblas/core/enums.hpp"
 #include "gblas/core/integer.hpp"
+#include "gblas/kernels/gemm/work.hpp"
 
 namespace gblas::detail {
 
@@ -19,17 +20,9 @@ struct factor_layout {
   bool is_shared = false;
   /// The items follow each other at one step, which TMA needs.
   bool is_evenly_spaced = true;
+  element_format format = element_format::f32;
 
   bool operator==(const factor_layout&) const = default;
-};
-
-/// Which cells C has. kernels/gemm/work.hpp uses the same numbers.
-enum class output_form {
-  whole,
-  lower,
-  upper,
-  /// The rows are the pixels of several images, and A is gathered from windows on others.
-  images
 };
 
 constexpr bool is_triangle(output_form form) {
@@ -54,27 +47,34 @@ struct gemm_tile {
   bool operator==(const gemm_tile&) const = default;
 };
 
+constexpr element_format wider_of(element_format a, element_format b) {
+  return facts_of(a).bytes < facts_of(b).bytes ? b : a;
+}
+
 /// All that a plan depends on besides the device. C is column-major.
 struct gemm_problem {
-  element_kind input = element_kind::f32;
-  element_kind output = element_kind::f32;
   int64_t m = 0;
   int64_t n = 0;
   int64_t k = 0;
   int64_t batch = 1;
   factor_layout a{};
   factor_layout b{};
+  element_format output = element_format::f32;
   gblas::math math = gblas::math::standard;
   output_form form = output_form::whole;
-  /// It has only half of the scratch limit.
-  bool is_nested = false;
+  /// The bytes of scratch that it may take.
+  int64_t room = largest_integer;
   /// A tile that the same routine uses anyway. It wins if it is nearly the best, to spare a compilation.
   gemm_tile familiar{};
 
   bool operator==(const gemm_problem&) const = default;
 
+  /// The wider factor's, whose tiles and tuning the product takes.
+  [[nodiscard]] element_format input() const { return wider_of(a.format, b.format); }
+  [[nodiscard]] const format_facts& element() const { return facts_of(input()); }
+
   [[nodiscard]] std::size_t hash() const {
-    std::size_t mixed = static_cast<std::size_t>(input) * 4 + (a.is_k_major ? 2 : 0) +
+    std::size_t mixed = static_cast<std::size_t>(a.format) * 4 + (a.is_k_major ? 2 : 0) +
                         (b.is_k_major ? 1 : 0) + static_cast<std::size_t>(form) * 24;
     for (const int64_t size : {m, n, k, batch, int64_t{familiar.m} + familiar.n})
       mixed = mixed * 1000003 + static_cast<std::size_t>(size);
@@ -82,16 +82,19 @@ struct gemm_problem {
   }
 };
 
-/// The main loops. The last two are NVIDIA's, and the later is preferred.
-enum class gemm_path { tiled, cpu, mma, wgmma };
+/// The same product with all three operands in one format.
+inline gemm_problem in_format(element_format format, gemm_problem problem) {
+  problem.a.format = problem.b.format = problem.output = format;
+  return problem;
+}
 
-constexpr bool is_vendor_path(gemm_path path) { return path >= gemm_path::mma; }
+struct main_loop;
 
 /// Where packed factors would pass the scratch limit, the product is done in two halves of m or n.
 enum class halving { none, rows, columns };
 
 struct gemm_plan {
-  gemm_path path = gemm_path::tiled;
+  const main_loop* loop = nullptr;
   gemm_tile tile{};
   /// The last `split_tiles` tiles are summed in `splits` parts of k, each `split_depth` long but the last.
   int64_t split_tiles = 0;
@@ -102,7 +105,7 @@ struct gemm_plan {
   /// The factor is first copied to scratch, in the layout that the main loop reads fastest.
   bool packs_a = false;
   bool packs_b = false;
-  /// What the path really does: standard unless it is wgmma on floats.
+  /// What the main loop really does.
   gblas::math math = gblas::math::standard;
   halving halves = halving::none;
 
@@ -110,9 +113,9 @@ struct gemm_plan {
 };
 
 /// The parts of a plan that a tuning entry, a test or a measurement fixes.
-struct gemm_override {
-  /// If it cannot take the problem, the paths below it are open.
-  std::optional<gemm_path> path{};
+struct gemm_wish {
+  /// If it cannot take the problem, the main loops before it in the list are open.
+  const main_loop* loop = nullptr;
   std::optional<gemm_tile> tile{};
   /// With `splits`, at most this many tiles are split.
   int64_t split_tiles = largest_integer;

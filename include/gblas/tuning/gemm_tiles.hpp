@@ -26,31 +26,30 @@ struct tile_choice {
   tile_cost cost{};
 };
 
-constexpr int group_size_of(gemm_path path, const gemm_tile& tile) {
-  const int items = tile.m / tile.item_m * (tile.n / tile.item_n);
-  if (path == gemm_path::wgmma) return 128 + 32 * items;
-  return items * (path == gemm_path::mma ? 32 : tile.slices);
+/// The work-items of the tiled loop, or the warps of a loop on matrix units.
+constexpr int workers_of(const gemm_tile& tile) {
+  return tile.m / tile.item_m * (tile.n / tile.item_n) * tile.slices;
 }
 
 /// The most local memory that the tiled kernel declares, which is for unaligned k-major factors.
-constexpr int64_t local_bytes_of(const gemm_tile& tile, const element_facts& type) {
-  const int skew = std::max(tile.k, 8) * type.run();
+constexpr int64_t local_bytes_of(const gemm_tile& tile, const format_facts& element) {
+  const int skew = std::max(tile.k, 8) * element.run();
   const int stages = 2 * (tile.k * (tile.m + tile.n) + 2 * skew);
   const int sliced_sums = tile.slices > 1 ? tile.slices * tile.m * tile.n : 0;
-  return int64_t{std::max(stages, sliced_sums)} * type.compute_bytes;
+  return int64_t{std::max(stages, sliced_sums)} * element.sum_bytes;
 }
 
 /// For a tile that nobody has measured: its multiplications, its loads, and as many groups as 256 KB of
 /// registers hold.
-constexpr tile_cost reasoned_cost(const gemm_tile& tile, const element_facts& type) {
+constexpr tile_cost reasoned_cost(const gemm_tile& tile, const format_facts& element) {
   const int sums = tile.item_m * tile.item_n;
-  const int registers = (sums + 2 * (tile.item_m + tile.item_n)) * type.compute_bytes / 4 + 40;
+  const int registers = (sums + 2 * (tile.item_m + tile.item_n)) * element.sum_bytes / 4 + 40;
   const auto products =
-      static_cast<float>(tile.m * tile.n * tile.k * type.compute_bytes * (type.is_complex ? 2 : 1)) / 512;
+      static_cast<float>(tile.m * tile.n * tile.k * element.sum_bytes * (element.is_complex ? 2 : 1)) / 512;
   const float reads = products * static_cast<float>(tile.item_m + tile.item_n) / static_cast<float>(2 * sums);
-  const auto loads = static_cast<float>((tile.m + tile.n) * tile.k * type.bytes) / 40;
-  return {std::clamp(65536 / (registers * group_size_of(gemm_path::tiled, tile)), 1, 12),
-          products + reads + loads, 600, 2500 + static_cast<float>(tile.m * tile.n) / 4};
+  const auto loads = static_cast<float>((tile.m + tile.n) * tile.k * element.bytes) / 40;
+  return {std::clamp(65536 / (registers * workers_of(tile)), 1, 12), products + reads + loads, 600,
+          2500 + static_cast<float>(tile.m * tile.n) / 4};
 }
 
 /// For any GPU and element type; the planner leaves out those that do not suit. The last ones are for drivers

@@ -5,7 +5,8 @@
 
 #include "gblas/tuning/gemm_tiles.hpp"
 
-// Tiles for NVIDIA's GPUs, with costs fitted on an H100 or H200. Each table ends with its smallest tile.
+// The tiled loop's tiles for NVIDIA's GPUs, with costs fitted on an H100 or H200. Each table ends with its
+// smallest tile.
 
 namespace gblas::detail {
 
@@ -63,85 +64,11 @@ inline constexpr auto c64_tiles = std::to_array<tile_choice>({
 });
 
 /// The 16-bit types are summed in float, and use its tiles.
-constexpr std::span<const tile_choice> tile_choices(element_kind input) {
-  if (input == element_kind::f64) return f64_tiles;
-  if (input == element_kind::c32) return c32_tiles;
-  if (input == element_kind::c64) return c64_tiles;
+constexpr std::span<const tile_choice> tile_choices(element_format input) {
+  if (input == element_format::f64) return f64_tiles;
+  if (input == element_format::c32) return c32_tiles;
+  if (input == element_format::c64) return c64_tiles;
   return f32_tiles;
-}
-
-// A tile that takes all of 48 KB leaves the driver none, so only Hopper runs it. For other cards, one with
-// fewer stages follows it, whose cost is an estimate.
-
-inline constexpr auto mma_f16_tiles = std::to_array<tile_choice>({
-    {{128, 128, 32, 64, 64, 1, 0, 3}, {2, 630, 403, 5922}},
-    {{128, 128, 32, 64, 64, 1, 0, 2}, {2, 700, 600, 5922}},
-    {{128, 64, 64, 64, 32, 1, 168, 2}, {3, 686, 403, 5836}},
-    {{128, 64, 32, 64, 32, 1, 168, 2}, {3, 400, 600, 5836}},
-    {{64, 64, 64, 32, 32, 1, 0, 3}, {4, 418, 403, 4722}},
-    {{64, 64, 64, 32, 32, 1, 0, 2}, {4, 460, 600, 4722}},
-    {{64, 16, 128, 16, 16, 1, 0, 2}, {5, 576, 403, 2064}},
-});
-
-inline constexpr auto mma_window_tiles = std::to_array<tile_choice>({
-    {{128, 128, 64, 64, 32, 1, 0, 2}, {1, 2124, 960, 6966}},
-    {{64, 128, 64, 32, 64, 1, 0, 2}, {2, 653, 2774, 5916}},
-    {{64, 128, 32, 32, 64, 1, 168, 2}, {3, 505, 1015, 7979}},
-    {{128, 64, 32, 64, 32, 1, 168, 2}, {3, 798, 774, 8510}},
-    {{128, 32, 32, 32, 32, 1, 128, 2}, {4, 581, 884, 7960}},
-    {{64, 64, 64, 32, 32, 1, 168, 2}, {3, 719, 1252, 6311}},
-    {{64, 64, 32, 32, 32, 1, 128, 2}, {4, 409, 904, 6726}},
-    {{32, 64, 128, 16, 32, 1, 168, 2}, {3, 790, 3579, 3747}},
-    {{32, 32, 128, 16, 16, 1, 128, 2}, {4, 806, 1296, 4811}},
-});
-
-inline constexpr auto mma_f64_tiles = std::to_array<tile_choice>({
-    {{128, 64, 16, 64, 32, 1, 0, 2}, {2, 1095, 403, 7579}},
-    {{64, 64, 16, 32, 32, 1, 168, 3}, {3, 572, 403, 2908}},
-    {{64, 64, 16, 32, 32, 1, 168, 2}, {3, 630, 600, 2908}},
-    {{32, 32, 16, 16, 16, 1, 0, 3}, {6, 196, 424, 1492}},
-});
-
-inline constexpr auto mma_c64_tiles = std::to_array<tile_choice>({
-    {{64, 64, 8, 32, 32, 1, 0, 3}, {2, 1130, 800, 9970}},
-    {{64, 64, 8, 32, 32, 1, 0, 2}, {2, 1240, 1000, 9970}},
-    {{64, 32, 8, 32, 16, 1, 168, 4}, {3, 605, 700, 5000}},
-    {{64, 32, 8, 32, 16, 1, 168, 3}, {3, 665, 900, 5000}},
-    {{32, 32, 8, 16, 16, 1, 0, 3}, {4, 305, 505, 4000}},
-});
-
-inline constexpr auto wgmma_f16_tiles = std::to_array<tile_choice>({
-    {{256, 128, 64, 256, 16, 1, 0, 4}, {1, 1136, 758, 6784}},
-    {{192, 192, 64, 192, 16, 1, 0, 4}, {1, 1368, 723, 5472}},
-    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 970, 665, 2905}},
-    {{128, 192, 64, 128, 16, 1, 0, 5}, {1, 862, 655, 3959}},
-    {{128, 128, 64, 128, 16, 1, 0, 6}, {1, 589, 644, 2790}},
-    {{64, 128, 64, 64, 16, 1, 0, 8}, {1, 165, 525, 1900}},
-    {{128, 64, 64, 128, 16, 1, 0, 8}, {1, 284, 562, 2553}},
-    {{64, 64, 64, 64, 16, 1, 0, 12}, {1, 20, 403, 2097}},
-});
-
-inline constexpr auto wgmma_tf32_tiles = std::to_array<tile_choice>({
-    {{256, 128, 32, 256, 16, 1, 0, 4}, {1, 1119, 696, 12017}},
-    {{128, 128, 32, 128, 16, 1, 0, 6}, {1, 349, 818, 4410}},
-    {{64, 64, 32, 64, 16, 1, 0, 12}, {1, 34, 443, 1097}},
-});
-
-inline constexpr auto wgmma_split_tiles = std::to_array<tile_choice>({
-    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 5650, 1812, 14000}},
-    {{128, 128, 64, 128, 16, 1, 0, 7}, {1, 3800, 1624, 10000}},
-});
-
-constexpr std::span<const tile_choice> mma_tile_choices(element_kind input) {
-  if (input == element_kind::f64) return mma_f64_tiles;
-  if (input == element_kind::c64) return mma_c64_tiles;
-  return mma_f16_tiles;
-}
-
-constexpr std::span<const tile_choice> wgmma_tile_choices(math mode) {
-  if (mode == math::tf32) return wgmma_tf32_tiles;
-  if (mode == math::split) return wgmma_split_tiles;
-  return wgmma_f16_tiles;
 }
 
 }  // namespace gblas::detail

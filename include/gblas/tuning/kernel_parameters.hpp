@@ -3,15 +3,11 @@
 #include <array>
 #include <string_view>
 
-#include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/kernel_family.hpp"
+#include "gblas/tuning/main_loops/list.hpp"
 #include "gblas/tuning/streaming_parameters.hpp"
 
-namespace gblas {
-
-/// The kernels that share parameters. docs/tuning.md says which routines each carries.
-enum class kernel_family { gemm, map, reduce, matvec, update, copy, solve, window, sparse };
-
-namespace detail {
+namespace gblas::detail {
 
 inline constexpr std::array<std::string_view, 9> family_names{"gemm", "map",   "reduce", "matvec", "update",
                                                               "copy", "solve", "window", "sparse"};
@@ -22,7 +18,7 @@ constexpr std::string_view name_of(kernel_family family) {
 
 /// Every family's parameters, as the numbers that users see.
 struct kernel_parameters : streaming_parameters {
-  int main_loop = 0;
+  int loop_number = 0;
   int tile_m = 0;
   int tile_n = 0;
   int tile_k = 0;
@@ -33,14 +29,14 @@ struct kernel_parameters : streaming_parameters {
   int stages = 2;
   int lanes_per_unit = 0;
 
-  [[nodiscard]] gemm_path path() const { return static_cast<gemm_path>(main_loop); }
+  [[nodiscard]] const main_loop& loop() const { return *main_loops[loop_number]; }
   [[nodiscard]] gemm_tile tile() const {
     return {tile_m, tile_n, tile_k, item_m, item_n, slices, registers, stages};
   }
 
-  void take(gemm_path loop, const gemm_tile& shape) {
-    *this = {*this,        static_cast<int>(loop), shape.m,         shape.n,      shape.k,       shape.item_m,
-             shape.item_n, shape.slices,           shape.registers, shape.stages, lanes_per_unit};
+  void take(const main_loop& chosen, const gemm_tile& shape) {
+    *this = {*this,        number_of(chosen), shape.m,         shape.n,      shape.k,       shape.item_m,
+             shape.item_n, shape.slices,      shape.registers, shape.stages, lanes_per_unit};
   }
 };
 
@@ -58,7 +54,7 @@ inline constexpr auto parameter_fields = [] {
   using family = kernel_family;
   using in = kernel_parameters;
   return std::to_array<parameter_field>({
-      {family::gemm, "main_loop", &in::main_loop, 0, 3, false},
+      {family::gemm, "main_loop", &in::loop_number, 0, main_loop_count - 1, false},
       {family::gemm, "tile_m", &in::tile_m, 1, 1024, false},
       {family::gemm, "tile_n", &in::tile_n, 1, 1024, false},
       {family::gemm, "tile_k", &in::tile_k, 4, 1024},
@@ -116,7 +112,7 @@ struct size_range {
 /// A family's parameters for one element type and a class of sizes.
 struct tuning_entry {
   kernel_family family = kernel_family::gemm;
-  element_kind kind = element_kind::f32;
+  element_format format = element_format::f32;
   /// Of m, n and k.
   std::array<size_range, 3> sizes{};
   kernel_parameters values{};
@@ -129,9 +125,8 @@ struct tuning_entry {
   }
 
   [[nodiscard]] bool replaces(const tuning_entry& other) const {
-    return family == other.family && kind == other.kind && sizes == other.sizes;
+    return family == other.family && format == other.format && sizes == other.sizes;
   }
 };
 
-}  // namespace detail
-}  // namespace gblas
+}  // namespace gblas::detail

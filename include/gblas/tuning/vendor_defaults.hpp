@@ -3,9 +3,9 @@
 #include <array>
 #include <cstddef>
 
-namespace gblas::detail {
+#include "gblas/backend/device_facts.hpp"
 
-enum class vendor { other, nvidia, amd, intel, arm, qualcomm, apple };
+namespace gblas::detail {
 
 /// Where a vendor's GPUs start from. All rows but NVIDIA's are reasoned from the architectures, not measured.
 struct vendor_defaults {
@@ -13,7 +13,7 @@ struct vendor_defaults {
   int lanes_per_unit;
   int group_size;
   /// The sums that a work-item of gemm can keep in registers, beside its factors and pointers.
-  int sum_bytes;
+  int item_bytes;
   /// 16-byte loads that a work-item can have in flight.
   int wide_loads;
 };

@@ -9,7 +9,7 @@ namespace gblas {
 
 template <in_matrix M>
 detail::view_t<M> transposed(M&& a) {
-  return {a.view().buffer(), detail::transpose(a.view().shape())};
+  return {detail::data_of(a.view()), detail::transpose(a.view().shape())};
 }
 
 /// For real elements, the operand as it is.
@@ -17,7 +17,7 @@ template <detail::dense Operand>
 detail::view_t<Operand> conjugated(Operand&& operand) {
   auto shape = operand.view().shape();
   shape.conjugated = !shape.conjugated;
-  return {operand.view().buffer(), shape};
+  return {detail::data_of(operand.view()), shape};
 }
 
 template <class View>
@@ -38,14 +38,14 @@ detail::view_t<M> adjoint(M&& a) {
 
 template <class T, detail::structure Structure, detail::packing Packing>
 structured_view<T, Structure, Packing> transposed(const structured_view<T, Structure, Packing>& a) {
-  return {a.buffer(), detail::transpose(a.shape())};
+  return {detail::data_of(a), detail::transpose(a.shape())};
 }
 
 template <class T, detail::structure Structure, detail::packing Packing>
 structured_view<T, Structure, Packing> conjugated(const structured_view<T, Structure, Packing>& a) {
   detail::structured_shape shape = a.shape();
   shape.whole.conjugated = complex_element<T> && !shape.whole.conjugated;
-  return {a.buffer(), shape};
+  return {detail::data_of(a), shape};
 }
 
 template <class T, detail::structure Structure, detail::packing Packing>
@@ -66,7 +66,7 @@ detail::view_t<V> reversed(V&& x) {
     shape.offset =
         detail::start_of_part("reversed", detail::advance(shape.offset, shape.size - 1, shape.stride));
   shape.stride = detail::saturating_multiply(shape.stride, -1);
-  return {x.view().buffer(), shape};
+  return {detail::data_of(x.view()), shape};
 }
 
 }  // namespace gblas

@@ -7,14 +7,11 @@
 namespace gblas {
 namespace detail {
 
-/// kernels/gemm/epilogue.hpp uses the same numbers.
-enum class bias_axis { none, rows, columns };
-
 /// A bias without its type.
 struct bias_operand {
   bias_axis along = bias_axis::none;
-  element_kind kind = element_kind::f32;
-  cl_mem buffer = nullptr;
+  memory data{};
+  operand_format format{};
   vector_shape cells{};
 };
 
@@ -26,7 +23,7 @@ class bias {
  public:
   bias() = default;
   bias(detail::bias_axis along, const vector_view<const T>& values)
-      : erased_{along, detail::kind_of<T>(), values.buffer(), detail::tamed(values.shape())} {}
+      : erased_{along, detail::data_of(values), detail::format_of<T>(), detail::tamed(values.shape())} {}
 
   /// A 16-bit result also takes a float bias.
   template <std::same_as<float> Wide>
@@ -42,13 +39,13 @@ class bias {
 /// Element i is added to all of row i.
 template <in_vector V>
 bias<detail::value_t<V>> per_row(const V& values) {
-  return {detail::bias_axis::rows, values.view()};
+  return {detail::bias_axis::per_row, values.view()};
 }
 
 /// Element j is added to all of column j.
 template <in_vector V>
 bias<detail::value_t<V>> per_column(const V& values) {
-  return {detail::bias_axis::columns, values.view()};
+  return {detail::bias_axis::per_column, values.view()};
 }
 
 }  // namespace gblas

@@ -20,14 +20,14 @@ struct coefficient_operand {
   /// Exact for every compute type.
   std::complex<double> value{};
   std::span<const std::complex<double>> host_list{};
-  cl_mem buffer = nullptr;
-  int element_bytes = 0;
-  /// Where the values lie in `buffer`. A shared value has a stride of 0.
+  memory data{};
+  operand_format format{};
+  /// Where the values lie in `data`. A shared value has a stride of 0.
   vector_shape cells{};
   /// It was given as a real number although the routine is complex.
   bool is_real = false;
   bool is_per_item = false;
-  /// Applies to values in `buffer`.
+  /// Applies to values in `data`.
   bool is_negated = false;
 
   [[nodiscard]] bool is_known_to_be(double number) const { return from == source::value && value == number; }
@@ -56,10 +56,10 @@ template <class Stored, class T>
 concept device_number_for = std::same_as<Stored, T> || std::same_as<std::complex<Stored>, T>;
 
 template <class T, class Stored>
-coefficient_operand device_coefficient(cl_mem buffer, const vector_shape& cells, bool is_per_item) {
+coefficient_operand device_coefficient(memory data, const vector_shape& cells, bool is_per_item) {
   return {.from = coefficient_operand::source::device,
-          .buffer = buffer,
-          .element_bytes = sizeof(Stored),
+          .data = data,
+          .format = format_of<Stored>(),
           .cells = cells,
           .is_real = complex_element<T> && !complex_element<Stored>,
           .is_per_item = is_per_item};
@@ -108,7 +108,7 @@ class coefficient {
   template <in_scalar S>
     requires detail::device_number_for<detail::value_t<S>, T>
   coefficient(const S& s)
-      : erased_(detail::device_coefficient<T, detail::value_t<S>>(s.view().buffer(),
+      : erased_(detail::device_coefficient<T, detail::value_t<S>>(detail::data_of(s.view()),
                                                                   {1, 0, s.view().offset()}, false)) {}
 
   template <detail::device_number_for<T> Stored>
@@ -142,7 +142,7 @@ class batch_coefficient : public coefficient<T> {
   template <detail::device_number_for<T> Stored>
   batch_coefficient(const detail::device_per_item<Stored>& list)
       : coefficient<T>(
-            detail::device_coefficient<T, Stored>(list.values.buffer(), list.values.shape(), true)) {}
+            detail::device_coefficient<T, Stored>(detail::data_of(list.values), list.values.shape(), true)) {}
 };
 
 template <class Output>

@@ -51,8 +51,7 @@ class matrix_view {
   using element_type = T;
   using value_type = std::remove_const_t<T>;
 
-  matrix_view(detail::buffer_handle buffer, const matrix_shape& shape)
-      : buffer_(buffer.get()), shape_(shape) {
+  matrix_view(detail::memory buffer, const matrix_shape& shape) : data_(buffer), shape_(shape) {
     if (rows() < 0 || cols() < 0) detail::fail("matrix_view: the size ", rows(), "x", cols(), " is negative");
     if (offset() < 0) detail::fail("matrix_view: the offset is ", offset(), " but must not be negative");
     const std::int64_t length = detail::line_length(shape);
@@ -66,9 +65,9 @@ class matrix_view {
 
   template <std::same_as<value_type> Mutable>
     requires std::is_const_v<T>
-  matrix_view(const matrix_view<Mutable>& other) : matrix_view(other.buffer(), other.shape()) {}
+  matrix_view(const matrix_view<Mutable>& other) : matrix_view(detail::data_of(other), other.shape()) {}
 
-  [[nodiscard]] cl_mem buffer() const { return buffer_; }
+  [[nodiscard]] cl_mem buffer() const { return data_.opencl_buffer(); }
   [[nodiscard]] const matrix_shape& shape() const { return shape_; }
   [[nodiscard]] std::int64_t rows() const { return shape_.rows; }
   [[nodiscard]] std::int64_t cols() const { return shape_.cols; }
@@ -88,7 +87,7 @@ class matrix_view {
     part.rows = height;
     part.cols = width;
     part.offset = start_of("block", row, col, height == 0 || width == 0);
-    return {buffer_, part};
+    return {data_, part};
   }
 
   [[nodiscard]] vector_view<T> row(detail::integer index) const {
@@ -116,10 +115,12 @@ class matrix_view {
 
   [[nodiscard]] vector_view<T> line_from(std::string_view maker, std::int64_t row, std::int64_t col,
                                          std::int64_t size, std::int64_t stride) const {
-    return {buffer_, {size, stride, start_of(maker, row, col, size == 0), shape_.conjugated}};
+    return {data_, {size, stride, start_of(maker, row, col, size == 0), shape_.conjugated}};
   }
 
-  cl_mem buffer_;
+  friend struct detail::view_access;
+
+  detail::memory data_;
   matrix_shape shape_;
 };
 

@@ -42,8 +42,8 @@ inline batch_layout tamed(const batch_layout& items, bool are_empty) {
 
 /// A matrix, or a batch of them, without its type: what checks and drivers work on.
 struct matrix_operand {
-  cl_mem buffer = nullptr;
-  int element_bytes = 0;
+  memory data{};
+  operand_format format{};
   matrix_shape shape{};
   batch_layout batch{};
 
@@ -52,19 +52,25 @@ struct matrix_operand {
 
 template <class T>
 matrix_operand operand(const matrix_view<T>& a) {
-  return {a.buffer(), sizeof(T), tamed(a.shape())};
+  return {data_of(a), operand_format::of<T>(), tamed(a.shape())};
 }
 
 template <class T>
 matrix_operand operand(const matrix_batch<T>& a) {
-  return {a.base().buffer(), sizeof(T), tamed(a.base().shape()),
+  return {data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
           tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
+}
+
+/// A matrix whose shape counts from `place`, which lies a whole number of elements into its buffer.
+inline matrix_operand matrix_at(memory place, operand_format format, matrix_shape shape) {
+  shape.offset = shape.offset + place.offset() / format.bytes;
+  return {place.start(), format, shape};
 }
 
 inline const matrix_operand& footprint(const matrix_operand& a) { return a; }
 
 /// The cells that a strided vector occupies, as one row in the order of their addresses.
-inline matrix_operand footprint(cl_mem buffer, int element_bytes, const vector_shape& x,
+inline matrix_operand footprint(memory data, operand_format format, const vector_shape& x,
                                 const batch_layout& batch = {}) {
   const int64_t last = advance(x.offset, std::max<int64_t>(x.size - 1, 0), x.stride);
   const matrix_shape row{.rows = 1,
@@ -72,13 +78,13 @@ inline matrix_operand footprint(cl_mem buffer, int element_bytes, const vector_s
                          .ld = std::max<int64_t>(magnitude(x.stride), 1),
                          .offset = std::min<int64_t>(x.offset, last),
                          .conjugated = x.conjugated};
-  return {buffer, element_bytes, row, batch};
+  return {data, format, row, batch};
 }
 
 /// A vector, or a batch of them, without its type.
 struct vector_operand {
-  cl_mem buffer = nullptr;
-  int element_bytes = 0;
+  memory data{};
+  operand_format format{};
   vector_shape shape{};
   batch_layout batch{};
 
@@ -88,27 +94,28 @@ struct vector_operand {
 
 template <class T>
 vector_operand operand(const vector_view<T>& x) {
-  return {x.buffer(), sizeof(T), tamed(x.shape())};
+  return {data_of(x), operand_format::of<T>(), tamed(x.shape())};
 }
 
 template <class T>
 vector_operand operand(const vector_batch<T>& x) {
-  return {x.base().buffer(), sizeof(T), tamed(x.base().shape()), tamed(x.items(), x.base().size() == 0)};
+  return {data_of(x.base()), operand_format::of<T>(), tamed(x.base().shape()),
+          tamed(x.items(), x.base().size() == 0)};
 }
 
 template <class T>
 vector_operand operand(const scalar_view<T>& s) {
-  return {s.buffer(), sizeof(T), {.size = 1, .offset = s.offset()}};
+  return {data_of(s), operand_format::of<T>(), {.size = 1, .offset = s.offset()}};
 }
 
 inline matrix_operand footprint(const vector_operand& x) {
-  return footprint(x.buffer, x.element_bytes, x.shape, x.batch);
+  return footprint(x.data, x.format, x.shape, x.batch);
 }
 
 /// A matrix of any structure and storage, or a batch of them, without its type.
 struct structured_operand {
-  cl_mem buffer = nullptr;
-  int element_bytes = 0;
+  memory data{};
+  operand_format format{};
   structured_shape shape{};
   batch_layout batch{};
 
@@ -118,23 +125,22 @@ struct structured_operand {
 
 template <class T, structure Structure, packing Packing>
 structured_operand operand(const structured_view<T, Structure, Packing>& a) {
-  return {a.buffer(), sizeof(T), tamed(a.shape())};
+  return {data_of(a), operand_format::of<T>(), tamed(a.shape())};
 }
 
 template <class T>
 structured_operand operand(const triangular_batch<T>& a) {
-  return {a.base().buffer(), sizeof(T), tamed(a.base().shape()),
+  return {data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
           tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
 }
 
 inline structured_operand as_structured(const structured_operand& a) { return a; }
 inline structured_operand as_structured(const matrix_operand& a) {
-  return {
-      a.buffer, a.element_bytes, {.whole = a.shape, .lower = a.shape.rows, .upper = a.shape.cols}, a.batch};
+  return {a.data, a.format, {.whole = a.shape, .lower = a.shape.rows, .upper = a.shape.cols}, a.batch};
 }
 
 inline matrix_operand footprint(const structured_operand& a) {
-  return {a.buffer, a.element_bytes, stored_cells(a.shape), a.batch};
+  return {a.data, a.format, stored_cells(a.shape), a.batch};
 }
 
 }  // namespace gblas::detail

@@ -53,13 +53,9 @@ struct bsr_shape {
 
 namespace detail {
 
-/// kernels/sparse/basics.hpp uses the same numbers. Once a view is made, CSC is CSR with a transposition.
-enum class sparse_format { csr, coo, ell, bsr, csc };
-
 /// A sparse matrix without its types, described as it is stored. Sizes count blocks.
 struct sparse_operand {
   sparse_format format = sparse_format::csr;
-  element_kind kind = element_kind::f32;
   int64_t lines = 0;
   int64_t others = 0;
   /// With ELL's padding.
@@ -89,7 +85,7 @@ struct sparse_operand {
 template <class T>
 struct sparse_array {
   sparse_array(const cl::Buffer& buffer) : sparse_array(buffer()) {}
-  sparse_array(cl_mem buffer) : cells{buffer, sizeof(T), {.size = largest_integer}} {}
+  sparse_array(cl_mem buffer) : cells{buffer, operand_format::of<T>(), {.size = largest_integer}} {}
 
   template <class V>
     requires in_vector<V> && std::convertible_to<view_t<V>, vector_view<T>>
@@ -113,15 +109,15 @@ inline void check_sparse_sizes(std::string_view view, const sparse_operand& a) {
     fail(view, ": there is no uplo number ", static_cast<int>(a.triangle));
   const auto fits = [&](std::string_view what, int64_t largest, int64_t scale, const vector_operand& array) {
     const int64_t most =
-        array.element_bytes == 4 ? std::numeric_limits<std::int32_t>::max() - a.base : largest_integer;
+        array.format.bytes == 4 ? std::numeric_limits<std::int32_t>::max() - a.base : largest_integer;
     if (largest > most || saturating_multiply(largest, scale) > most_elements)
-      fail(view, ": the matrix has too many ", what, " for ", 8 * array.element_bytes, "-bit integers");
+      fail(view, ": the matrix has too many ", what, " for ", 8 * array.format.bytes, "-bit integers");
   };
   fits("rows or columns", a.others - 1, a.width, a.indices);
   fits("rows or columns", a.lines - 1, a.height,
-       a.format == sparse_format::coo ? a.offsets : vector_operand{.element_bytes = 8});
+       a.format == sparse_format::coo ? a.offsets : vector_operand{.format = operand_format::raw(8)});
   fits("entries", a.entries, a.height * a.width,
-       a.has_offsets() ? a.offsets : vector_operand{.element_bytes = 8});
+       a.has_offsets() ? a.offsets : vector_operand{.format = operand_format::raw(8)});
   if (a.structure != structure::general && a.structure != structure::triangular && a.rows() != a.cols())
     fail(view, ": a symmetric or Hermitian matrix must be square, but this one is ", a.rows(), "x", a.cols());
 }
@@ -135,8 +131,7 @@ inline sparse_operand checked_sparse(std::string_view view, sparse_operand a) {
       fail(view, ": ", name, " has a stride of ", +array.shape.stride, " but needs 1");
     array.shape.size = needed;
   };
-  const bool may_lack_offsets =
-      a.lines == 0 && a.entries == 0 && (a.offsets.buffer == nullptr || a.offsets.empty());
+  const bool may_lack_offsets = a.lines == 0 && a.entries == 0 && (!a.offsets.data || a.offsets.empty());
   if (a.has_offsets()) cut("offsets", a.offsets, may_lack_offsets ? 0 : a.lines + 1);
   if (a.format == sparse_format::coo) cut("rows", a.offsets, a.entries);
   cut("indices", a.indices, a.entries);
@@ -188,7 +183,7 @@ class basic_view {
             {.lines = size.rows,
              .others = size.cols,
              .entries = size.width < 0 ? +size.width : detail::saturating_multiply(size.rows, size.width)},
-            vector_view<const Offset>{cl_mem{}, {}}, columns, entries)) {}
+            vector_view<const Offset>{detail::memory{}, {}}, columns, entries)) {}
 
   basic_view(const bsr_shape& size, offsets first, indices columns, values blocks)
     requires(Format == bsr)
@@ -220,7 +215,6 @@ class basic_view {
                                      const indices& second, const values& third) {
     constexpr std::array names{"csr_view", "coo_view", "ell_view", "bsr_view", "csc_view"};
     a.format = Format == csc ? csr : Format;
-    a.kind = detail::kind_of<T>();
     a.base = size.base;
     a.structure = size.structure;
     a.triangle = size.triangle;

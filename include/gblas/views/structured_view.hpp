@@ -10,7 +10,6 @@
 namespace gblas {
 namespace detail {
 
-enum class structure { general, symmetric, hermitian, triangular };
 enum class packing { full, banded, packed };
 
 struct structured_shape {
@@ -55,7 +54,8 @@ class structured_view {
   using element_type = T;
   using value_type = std::remove_const_t<T>;
 
-  structured_view(cl_mem buffer, const detail::structured_shape& shape) : buffer_(buffer), shape_(shape) {
+  structured_view(detail::memory buffer, const detail::structured_shape& shape)
+      : data_(buffer), shape_(shape) {
     shape_.structure = Structure;
     shape_.packing = Packing;
   }
@@ -63,16 +63,18 @@ class structured_view {
   template <std::same_as<value_type> Mutable>
     requires std::is_const_v<T>
   structured_view(const structured_view<Mutable, Structure, Packing>& other)
-      : structured_view(other.buffer(), other.shape()) {}
+      : structured_view(detail::data_of(other), other.shape()) {}
 
-  [[nodiscard]] cl_mem buffer() const { return buffer_; }
+  [[nodiscard]] cl_mem buffer() const { return data_.opencl_buffer(); }
   [[nodiscard]] const detail::structured_shape& shape() const { return shape_; }
   [[nodiscard]] std::int64_t rows() const { return shape_.whole.rows; }
   [[nodiscard]] std::int64_t cols() const { return shape_.whole.cols; }
   [[nodiscard]] structured_view view() const { return *this; }
 
  private:
-  cl_mem buffer_;
+  friend struct detail::view_access;
+
+  detail::memory data_;
   detail::structured_shape shape_;
 };
 

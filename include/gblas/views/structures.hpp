@@ -90,24 +90,24 @@ inline structured_shape packed_triangle(std::string_view maker, const vector_sha
 
 template <in_matrix M>
 symmetric_view<detail::element_t<M>> symmetric(M&& a, uplo triangle) {
-  return {a.view().buffer(), detail::full_triangle("symmetric", a.view(), triangle)};
+  return {detail::data_of(a.view()), detail::full_triangle("symmetric", a.view(), triangle)};
 }
 
 /// The imaginary parts on the diagonal are taken as 0.
 template <in_matrix M>
 hermitian_view<detail::element_t<M>> hermitian(M&& a, uplo triangle) {
-  return {a.view().buffer(), detail::full_triangle("hermitian", a.view(), triangle)};
+  return {detail::data_of(a.view()), detail::full_triangle("hermitian", a.view(), triangle)};
 }
 
 template <in_matrix M>
 triangular_view<detail::element_t<M>> triangular(M&& a, uplo triangle, diag diagonal = diag::non_unit) {
-  return {a.view().buffer(), detail::full_triangle("triangular", a.view(), triangle, diagonal)};
+  return {detail::data_of(a.view()), detail::full_triangle("triangular", a.view(), triangle, diagonal)};
 }
 
 /// Element (i, j) is cells(upper + i - j, j) if `cells` is column-major, else cells(i, lower + j - i).
 template <in_matrix M>
 banded_view<detail::element_t<M>> banded(M&& cells, const band_shape& band) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           {detail::matrix_in_band("banded", cells.view().shape(), band), band.lower, band.upper}};
 }
 
@@ -116,14 +116,14 @@ banded_view<detail::element_t<M>> banded(M&& cells, const band_shape& band) {
 template <in_matrix M>
 banded_symmetric_view<detail::element_t<M>> banded_symmetric(M&& cells, detail::integer width,
                                                              uplo triangle) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::banded_triangle("banded_symmetric", cells.view().shape(), width, triangle)};
 }
 
 template <in_matrix M>
 banded_hermitian_view<detail::element_t<M>> banded_hermitian(M&& cells, detail::integer width,
                                                              uplo triangle) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::banded_triangle("banded_hermitian", cells.view().shape(), width, triangle)};
 }
 
@@ -131,7 +131,7 @@ template <in_matrix M>
 banded_triangular_view<detail::element_t<M>> banded_triangular(M&& cells, detail::integer width,
                                                                uplo triangle,
                                                                diag diagonal = diag::non_unit) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::banded_triangle("banded_triangular", cells.view().shape(), width, triangle, diagonal)};
 }
 
@@ -140,14 +140,14 @@ banded_triangular_view<detail::element_t<M>> banded_triangular(M&& cells, detail
 template <in_vector V>
 packed_symmetric_view<detail::element_t<V>> packed_symmetric(V&& cells, detail::integer n, uplo triangle,
                                                              layout order = layout::col_major) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::packed_triangle("packed_symmetric", cells.view().shape(), n, triangle, order)};
 }
 
 template <in_vector V>
 packed_hermitian_view<detail::element_t<V>> packed_hermitian(V&& cells, detail::integer n, uplo triangle,
                                                              layout order = layout::col_major) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::packed_triangle("packed_hermitian", cells.view().shape(), n, triangle, order)};
 }
 
@@ -155,7 +155,7 @@ template <in_vector V>
 packed_triangular_view<detail::element_t<V>> packed_triangular(V&& cells, detail::integer n, uplo triangle,
                                                                diag diagonal = diag::non_unit,
                                                                layout order = layout::col_major) {
-  return {cells.view().buffer(),
+  return {detail::data_of(cells.view()),
           detail::packed_triangle("packed_triangular", cells.view().shape(), n, triangle, order, diagonal)};
 }
 

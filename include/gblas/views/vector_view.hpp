@@ -34,8 +34,7 @@ class vector_view {
   using element_type = T;
   using value_type = std::remove_const_t<T>;
 
-  vector_view(detail::buffer_handle buffer, const vector_shape& shape)
-      : buffer_(buffer.get()), shape_(shape) {
+  vector_view(detail::memory buffer, const vector_shape& shape) : data_(buffer), shape_(shape) {
     if (size() < 0) detail::fail("vector_view: the size is ", size(), " but must not be negative");
     if (offset() < 0) detail::fail("vector_view: the offset is ", offset(), " but must not be negative");
     shape_.conjugated = shape.conjugated && complex_element<T>;
@@ -43,9 +42,9 @@ class vector_view {
 
   template <std::same_as<value_type> Mutable>
     requires std::is_const_v<T>
-  vector_view(const vector_view<Mutable>& other) : vector_view(other.buffer(), other.shape()) {}
+  vector_view(const vector_view<Mutable>& other) : vector_view(detail::data_of(other), other.shape()) {}
 
-  [[nodiscard]] cl_mem buffer() const { return buffer_; }
+  [[nodiscard]] cl_mem buffer() const { return data_.opencl_buffer(); }
   [[nodiscard]] const vector_shape& shape() const { return shape_; }
   [[nodiscard]] std::int64_t size() const { return shape_.size; }
   [[nodiscard]] std::int64_t stride() const { return shape_.stride; }
@@ -60,11 +59,13 @@ class vector_view {
     vector_shape part = shape_;
     part.size = count;
     if (count > 0) part.offset = detail::start_of_part("segment", detail::advance(offset(), first, stride()));
-    return {buffer_, part};
+    return {data_, part};
   }
 
  private:
-  cl_mem buffer_;
+  friend struct detail::view_access;
+
+  detail::memory data_;
   vector_shape shape_;
 };
 

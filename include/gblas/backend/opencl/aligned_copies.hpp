@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <forward_list>
 #include <utility>
-#include <vector>
 
+#include "gblas/backend/memory.hpp"
 #include "gblas/backend/opencl/checked.hpp"
+#include "gblas/core/callback.hpp"
 
 namespace gblas::detail {
 
@@ -13,14 +15,8 @@ namespace gblas::detail {
 /// aligned to their size. C++ aligns a complex number to half of that. Kernels get copies of such buffers.
 class aligned_copies {
  public:
-  struct byte_range {
-    std::size_t start = 0;
-    std::size_t end = 0;
-
-    [[nodiscard]] byte_range joined(byte_range other) const {
-      return start == end ? other : byte_range{std::min(start, other.start), std::max(end, other.end)};
-    }
-  };
+  /// Enqueues a copy of some bytes of one buffer to the same place in another.
+  using copier = callback<void(cl_mem, cl_mem, byte_range)>;
 
   /// A call checks all its operands before it launches, so a check after a launch starts a new call.
   void begin_check() {
@@ -29,23 +25,23 @@ class aligned_copies {
 
   void add(cl_mem buffer, byte_range cells, bool is_written) {
     entry* known = find(buffer);
-    if (known == nullptr) known = &entries_.emplace_back(entry{cl::Buffer{buffer, true}});
-    known->used = known->used.joined(cells);
-    if (is_written) known->written = known->written.joined(cells);
+    if (known == nullptr) known = &entries_.emplace_front(entry{cl::Buffer{buffer, true}});
+    known->used = joined(known->used, cells);
+    if (is_written) known->written = joined(known->written, cells);
   }
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
 
-  /// What a kernel gets for `buffer`. `copy` enqueues a copy of a byte_range from one buffer to another.
-  template <class Copy>
-  cl_mem argument_for(cl_mem buffer, const Copy& copy) {
+  /// What a kernel gets for `buffer`.
+  cl_mem argument_for(cl_mem buffer, copier copy) {
     has_launched_ = true;
     entry* const known = find(buffer);
     if (known == nullptr) return buffer;
     if (known->aligned() == nullptr) {
       auto* const context = query<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT);
-      auto made = create<cl::Buffer>("clCreateBuffer", clCreateBuffer, context,
-                                     cl_mem_flags{CL_MEM_READ_WRITE}, known->used.end, nullptr);
+      auto made =
+          create<cl::Buffer>("clCreateBuffer", clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE},
+                             static_cast<std::size_t>(known->used.end), nullptr);
       copy(buffer, made(), known->used);
       known->aligned = std::move(made);
     }
@@ -54,8 +50,7 @@ class aligned_copies {
   }
 
   /// Any launch may be its call's last, so each is followed by this.
-  template <class Copy>
-  void write_back(const Copy& copy) {
+  void write_back(copier copy) {
     for (entry& known : entries_) {
       if (std::exchange(known.is_in_launch, false) && known.written.end > 0)
         copy(known.aligned(), known.original(), known.written);
@@ -72,13 +67,18 @@ class aligned_copies {
     bool is_in_launch = false;
   };
 
-  entry* find(cl_mem buffer) {
-    const auto known = std::find_if(entries_.begin(), entries_.end(),
-                                    [&](const entry& candidate) { return candidate.original() == buffer; });
-    return known != entries_.end() ? &*known : nullptr;
+  static byte_range joined(byte_range a, byte_range b) {
+    return a.start == a.end ? b : byte_range{std::min(a.start, b.start), std::max(a.end, b.end)};
   }
 
-  std::vector<entry> entries_;
+  entry* find(cl_mem buffer) {
+    for (entry& known : entries_) {
+      if (known.original() == buffer) return &known;
+    }
+    return nullptr;
+  }
+
+  std::forward_list<entry> entries_;
   bool has_launched_ = false;
 };
 

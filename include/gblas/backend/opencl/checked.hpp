@@ -95,15 +95,4 @@ std::string query_text(Function function, Object object, cl_uint name) {
   return letters.data();
 }
 
-/// A buffer as the user gives it: a cl::Buffer or a cl_mem. It is not retained.
-class buffer_handle {
- public:
-  buffer_handle(cl_mem buffer) : buffer_(buffer) {}
-  buffer_handle(const cl::Buffer& buffer) : buffer_(buffer()) {}
-  [[nodiscard]] cl_mem get() const { return buffer_; }
-
- private:
-  cl_mem buffer_;
-};
-
 }  // namespace gblas::detail

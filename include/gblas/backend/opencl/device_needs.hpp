@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gblas/backend/device_facts.hpp"
+#include "gblas/backend/opencl/device_query.hpp"
 
 namespace gblas::detail {
 

@@ -51,9 +51,9 @@ inline std::string retarget(std::string ptx) {
   return ptx;
 }
 
-inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_key& key) {
-  return build_from_binary(context, device, key,
-                           retarget(binary_of(build_from_source(context, device, key))));
+inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_variant& variant) {
+  return build_from_binary(context, device, variant,
+                           retarget(binary_of(build_from_source(context, device, variant))));
 }
 
 }  // namespace gblas::detail

@@ -4,21 +4,10 @@
 
 namespace gblas::detail {
 
-/// kernels/common/streaming.hpp uses the same numbers.
-enum class outline { whole, clipped, packed };
-
-/// Mirrors `band` in kernels/common/streaming.hpp.
-struct band_argument {
-  placement_argument where{};
-  cl_long growth = 0;
-  cl_long lower = 0;
-  cl_long upper = 0;
-};
-
 /// A matrix of any structure and storage as kernels see it: a column-major band.
 struct stored_band {
   stored_band(const checked_structured& a, argument_lists& lists)
-      : buffer(a.buffer), is_transposed(a.shape.whole.layout == layout::row_major) {
+      : data(a.data), format(a.format), is_transposed(a.shape.whole.layout == layout::row_major) {
     const structured_shape shape = is_transposed ? transpose(a.shape) : a.shape;
     rows = shape.whole.rows;
     cols = shape.whole.cols;
@@ -42,11 +31,20 @@ struct stored_band {
 
   [[nodiscard]] int64_t diagonals() const { return cells.lower + cells.upper + 1; }
 
-  [[nodiscard]] chunking chunks(const element_facts& type) const {
-    return is_aligned && type.bytes < 16 ? chunking{16 / type.bytes, true} : chunking{};
+  [[nodiscard]] chunking chunks() const {
+    return is_aligned && format.bytes < 16 ? chunking{16 / format.bytes, true} : chunking{};
   }
 
-  cl_mem buffer;
+  [[nodiscard]] band_key key(const chunking& moved, int group_size) const {
+    return {.input_format = format,
+            .outline = outline,
+            .width = moved.width,
+            .is_aligned = moved.is_aligned,
+            .group_size = group_size};
+  }
+
+  memory data;
+  operand_format format;
   /// The matrix is the transpose of the band.
   bool is_transposed;
   int64_t rows = 0;

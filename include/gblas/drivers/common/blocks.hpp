@@ -53,22 +53,18 @@ inline checked_matrix items_at(checked_matrix a, int64_t first, int64_t count) {
   return a;
 }
 
-/// Memory for a routine's own intermediate matrices. While it lives, gemm keeps to the other half of the
-/// scratch limit.
+/// A driver's own intermediate matrices, in a frame of scratch.
 class staging_area {
  public:
-  staging_area(queue_state& q, element_kind kind) : q_(q), element_bytes_(facts_of(kind).bytes) {
-    q.is_staging = true;
-  }
-  staging_area(const staging_area&) = delete;
-  staging_area& operator=(const staging_area&) = delete;
-  ~staging_area() { q_.is_staging = false; }
+  staging_area(queue_state& q, element_format format) : frame_(q.scratch), format_(format) {}
 
-  [[nodiscard]] bool holds_line(int64_t length) const { return length <= q_.scratch_room() / element_bytes_; }
+  [[nodiscard]] scratch_frame& frame() { return frame_; }
+
+  [[nodiscard]] bool holds_line(int64_t length) const { return length <= frame_.room() / format_.bytes; }
 
   /// How many of `wanted` lines of `length` to stage at once, so that the turns are even. At least one.
   [[nodiscard]] int64_t lines_at_once(int64_t length, int64_t wanted) const {
-    const int64_t most = std::max<int64_t>(q_.scratch_room() / element_bytes_ / padded(length), 1);
+    const int64_t most = std::max<int64_t>(frame_.room() / format_.bytes / padded(length), 1);
     if (padded(wanted) <= most) return wanted;
     const int64_t unit = most >= 1024 ? 256 : most >= 64 ? 64 : 1;
     return std::min(wanted, round_up(ceil_div(wanted, ceil_div(wanted, most / unit * unit)), unit));
@@ -79,22 +75,18 @@ class staging_area {
     matrix_shape shape{.rows = rows, .cols = cols, .layout = order};
     shape.ld = padded(line_length(shape));
     const int64_t step = shape.ld * line_count(shape);
-    return {{q_.reserve_staging(step * items * element_bytes_), element_bytes_, shape,
+    return {{frame_.reserve(step * items * format_.bytes), format_, shape,
              batch_layout{batch_shape{items, step}}}};
   }
 
  private:
   /// Long lines start on 128 bytes.
   [[nodiscard]] int64_t padded(int64_t length) const {
-    return length < 64 ? std::max<int64_t>(length, 1) : round_up(length, 128 / element_bytes_);
+    return length < 64 ? std::max<int64_t>(length, 1) : round_up(length, 128 / format_.bytes);
   }
 
-  queue_state& q_;
-  int element_bytes_;
+  scratch_frame frame_;
+  operand_format format_;
 };
-
-constexpr element_kind compute_kind(element_kind kind) {
-  return facts_of(kind).bytes == 2 ? element_kind::f32 : kind;
-}
 
 }  // namespace gblas::detail

@@ -1,22 +1,15 @@
 #pragma once
 
+#include "gblas/backend/failures.hpp"
 #include "gblas/runtime/queue_state.hpp"
 
 namespace gblas::detail {
 
-/// Drivers differ in how they say that a kernel is too large for its work-group.
-inline bool may_need_smaller_groups(const error& failure) {
-  const auto* const refused = dynamic_cast<const opencl_error*>(&failure);
-  if (refused == nullptr) return dynamic_cast<const build_error*>(&failure) != nullptr;
-  return refused->code() == CL_INVALID_WORK_GROUP_SIZE || refused->code() == CL_INVALID_WORK_ITEM_SIZE ||
-         refused->code() == CL_OUT_OF_RESOURCES;
-}
-
 /// Runs `launch`, and again with ever smaller work-groups while the driver refuses them and no result has
 /// been written. The queue keeps the size that works.
-template <class Launch>
-void with_fallback(queue_state& q, kernel_family family, element_kind kind, const Launch& launch) {
-  int& limit = q.group_limit(family, kind);
+inline void with_fallback(queue_state& q, kernel_family family, element_format format,
+                          callback<void()> launch) {
+  int& limit = q.group_limit(family, format);
   const int first_limit = limit;
   for (const std::uint64_t writes = q.writes;;) {
     try {

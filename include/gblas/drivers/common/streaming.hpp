@@ -7,33 +7,16 @@
 
 #include "gblas/drivers/common/arguments.hpp"
 #include "gblas/drivers/common/fallback.hpp"
-#include "gblas/kernels/common/elements.hpp"
-#include "gblas/kernels/common/streaming.hpp"
 
 // What the drivers other than gemm's share.
 
 namespace gblas::detail {
-
-/// A program whose own fragments follow those that it shares with the other streaming kernels.
-template <class... Fragments>
-constexpr auto streaming_program(Fragments... own) {
-  return std::array{kernels::basics,
-                    kernels::arithmetic,
-                    kernels::for_input,
-                    kernels::storage,
-                    kernels::coefficients,
-                    kernels::scalar_math,
-                    own...};
-}
 
 constexpr int bits_below(int64_t power) { return std::countr_zero(static_cast<std::uint64_t>(power)); }
 /// ceil_div() by a power of two, without the division that a call on short vectors would notice.
 constexpr int64_t ceil_div_power(int64_t value, int64_t power) {
   return (value + power - 1) >> bits_below(power);
 }
-constexpr int as_int(int64_t value) { return static_cast<int>(value); }
-constexpr int as_int(bool value) { return value ? 1 : 0; }
-constexpr int as_int(element_kind kind) { return static_cast<int>(kind); }
 
 /// How a kernel moves adjacent elements.
 struct chunking {
@@ -44,10 +27,10 @@ struct chunking {
   int64_t head = 0;
 
   /// As many loads as keep about as many bytes in flight as `wide_loads` of 16 bytes, within the registers.
-  [[nodiscard]] int loads(int wide_loads, const element_facts& type) const {
-    return width > 1 || type.bytes == 16
+  [[nodiscard]] int loads(int wide_loads, const format_facts& element) const {
+    return width > 1 || element.bytes == 16
                ? wide_loads
-               : std::max(wide_loads, std::min(16, wide_loads * 16 / type.compute_bytes));
+               : std::max(wide_loads, std::min(16, wide_loads * 16 / element.sum_bytes));
   }
 };
 
@@ -60,11 +43,11 @@ inline bool keeps_phase(const batch_layout& batch, int64_t width) {
 
 /// The widest chunks that vectors of one size share. The first vector's start on a 128-byte line. Null
 /// pointers are skipped.
-inline chunking chunking_of(std::initializer_list<const checked_vector*> vectors, const element_facts& type,
+inline chunking chunking_of(std::initializer_list<const checked_vector*> vectors, const format_facts& element,
                             bool is_serial) {
   const auto start = [](const checked_vector& x) { return x.shape.offset + x.batch.shift(0); };
   const checked_vector& first = **vectors.begin();
-  const int width = 16 >> bits_below(type.bytes);
+  const int width = 16 >> bits_below(element.bytes);
   bool can_align = width > 1 && !first.empty();
   for (const checked_vector* x : vectors) {
     if (x == nullptr) continue;
@@ -72,7 +55,7 @@ inline chunking chunking_of(std::initializer_list<const checked_vector*> vectors
     can_align = can_align && x->place.is_aligned && ((start(*x) - start(first)) & (width - 1)) == 0 &&
                 keeps_phase(x->batch, width);
   }
-  if (is_serial) return {.width = 64 / type.compute_bytes};
+  if (is_serial) return {.width = 64 / element.sum_bytes};
   if (!can_align) return {};
   return {width, true, std::min(first.size(), -start(first) & (8 * width - 1))};
 }

@@ -7,43 +7,19 @@
 
 namespace gblas::detail {
 
-inline constexpr auto copy2d_fragments =
-    streaming_program(kernels::for_output, kernels::storage, kernels::copy2d);
-inline constexpr kernel_source copy2d_source{
-    "copy2d", copy2d_fragments, "INPUT_TYPE OUTPUT_TYPE MODE IS_MASKED TRANSPOSES SIDE GROUP_SIZE"};
-
-/// kernels/copy/copy2d.hpp uses the same numbers.
-enum class copy_mode { bits, scaled, blended, identity };
-
-/// Mirrors copy2d_job in kernels/copy/copy2d.hpp.
-struct copy2d_job {
-  placement_argument from{};
-  placement_argument to{};
-  coefficient_argument alpha{};
-  coefficient_argument beta{};
-  cl_long length = 0;
-  cl_long lines = 0;
-  cl_long low = 0;
-  cl_long high = 0;
-  cl_uint squares_along = 0;
-  cl_uint squares_across = 0;
-  cl_uint conjugations = 0;
-  cl_uint has_real_diagonal = 0;
-};
-
 struct copy2d_launch {
-  element_kind input;
-  element_kind output;
+  element_format input;
+  element_format output;
   copy2d_job job;
   int64_t items = 1;
   bool transposes = false;
-  cl_mem source = nullptr;
-  cl_mem target = nullptr;
-  cl_mem lists = nullptr;
+  memory source{};
+  memory target{};
+  memory lists{};
   copy_mode mode = copy_mode::bits;
   bool is_masked = false;
-  cl_mem alphas = nullptr;
-  cl_mem betas = nullptr;
+  memory alphas{};
+  memory betas{};
 
   void enqueue(queue_state& q) {
     // Packing a factor writes no result.
@@ -59,13 +35,17 @@ struct copy2d_launch {
            std::min<int64_t>(local_room(q.facts), 20 << 10))
       side /= 2;
     const int group_size = std::min(tuned.copy_group_size, side * side);
-    job.squares_along = static_cast<cl_uint>(ceil_div(job.length, side));
-    job.squares_across = static_cast<cl_uint>(ceil_div(job.lines, side));
-    cl_kernel kernel = q.kernels.get({&copy2d_source,
-                                      {as_int(input), as_int(output), static_cast<int>(mode),
-                                       as_int(is_masked), as_int(transposes), side, group_size}});
-    q.stream.launch(kernel, items * job.squares_along * job.squares_across, group_size, job, source, target,
-                    alphas, betas, lists);
+    job.squares_along = static_cast<u32>(ceil_div(job.length, side));
+    job.squares_across = static_cast<u32>(ceil_div(job.lines, side));
+    const copy2d_key key{.input_format = input,
+                         .output_format = output,
+                         .mode = mode,
+                         .is_masked = is_masked,
+                         .transposes = transposes,
+                         .side = side,
+                         .group_size = group_size};
+    q.stream.launch(kernels::copy2d_kernel.with(key), items * job.squares_along * job.squares_across,
+                    group_size, {job, source, target, alphas, betas, lists});
   }
 };
 
@@ -87,8 +67,6 @@ struct diagonals {
 
 /// to = alpha * from + beta * to, in one part of them. A `from` without a buffer is the identity.
 struct matrix_copy {
-  element_kind input;
-  element_kind output;
   const checked_matrix& from;
   const checked_matrix& to;
   diagonals part{};
@@ -99,38 +77,39 @@ struct matrix_copy {
 
 inline void copy_matrix(queue_state& q, const matrix_copy& call) {
   if (call.to.empty()) return;
-  const element_facts& type = facts_of(call.input);
+  const format_facts& element = facts_of(call.from.format);
   const matrix_shape& from = call.from.shape;
   const diagonals part = from.layout == layout::col_major ? call.part : call.part.transposed();
-  const bool keeps_bits = call.input == call.output && call.alpha.is_known_to_be(1) &&
+  const bool keeps_bits = call.from.format == call.to.format && call.alpha.is_known_to_be(1) &&
                           !call.has_real_diagonal && from.conjugated == call.to.shape.conjugated;
   argument_lists lists;
   const copy2d_job job{.from = lists.place(call.from),
                        .to = lists.place(call.to),
-                       .alpha = lists.place(call.alpha, type),
-                       .beta = lists.place(call.beta, type),
+                       .alpha = lists.place(call.alpha, element),
+                       .beta = lists.place(call.beta, element),
                        .length = line_length(from),
                        .lines = line_count(from),
                        .low = part.low,
                        .high = part.high,
-                       .conjugations = (from.conjugated ? 1U : 0U) | (call.to.shape.conjugated ? 2U : 0U),
+                       .conjugations = bit_if(from.conjugated, copy_flag::conjugates_source) |
+                                       bit_if(call.to.shape.conjugated, copy_flag::conjugates_target),
                        .has_real_diagonal = call.has_real_diagonal ? 1U : 0U};
-  cl_mem sent = lists.send(q);
+  const memory sent = lists.send(q);
   copy_mode mode = keeps_bits ? copy_mode::bits : copy_mode::scaled;
   if (!call.beta.is_known_to_be(0)) mode = copy_mode::blended;
-  if (call.from.buffer == nullptr) mode = copy_mode::identity;
-  copy2d_launch{call.input,
-                call.output,
+  if (!call.from.data) mode = copy_mode::identity;
+  copy2d_launch{call.from.format,
+                call.to.format,
                 job,
                 call.to.batch.count(),
                 from.layout != call.to.shape.layout,
-                call.from.buffer,
-                call.to.buffer,
+                call.from.data,
+                call.to.data,
                 sent,
                 mode,
                 part != diagonals{},
-                buffer_of(call.alpha, sent),
-                buffer_of(call.beta, sent)}
+                data_of(call.alpha, sent),
+                data_of(call.beta, sent)}
       .enqueue(q);
   ++q.writes;
 }

@@ -2,17 +2,16 @@
 
 #include <utility>
 
+#include "gblas/core/convolution.hpp"
 #include "gblas/drivers/common/arguments.hpp"
-#include "gblas/drivers/window/geometry.hpp"
-#include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/gemm_geometry.hpp"
 #include "gblas/views/bias.hpp"
 
 namespace gblas::detail {
 
-/// C = activation(alpha * A * B + beta * C + bias), checked and without its types.
+/// C = activation(alpha * A * B + beta * C + bias), checked and without its types. The factors' formats
+/// may differ if they are summed in the same one.
 struct gemm_call {
-  element_kind input;
-  element_kind output;
   coefficient_operand alpha;
   checked_matrix a;
   checked_matrix b;
@@ -35,7 +34,7 @@ inline void make_column_major(gemm_call& call) {
   if (is_triangle(call.form))
     call.form = call.form == output_form::lower ? output_form::upper : output_form::lower;
   if (call.bias.along != bias_axis::none)
-    call.bias.along = call.bias.along == bias_axis::rows ? bias_axis::columns : bias_axis::rows;
+    call.bias.along = call.bias.along == bias_axis::per_row ? bias_axis::per_column : bias_axis::per_row;
   for (checked_matrix* factor : {&call.a, &call.b, &call.c}) factor->shape = transpose(factor->shape);
 }
 
@@ -47,7 +46,7 @@ inline gemm_call part_of(gemm_call call, halving side, int64_t first, int64_t co
     (is_rows ? shape->rows : shape->cols) = count;
   }
   vector_shape& bias = call.bias.cells;
-  if (call.bias.along == (is_rows ? bias_axis::rows : bias_axis::columns))
+  if (call.bias.along == (is_rows ? bias_axis::per_row : bias_axis::per_column))
     bias.offset = bias.offset + first * bias.stride;
   return call;
 }
@@ -55,120 +54,108 @@ inline gemm_call part_of(gemm_call call, halving side, int64_t first, int64_t co
 inline factor_layout layout_of(const checked_matrix& factor, layout k_major) {
   const batch_layout& items = factor.batch;
   const bool is_shared = items.lowest_shift() == items.highest_shift();
-  return {factor.shape.layout == k_major, line_alignment(factor), is_shared, is_shared || items.step() > 0};
+  return {factor.shape.layout == k_major, line_alignment(factor), is_shared, is_shared || items.step() > 0,
+          factor.format};
 }
 
-inline gemm_problem problem_of(const gemm_call& call, bool is_nested = false) {
-  return {
-      .input = call.input,
-      .output = call.output,
-      .m = call.c.shape.rows,
-      .n = call.c.shape.cols,
-      .k = call.alpha.is_known_to_be(0) ? 0 : +call.a.shape.cols,
-      .batch = call.c.batch.count(),
-      .a = call.window != nullptr ? factor_layout{.is_k_major = true} : layout_of(call.a, layout::row_major),
-      .b = layout_of(call.b, layout::col_major),
-      .math = call.input == element_kind::f32 ? call.math : math::standard,
-      .form = call.form,
-      .is_nested = is_nested,
-      .familiar = call.familiar};
+inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
+  const bool has_floats = call.a.format == element_format::f32 && call.b.format == element_format::f32;
+  return {.m = call.c.shape.rows,
+          .n = call.c.shape.cols,
+          .k = call.alpha.is_known_to_be(0) ? 0 : +call.a.shape.cols,
+          .batch = call.c.batch.count(),
+          .a = call.window != nullptr ? factor_layout{.is_k_major = true, .format = call.a.format}
+                                      : layout_of(call.a, layout::row_major),
+          .b = layout_of(call.b, layout::col_major),
+          .output = call.c.format,
+          .math = has_floats ? call.math : math::standard,
+          .form = call.form,
+          .room = room,
+          .familiar = call.familiar};
 }
 
-/// Mirrors gemm_problem in kernels/gemm/work.hpp.
-struct gemm_argument {
-  cl_long m = 0;
-  cl_long n = 0;
-  cl_long k = 0;
-  placement_argument a{};
-  placement_argument b{};
-  placement_argument c{};
-  coefficient_argument alpha{};
-  coefficient_argument beta{};
-  cl_long bias_offset = 0;
-  cl_long bias_stride = 0;
-  cl_long items = 0;
-  cl_long first_item = 0;
-  cl_long split_depth = 0;
-  cl_uint tile_m = 0;
-  cl_uint tile_n = 0;
-  cl_uint tiles_down = 0;
-  cl_uint tiles_across = 0;
-  cl_uint first_tile = 0;
-  cl_uint whole_tiles = 0;
-  cl_uint split_tiles = 0;
-  cl_uint splits = 0;
-  cl_uint conjugations = 0;
-  cl_uint band = 0;
-  divisor_argument image_rows{};
-};
+/// `problem` is the one after packing.
+inline gemm_key key_of(const gemm_call& call, const gemm_problem& problem, gating gate, bool is_in_rounds) {
+  const format_facts& stored = facts_of(call.c.format);
+  const int ends = 1 << std::countr_zero(static_cast<unsigned>(call.c.shape.rows % 16 * stored.bytes) | 16U);
+  const int alignment = std::min(line_alignment(call.c), ends);
+  const bool has_whole_runs = alignment >= stored.run() * stored.bytes && !is_triangle(call.form);
+  return {.a_format = problem.a.format,
+          .b_format = problem.b.format,
+          .sum_format = problem.element().sums,
+          .output_format = call.c.format,
+          .c_aligned = has_whole_runs ? alignment : 0,
+          .bias = call.bias.along,
+          .bias_format = call.bias.along == bias_axis::none ? call.c.format : call.bias.format,
+          .activation = call.activation,
+          .gate = gate,
+          .form = call.form,
+          .in_rounds = is_in_rounds};
+}
 
-/// GEMM_PARAMETERS of kernels/gemm/work.hpp.
-struct gemm_parameters {
-  gemm_argument problem{};
-  cl_mem a = nullptr;
-  cl_mem b = nullptr;
-  cl_mem c = nullptr;
-  cl_mem alpha = nullptr;
-  cl_mem beta = nullptr;
-  cl_mem lists = nullptr;
-  cl_mem bias = nullptr;
-  cl_mem gate = nullptr;
-  cl_mem scratch = nullptr;
+/// What every gemm kernel takes first.
+struct gemm_arguments {
+  gemm_job job{};
+  memory a{};
+  memory b{};
+  memory c{};
+  memory alpha{};
+  memory beta{};
+  memory lists{};
+  memory bias{};
+  memory gate{};
+  memory scratch{};
 
-  [[nodiscard]] int64_t units() const {
-    return problem.whole_tiles + int64_t{problem.split_tiles} * problem.splits;
-  }
+  [[nodiscard]] int64_t units() const { return job.whole_tiles + int64_t{job.split_tiles} * job.splits; }
 
-  template <class... Extra>
-  void launch(queue_state& q, cl_kernel kernel, int64_t groups, int group_size, const Extra&... extra) const {
-    q.stream.launch(kernel, groups, group_size, problem, a, b, c, alpha, beta, lists, bias, gate, scratch,
-                    extra...);
+  [[nodiscard]] launch_command launch(queue_kernel& kernel, const loop_grid& grid) const {
+    return {&kernel, grid.groups, grid.group_size, {job, a, b, c, alpha, beta, lists, bias, gate, scratch}};
   }
 };
 
 /// Sends the call's host lists, if it has any. The launch fills in the tiles and scratch.
-inline gemm_parameters parameters_of(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                                     const gemm_plan& plan) {
-  const element_facts& type = facts_of(call.input);
-  const auto narrow = [](int64_t count) { return static_cast<cl_uint>(count); };
+inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const gemm_problem& problem,
+                                   const gemm_plan& plan) {
+  const auto narrow = [](int64_t count) { return static_cast<u32>(count); };
   argument_lists lists;
-  gemm_argument argument{
-      .m = problem.m,
-      .n = problem.n,
-      .k = problem.k,
-      .a = lists.place(call.a),
-      .b = lists.place(call.b),
-      .c = lists.place(call.c),
-      .alpha = lists.place(call.alpha, type),
-      .beta = lists.place(call.beta, type),
-      .bias_offset = call.bias.cells.offset,
-      .bias_stride = call.bias.cells.stride,
-      .items = problem.batch,
-      .split_depth = plan.split_depth,
-      .tile_m = narrow(plan.tile.m),
-      .tile_n = narrow(plan.tile.n),
-      .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
-      .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
-      .splits = narrow(plan.splits),
-      .conjugations = (call.a.shape.conjugated ? 1U : 0U) | (call.b.shape.conjugated ? 2U : 0U) |
-                      (call.c.shape.conjugated ? 4U : 0U) | (call.bias.cells.conjugated ? 8U : 0U) |
-                      (call.has_real_diagonal ? 16U : 0U),
-      .band = narrow(plan.path == gemm_path::wgmma ? 2048 / plan.tile.m : 16)};
+  gemm_job job{.m = problem.m,
+               .n = problem.n,
+               .k = problem.k,
+               .a = lists.place(call.a),
+               .b = lists.place(call.b),
+               .c = lists.place(call.c),
+               .alpha = lists.place(call.alpha, problem.element()),
+               .beta = lists.place(call.beta, problem.element()),
+               .bias_offset = call.bias.cells.offset,
+               .bias_stride = call.bias.cells.stride,
+               .items = problem.batch,
+               .split_depth = plan.split_depth,
+               .tile_m = narrow(plan.tile.m),
+               .tile_n = narrow(plan.tile.n),
+               .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
+               .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
+               .splits = narrow(plan.splits),
+               .flags = bit_if(call.a.shape.conjugated, gemm_flag::conjugates_a) |
+                        bit_if(call.b.shape.conjugated, gemm_flag::conjugates_b) |
+                        bit_if(call.c.shape.conjugated, gemm_flag::conjugates_c) |
+                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
+                        bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal),
+               .swath = narrow(plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16)};
   if (const convolution* g = call.window) {
-    argument.a.step = g->channels * g->height * g->width;
-    argument.c.step = argument.c.ld * argument.n;
-    argument.image_rows = divisor_argument{argument.c.ld};
+    job.a.step = g->channels * g->height * g->width;
+    job.c.step = job.c.ld * job.n;
+    job.image_rows = divisor_of(job.c.ld);
   }
-  cl_mem sent = lists.send(q);
+  const memory sent = lists.send(q);
   // An empty factor's buffer was not checked, and may be anything.
-  return {argument,
-          problem.k > 0 ? call.a.buffer : nullptr,
-          problem.k > 0 ? call.b.buffer : nullptr,
-          call.c.buffer,
-          buffer_of(call.alpha, sent),
-          buffer_of(call.beta, sent),
+  return {job,
+          problem.k > 0 ? call.a.data : memory{},
+          problem.k > 0 ? call.b.data : memory{},
+          call.c.data,
+          data_of(call.alpha, sent),
+          data_of(call.beta, sent),
           sent,
-          call.bias.buffer};
+          call.bias.data};
 }
 
 }  // namespace gblas::detail

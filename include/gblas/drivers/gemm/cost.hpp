@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "gblas/drivers/gemm/geometry.hpp"
-#include "gblas/tuning/gemm_tiles.hpp"
+#include "gblas/tuning/gemm_geometry.hpp"
+#include "gblas/tuning/vendor_defaults.hpp"
 
 // The planner's estimate of a gemm's time. bench/tools/fit_tile_costs.py fits the same model: keep the two
 // alike.
@@ -36,7 +36,6 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   constexpr double launch_cycles = 5000;
   constexpr double host_cycles_per_launch = 10000;
   constexpr double reduce_cycles = 5000;
-  constexpr double least_split_cycles = 170000;  // Measured: math::split enqueues up to six kernels.
   constexpr double memory_bytes_per_cycle = 12;
   constexpr double partial_bytes_per_cycle = 10;
   const auto real = [](int64_t count) { return static_cast<double>(count); };
@@ -49,7 +48,7 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
       (real((problem.form == output_form::images ? 0 : problem.m) + problem.n) * real(problem.k) +
        real(problem.m) * real(problem.n)) *
       real(problem.batch);
-  const double memory = elements * facts_of(problem.input).bytes / (memory_bytes_per_cycle * real(units));
+  const double memory = elements * problem.element().bytes / (memory_bytes_per_cycle * real(units));
   const int64_t rounds = (plan.split_tiles - 1) / plan.round_tiles + 1;
   const double reduce = real(rounds) * reduce_cycles + real(parts) * real(tile_bytes(problem, plan.tile)) /
                                                            (partial_bytes_per_cycle * real(units));
@@ -59,7 +58,8 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const double device =
       launches * launch_cycles + packing + overlapped(compute, memory) + (parts > 0 ? reduce : 0);
   const double host = host_cycles_per_launch * (launches + (parts > 0 ? 1 : 0));
-  return overlapped(device, plan.math == math::split ? least_split_cycles : host);
+  const double measured = splitting_for(plan.math).least_cycles;
+  return overlapped(device, measured > 0 ? measured : host);
 }
 
 }  // namespace gblas::detail

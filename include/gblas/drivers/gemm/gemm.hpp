@@ -4,16 +4,23 @@
 
 namespace gblas::detail {
 
-/// With the queue's tuning, which is for the standard math and for factors that lie in memory.
+/// Tuning is for the standard math, which a device with no other uses for all, and for factors that lie in
+/// memory.
+inline bool is_tunable(const gemm_problem& problem, const device_facts& device) {
+  for (const main_loop* loop : main_loops) {
+    if (problem.math != math::standard && loop->has_other_math && is_open(*loop, device)) return false;
+  }
+  return problem.form != output_form::images;
+}
+
 inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_facts device) {
-  const bool is_tunable = !q.gemm_wish.path && problem.form != output_form::images &&
-                          (problem.math == math::standard || !has_wgmma(device));
   const tuning_entry* const tuned =
-      is_tunable ? q.entry_for(kernel_family::gemm, problem.input, {problem.m, problem.n, problem.k})
-                 : nullptr;
-  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input));
-  return plan_gemm(problem, device, q.scratch_room(),
-                   tuned != nullptr ? wish_of(tuned->values) : q.gemm_wish);
+      q.forced.loop == nullptr && is_tunable(problem, device)
+          ? q.entry_for(kernel_family::gemm, problem.input(), {problem.m, problem.n, problem.k})
+          : nullptr;
+  device.max_group_size =
+      std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input()));
+  return plan_gemm(problem, device, tuned != nullptr ? wish_of(tuned->values) : q.forced);
 }
 
 inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
@@ -22,51 +29,49 @@ inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
 
 inline gemm_tile tile_for(queue_state& q, gemm_call call) {
   make_column_major(call);
-  return cached_plan(q, problem_of(call, q.is_staging)).tile;
+  return cached_plan(q, problem_of(call, q.scratch.room())).tile;
 }
 
-inline void launch_gemm(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                        const gemm_plan& plan, bool& has_written) {
-  if (plan.math != math::split) return gemm_launch{q, call, problem, plan, gating::none}.enqueue(has_written);
+inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
+                     const gemm_plan& plan, bool& has_written) {
+  const split_product planned{q, call, problem, plan, gate_of(plan)};
+  if (gate_of(plan) == gating::none) return planned.enqueue(has_written);
 
   // Only the device knows whether the values can be split, so the plain product is enqueued too.
-  gemm_problem as_floats = problem;
-  as_floats.math = math::standard;
-  const gemm_plan plain = cached_plan(q, as_floats);
-  const gemm_launch from_pieces{q, call, problem, plan, gating::if_pieces_are_safe};
-  const gemm_launch from_floats{q, call, as_floats, plain, gating::if_pieces_are_unsafe};
-  from_pieces.enqueue(has_written);
-  from_floats.enqueue(has_written);
+  gemm_problem unsplit = problem;
+  unsplit.math = math::standard;
+  const gemm_plan plain_plan = cached_plan(q, unsplit);
+  const split_product plain{q, call, unsplit, plain_plan, gating::if_unsafe};
+  planned.enqueue(has_written);
+  plain.enqueue(has_written);
 }
 
-/// Returns false, with C untouched, if the plan is a vendor's and it failed. The queue gives that path up for
-/// good only if it cannot be built or fails its trial.
+/// Returns false, with C untouched, if the main loop is a vendor's and it failed. The queue gives that loop
+/// up for good only if it cannot be built or fails its self-check.
 inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
                      const gemm_plan& plan) {
   bool has_written = false;
   try {
-    if (is_vendor_path(plan.path)) require_passed_trial(q, plan, problem.input);
-    launch_gemm(q, call, problem, plan, has_written);
+    if (plan.loop->is_vendors) require_self_check(q, plan, problem.input());
+    run_plan(q, call, problem, plan, has_written);
   } catch (const error& failure) {
-    if (!is_vendor_path(plan.path) || has_written) throw;
+    if (!plan.loop->is_vendors || has_written) throw;
     const bool lasts = dynamic_cast<const opencl_error*>(&failure) == nullptr;
     if (q.logs)
-      log_line(lasts ? "giving up" : "this call skips", " the ", name_of(plan.path),
-               " path: ", failure.what());
-    if (lasts) q.give_up(plan.path);
+      log_line(lasts ? "giving up" : "this call skips", " the ", plan.loop->name, " loop: ", failure.what());
+    if (lasts) q.give_up(*plan.loop);
   }
   return has_written;
 }
 
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
-  const gemm_problem problem = problem_of(call, q.is_staging);
+  const gemm_problem problem = problem_of(call, q.scratch.room());
   gemm_plan plan = cached_plan(q, problem);
   while (plan.halves == halving::none) {
     if (try_plan(q, call, problem, plan)) return;
-    device_facts without = q.facts;
-    without.allows_wgmma = false;
-    without.allows_mma = without.allows_mma && plan.path != gemm_path::mma;
-    plan = plan_on(q, problem, without);
+    device_facts only_earlier = q.facts;
+    only_earlier.barred_loops |= ~0U << number_of(*plan.loop);
+    plan = plan_on(q, problem, only_earlier);
   }
   if (q.logs) log_line(describe(problem, plan));
   const int64_t extent = plan.halves == halving::rows ? problem.m : problem.n;
@@ -80,7 +85,8 @@ inline void gemm(queue_state& q, gemm_call call) {
   const bool is_plain = call.bias.along == bias_axis::none && call.activation == activation::none;
   if (call.c.empty() || (is_plain && call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
   make_column_major(call);
-  with_fallback(q, kernel_family::gemm, call.input, [&] { column_major_gemm(q, call); });
+  with_fallback(q, kernel_family::gemm, wider_of(call.a.format, call.b.format),
+                [&] { column_major_gemm(q, call); });
 }
 
 }  // namespace gblas::detail

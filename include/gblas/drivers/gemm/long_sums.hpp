@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gblas/drivers/gemm/geometry.hpp"
+#include "gblas/tuning/gemm_geometry.hpp"
 #include "gblas/tuning/long_sums.hpp"
 
 // A k that is too long for one accumulator is split for every tile. The tiles then go in rounds, so that
@@ -13,13 +13,9 @@ namespace gblas::detail {
 /// The most steps of k that one part may have.
 inline int64_t deepest_part(const gemm_problem& problem, const gemm_plan& plan) {
   // Shorter chains would not show beside the rounding of these.
-  const bool is_coarse = facts_of(problem.output).bytes == 2 || plan.math == math::tf32;
+  const bool is_coarse = facts_of(problem.output).is_narrow() || plan.math == math::tf32;
   const int64_t roundings = is_coarse ? longest_chain : most_roundings(problem.k);
-  // Both sum each panel from zero.
-  if (plan.path == gemm_path::cpu || plan.math == math::split) return (roundings - plan.tile.k) * plan.tile.k;
-  if (plan.path == gemm_path::tiled) return roundings * plan.tile.slices;
-  // Tensor cores add 8 or 16 narrow products in one step, but truncate.
-  return facts_of(problem.input).needs_fp64 ? roundings : 4 * roundings;
+  return plan.loop->depth_of(roundings, problem, plan);
 }
 
 /// 1 if the plan's parts are short enough, else how many times too long they are.

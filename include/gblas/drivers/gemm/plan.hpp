@@ -1,18 +1,31 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "gblas/drivers/gemm/cost.hpp"
 #include "gblas/drivers/gemm/long_sums.hpp"
-#include "gblas/drivers/gemm/paths.hpp"
 #include "gblas/drivers/gemm/plan_cpu.hpp"
+#include "gblas/tuning/kernel_parameters.hpp"
 
 namespace gblas::detail {
+
+inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
+                  const device_facts& device, bool is_tuned = false) {
+  const auto [narrow, wide] = std::minmax(tile.m, tile.n);
+  if (is_triangle(problem.form) && wide != narrow && wide != 2 * narrow) return false;
+  return plan.loop->suits(tile, problem, plan, device, is_tuned);
+}
+
+/// The fitted cost where the loop's tables have the plan's tile.
+inline tile_cost cost_of(const gemm_plan& plan, element_format input, const device_facts& device) {
+  for (const tile_choice& choice : plan.loop->tiles(input, plan.math, output_form::whole)) {
+    if (choice.tile == plan.tile && device.vendor == plan.loop->fitted_on) return choice.cost;
+  }
+  return reasoned_cost(plan.tile, facts_of(input));
+}
 
 /// Calls `visit` with `plan`, and with each split of k that could fill the units which its last wave leaves
 /// idle.
@@ -36,51 +49,52 @@ void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resi
 /// time.
 class plan_contest {
  public:
-  plan_contest(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
-               const gemm_override& wish)
-      : problem_(problem), device_(device), scratch_limit_(scratch_limit), wish_(wish) {}
+  plan_contest(const gemm_problem& problem, const device_facts& device, const gemm_wish& wish)
+      : problem_(problem), device_(device), wish_(wish) {}
 
-  void offer(gemm_path path) {
-    const std::optional<gemm_plan> start = plan_path(path, problem_, device_, scratch_limit_, wish_);
-    if (!start) return;
+  void offer(const main_loop& loop) {
+    if (!offers(loop, problem_, device_)) return;
+    gemm_plan start = loop.start(problem_, wish_);
+    start.loop = &loop;
     // A test's tile is taken as it is. A tuned one gives way where it does not suit.
-    if (wish_.tile && path == wish_.path &&
-        (wish_.splits || suits(*wish_.tile, *start, problem_, device_, true))) {
-      gemm_plan plan = *start;
+    if (wish_.tile && &loop == wish_.loop &&
+        (wish_.splits || suits(*wish_.tile, start, problem_, device_, true))) {
+      gemm_plan plan = start;
       plan.tile = *wish_.tile;
-      offer(plan, {plan.tile, cost_of(plan, problem_.input, device_)});
+      offer(plan, {plan.tile, cost_of(plan, problem_.input(), device_)});
       if (wish_.splits || !has_long_sums()) return;
     }
     const auto offer_all = [&](std::span<const tile_choice> choices) {
       for (const tile_choice& choice : choices) {
-        if (suits(choice.tile, *start, problem_, device_)) offer(*start, choice);
+        if (suits(choice.tile, start, problem_, device_)) offer(start, choice);
       }
     };
-    if (is_vendor_path(path) || device_.vendor == vendor::nvidia)
-      offer_all(choices_for(*start, problem_.input, problem_.form));
-    if (!is_vendor_path(path) && (!winner_ || has_long_sums())) offer_all(generic_tiles);
+    if (loop.is_vendors || device_.vendor == loop.fitted_on)
+      offer_all(loop.tiles(problem_.input(), start.math, problem_.form));
+    if (!has_winner() || has_long_sums()) offer_all(loop.spare_tiles);
   }
 
-  [[nodiscard]] const std::optional<gemm_plan>& winner() const { return winner_; }
+  [[nodiscard]] bool has_winner() const { return winner_.loop != nullptr; }
+  [[nodiscard]] const gemm_plan& winner() const { return winner_; }
 
   /// Scratch cannot hold as many parts of the winner's tile as it needs.
   [[nodiscard]] bool has_long_sums() const { return best_.first > 1; }
 
  private:
   void offer(gemm_plan whole, tile_choice choice) {
-    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, facts_of(problem_.input));
+    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, problem_.element());
     const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles =
           estimate_cycles(problem_, plan, choice.cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
       const std::pair score{wish_.splits ? 1 : excess_depth(problem_, plan), cycles};
-      if ((winner_ && score >= best_) || scratch_bytes(problem_, plan, device_) > scratch_limit_) return;
+      if ((has_winner() && score >= best_) || scratch_bytes(problem_, plan, device_) > problem_.room) return;
       best_ = score;
       winner_ = plan;
     };
     whole.tile = choice.tile;
     if (!wish_.splits) {
-      const int64_t room = scratch_limit_ - scratch_bytes(problem_, whole, device_);
+      const int64_t room = problem_.room - scratch_bytes(problem_, whole, device_);
       return for_each_split(problem_, whole, choice.cost.resident, units, [&](const gemm_plan& plan) {
         weigh(with_short_sums(problem_, plan, room, units * choice.cost.resident));
       });
@@ -91,77 +105,77 @@ class plan_contest {
 
   const gemm_problem& problem_;
   const device_facts& device_;
-  int64_t scratch_limit_;
-  const gemm_override& wish_;
-  std::optional<gemm_plan> winner_;
+  const gemm_wish& wish_;
+  gemm_plan winner_;
   std::pair<int64_t, double> best_;
 };
 
-inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
-                               const gemm_override& wish) {
-  plan_contest contest{problem, device, scratch_limit, wish};
-  for (const gemm_path path : {gemm_path::wgmma, gemm_path::mma, gemm_path::tiled}) {
-    if (!wish.path || (path <= *wish.path && (!contest.winner() || contest.has_long_sums())))
-      contest.offer(path);
+inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& device,
+                               const gemm_wish& wish) {
+  plan_contest contest{problem, device, wish};
+  for (int number = wish.loop != nullptr ? number_of(*wish.loop) : main_loop_count - 1; number >= 0;
+       --number) {
+    const bool is_settled = wish.loop != nullptr && contest.has_winner() && !contest.has_long_sums();
+    if (!is_settled && !main_loops[number]->is_for_cpus) contest.offer(*main_loops[number]);
   }
-  if (!contest.winner()) {
+  if (!contest.has_winner()) {
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
                       device.max_group_size, " and ", device.local_bytes, " bytes of local memory");
   }
-  return *contest.winner();
+  return contest.winner();
 }
 
 /// Halves the side with the larger packed factor, if only scratch keeps the product off the tensor cores and
-/// pieces that are still worth packing would fit.
-inline halving choose_halving(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
-                              const gemm_override& wish) {
-  const gemm_plan ideal = plan_gemm_gpu(problem, device, largest_integer, wish);
-  if (problem.form != output_form::whole || !is_vendor_path(ideal.path) || !(ideal.packs_a || ideal.packs_b))
-    return halving::none;
+/// parts that are still worth packing would fit.
+inline halving choose_halving(const gemm_problem& problem, const device_facts& device,
+                              const gemm_wish& wish) {
+  bool has_vendors_loop = false;
+  for (const main_loop* loop : main_loops)
+    has_vendors_loop = has_vendors_loop || (loop->is_vendors && offers(*loop, problem, device));
+  if (!has_vendors_loop || problem.form != output_form::whole) return halving::none;
+  gemm_problem unlimited = problem;
+  unlimited.room = largest_integer;
+  const gemm_plan ideal = plan_gemm_gpu(unlimited, device, wish);
+  if (!ideal.loop->is_vendors || !(ideal.packs_a || ideal.packs_b)) return halving::none;
   constexpr int64_t least_side = 512;
-  gemm_problem piece = problem;
-  piece.m = std::min(problem.m, least_side);
-  piece.n = std::min(problem.n, least_side);
-  if (scratch_bytes(piece, ideal, device) > scratch_limit) return halving::none;
+  gemm_problem part = problem;
+  part.m = std::min(problem.m, least_side);
+  part.n = std::min(problem.n, least_side);
+  if (scratch_bytes(part, ideal, device) > problem.room) return halving::none;
   const int64_t a_bytes = problem.m > least_side ? packed_a(problem, ideal).bytes() : 0;
   const int64_t b_bytes = problem.n > least_side ? packed_b(problem, ideal).bytes() : 0;
   if (a_bytes + b_bytes == 0) return halving::none;
   return a_bytes > b_bytes ? halving::rows : halving::columns;
 }
 
-inline bool is_cpu_path(const device_facts& device, const gemm_override& wish) {
-  return wish.path ? wish.path == gemm_path::cpu : device.is_cpu;
+inline bool uses_cpu_loop(const device_facts& device, const gemm_wish& wish) {
+  return wish.loop != nullptr ? wish.loop->is_for_cpus : device.is_cpu;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
-inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& device, int64_t scratch_limit,
-                           const gemm_override& wish = {}) {
-  if (is_cpu_path(device, wish)) return plan_gemm_cpu(problem, device, scratch_limit, wish);
-  gemm_plan plan = plan_gemm_gpu(problem, device, scratch_limit, wish);
-  if (!is_vendor_path(plan.path) && device.compute_capability > 0)
-    plan.halves = choose_halving(problem, device, scratch_limit, wish);
+inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& device,
+                           const gemm_wish& wish = {}) {
+  if (uses_cpu_loop(device, wish)) return plan_gemm_cpu(problem, device, wish);
+  gemm_plan plan = plan_gemm_gpu(problem, device, wish);
+  if (!plan.loop->is_vendors) plan.halves = choose_halving(problem, device, wish);
   return plan;
 }
 
-inline gemm_override wish_of(const kernel_parameters& tuned) {
-  return {.path = tuned.path(), .tile = tuned.tile(), .lanes_per_unit = tuned.lanes_per_unit};
-}
-
-constexpr std::string_view name_of(gemm_path path) {
-  constexpr std::array names{"tiled", "cpu", "mma", "wgmma"};
-  return names[static_cast<std::size_t>(path)];
+inline gemm_wish wish_of(const kernel_parameters& tuned) {
+  return {.loop = &tuned.loop(), .tile = tuned.tile(), .lanes_per_unit = tuned.lanes_per_unit};
 }
 
 inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) {
   const gemm_tile& tile = plan.tile;
-  std::string words = text("gemm ", facts_of(problem.input).name, " ", problem.a.is_k_major ? "T" : "N",
+  std::string words = text("gemm ", problem.element().name, " ", problem.a.is_k_major ? "T" : "N",
                            problem.b.is_k_major ? "N " : "T ", problem.m, "x", problem.n, "x", problem.k);
   if (problem.batch > 1) words += text(" batch ", problem.batch);
   if (problem.form != output_form::whole) words += is_triangle(problem.form) ? " triangle" : " of windows";
   if (plan.halves != halving::none) return words + ": in two halves, to keep to the scratch limit";
-  words += text(": ", name_of(plan.path), " ", tile.m, "x", tile.n, "x", tile.k, ", item ", tile.item_m, "x",
+  words += text(": ", plan.loop->name, " ", tile.m, "x", tile.n, "x", tile.k, ", item ", tile.item_m, "x",
                 tile.item_n);
-  if (plan.math != math::standard) words += plan.math == math::split ? ", bfloat16 pieces" : ", tf32";
+  if (plan.math != math::standard)
+    words += text(", ", plan.math == math::tf32 ? "tf32" : splitting_for(plan.math).name);
   if (tile.slices > 1) words += text(", ", tile.slices, " slices");
   if (plan.split_tiles > 0) words += text(", ", plan.split_tiles, " tiles split ", plan.splits, " ways");
   if (plan.round_tiles < plan.split_tiles) words += text(" in rounds of ", plan.round_tiles);

@@ -7,12 +7,10 @@
 namespace gblas::detail {
 
 /// The triangle of C = alpha * A * B + beta * C.
-inline gemm_call triangle_call(element_kind kind, const coefficient_operand& alpha, const checked_matrix& a,
+inline gemm_call triangle_call(const coefficient_operand& alpha, const checked_matrix& a,
                                const checked_matrix& b, const coefficient_operand& beta,
                                const checked_structured& c) {
-  return {.input = kind,
-          .output = kind,
-          .alpha = alpha,
+  return {.alpha = alpha,
           .a = a,
           .b = b,
           .beta = beta,
@@ -50,9 +48,7 @@ inline void update_in_float(queue_state& q, staging_area& staging, const gemm_ca
   }
   const checked_matrix sums = staging.matrix(rows, cols, layout::col_major);
   for (const gemm_call* call : {&first, &second}) {
-    gemm(q, {.input = call->input,
-             .output = element_kind::f32,
-             .alpha = {.value = 1},
+    gemm(q, {.alpha = {.value = 1},
              .a = call->a,
              .b = call->b,
              .beta = {.value = call == &first ? 0.0 : 1.0},
@@ -62,19 +58,19 @@ inline void update_in_float(queue_state& q, staging_area& staging, const gemm_ca
   const diagonals part = first.form == output_form::whole
                              ? diagonals{}
                              : diagonals::of(first.form == output_form::lower ? uplo::lower : uplo::upper);
-  copy_matrix(q, {element_kind::f32, first.output, sums, first.c, part, first.alpha, first.beta});
+  copy_matrix(q, {sums, first.c, part, first.alpha, first.beta});
 }
 
 /// C = alpha * A * B^T + alpha * B * A^T + beta * C, or its Hermitian form.
-inline void rank_2k_update(queue_state& q, element_kind kind, const coefficient_operand& alpha,
-                           const checked_matrix& a, const checked_matrix& b, const coefficient_operand& beta,
+inline void rank_2k_update(queue_state& q, const coefficient_operand& alpha, const checked_matrix& a,
+                           const checked_matrix& b, const coefficient_operand& beta,
                            const checked_structured& c) {
   const bool conjugates = c.shape.structure == structure::hermitian;
-  const gemm_call first = triangle_call(kind, alpha, a, transpose(b, conjugates), beta, c);
-  const gemm_call second = triangle_call(kind, conjugates ? conjugate_of(alpha) : alpha, b,
-                                         transpose(a, conjugates), {.value = 1}, c);
-  if (compute_kind(kind) != kind && !a.empty() && !alpha.is_known_to_be(0)) {
-    staging_area staging{q, element_kind::f32};
+  const gemm_call first = triangle_call(alpha, a, transpose(b, conjugates), beta, c);
+  const gemm_call second =
+      triangle_call(conjugates ? conjugate_of(alpha) : alpha, b, transpose(a, conjugates), {.value = 1}, c);
+  if (facts_of(c.format).is_narrow() && !a.empty() && !alpha.is_known_to_be(0)) {
+    staging_area staging{q, sum_format_of(c.format)};
     return update_in_float(q, staging, first, second);
   }
   gemm(q, first);

@@ -1,107 +1,95 @@
 #pragma once
 
+// The vendors' main loops stand on undocumented ground, so each must get a small product right before a
+// device trusts it.
+
 #include <complex>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <string>
 #include <vector>
 
+#include "gblas/backend/failures.hpp"
 #include "gblas/core/element_dispatch.hpp"
-#include "gblas/drivers/gemm/launch.hpp"
-
-// The vendor paths stand on undocumented ground, so each must get a small product right before a device
-// trusts it.
+#include "gblas/drivers/gemm/split_product.hpp"
 
 namespace gblas::detail {
 
-/// A matrix of -1, 0 and 1 with no symmetry. Sums of such products are exact in every type.
-class trial_matrix {
+/// A matrix of -1, 0 and 1 with no symmetry. Sums of such products are exact in every format.
+class known_matrix {
  public:
-  trial_matrix(queue_state& q, element_kind kind, int64_t rows, int64_t cols, unsigned seed)
-      : kind_(kind),
+  known_matrix(queue_state& q, operand_format format, int64_t rows, int64_t cols, unsigned seed)
+      : format_(format),
         shape_{rows, cols, rows},
-        bytes_(static_cast<std::size_t>(rows * cols * facts_of(kind).bytes)) {
+        cells_(static_cast<std::size_t>(bytes())),
+        data_(q.device->allocate(bytes())) {
     const auto draw = [&] {
       seed = seed * 1664525 + 1013904223;
       return static_cast<double>((seed >> 16) % 3) - 1;
     };
-    with_type(kind, [&]<class T>(T value) {
-      for (std::size_t start = 0; start < bytes_.size(); start += sizeof value) {
-        value = converted_to<T>({draw(), draw()});
-        std::memcpy(&bytes_[start], &value, sizeof value);
-      }
-    });
-    buffer_ = create<cl::Buffer>("clCreateBuffer", clCreateBuffer, q.context(),
-                                 cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes_.size(), bytes_.data());
+    for (int64_t cell = 0; cell < rows * cols; ++cell)
+      encode(format, {draw(), draw()}, cells_.data() + cell * format.bytes);
+    q.stream.submit(write_command{cells_.data(), data_.get(), {bytes()}});
   }
 
-  [[nodiscard]] checked_matrix operand() const { return {{buffer_(), facts_of(kind_).bytes, shape_}}; }
+  [[nodiscard]] checked_matrix operand() const { return {{data_.get(), format_, shape_}}; }
 
   [[nodiscard]] std::complex<double> at(int64_t row, int64_t col) const {
-    return decode(kind_,
-                  &bytes_[static_cast<std::size_t>(offset_of(shape_, row, col) * facts_of(kind_).bytes)]);
+    return decode(format_, cells_.data() + offset_of(shape_, row, col) * format_.bytes);
   }
 
-  void fetch(queue_state& q) {
-    q.stream.enqueue("clEnqueueReadBuffer", clEnqueueReadBuffer, buffer_(), cl_bool{CL_TRUE}, std::size_t{0},
-                     bytes_.size(), bytes_.data());
-  }
+  void fetch(queue_state& q) { q.stream.submit(read_command{data_.get(), cells_.data(), {bytes()}}); }
 
  private:
-  element_kind kind_;
+  [[nodiscard]] int64_t bytes() const { return shape_.rows * shape_.cols * format_.bytes; }
+
+  operand_format format_;
   matrix_shape shape_;
-  std::vector<std::byte> bytes_;
-  cl::Buffer buffer_;
+  std::vector<std::byte> cells_;
+  allocation data_;
 };
 
 /// Multiplies on a queue of its own, so that it waits for none of the user's work. Throws if anything is
 /// wrong.
-inline void run_trial(const queue_state& user, const gemm_plan& wanted, element_kind kind) {
-  queue_state q{create<cl::CommandQueue>("clCreateCommandQueue", create_command_queue, user.context(),
-                                         user.device(), 0U)};
+inline void run_self_check(const queue_state& user, const gemm_plan& wanted, element_format format) {
+  queue_state q{user.device->sibling()};
   q.facts = user.facts;
   q.allows_fallback = false;
   constexpr int64_t m = 72;
   constexpr int64_t n = 9;
   constexpr int64_t k = 264;
-  const trial_matrix a{q, kind, m, k, 1};
-  const trial_matrix b{q, kind, k, n, 2};
-  trial_matrix c{q, kind, m, n, 3};
-  const gemm_call call{.input = kind,
-                       .output = kind,
-                       .alpha = {.value = 1},
+  const known_matrix a{q, format, m, k, 1};
+  const known_matrix b{q, format, k, n, 2};
+  known_matrix c{q, format, m, n, 3};
+  const gemm_call call{.alpha = {.value = 1},
                        .a = a.operand(),
                        .b = b.operand(),
                        .beta = {},
                        .c = c.operand(),
                        .math = wanted.math};
-  const gemm_problem problem = problem_of(call);
-  const gemm_plan plan =
-      plan_gemm(problem, q.facts, q.scratch_limit,
-                {.path = wanted.path, .tile = choices_for(wanted, kind).back().tile, .splits = 1});
+  const gemm_problem problem = problem_of(call, q.scratch.room());
+  const gemm_tile smallest = wanted.loop->tiles(format, wanted.math, output_form::whole).back().tile;
+  const gemm_plan plan = plan_gemm(problem, q.facts, {.loop = wanted.loop, .tile = smallest, .splits = 1});
   bool has_written = false;
-  gemm_launch{q, call, problem, plan, plan.math == math::split ? gating::if_pieces_are_safe : gating::none}
-      .enqueue(has_written);
+  split_product{q, call, problem, plan, gate_of(plan)}.enqueue(has_written);
   c.fetch(q);
   for (int64_t cell = 0; cell < m * n; ++cell) {
     std::complex<double> sum = 0;
     for (int64_t step = 0; step < k; ++step) sum += a.at(cell % m, step) * b.at(step, cell / m);
     if (c.at(cell % m, cell / m) != sum)
-      fail<error>("its known-answer check is wrong at (", cell % m, ", ", cell / m, ")");
+      fail<error>("its self-check is wrong at (", cell % m, ", ", cell / m, ")");
   }
 }
 
-/// What is wrong with the path, or nothing. A failure that may pass is thrown, so that the trial runs again.
-inline std::string judge_trial(const queue_state& q, const gemm_plan& plan, element_kind kind) {
+/// What is wrong with the main loop, or nothing. A failure that may pass is thrown, so that the check runs
+/// again.
+inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element_format format) {
   for (bool was_refused = false;; was_refused = true) {
     try {
-      run_trial(q, plan, kind);
+      run_self_check(q, plan, format);
       return {};
     } catch (const opencl_error& failure) {
-      if (failure.code() == CL_MEM_OBJECT_ALLOCATION_FAILURE || failure.code() == CL_OUT_OF_HOST_MEMORY)
-        throw;
-      // Other codes, CL_OUT_OF_RESOURCES above all, may mean either.
+      if (is_want_of_memory(failure)) throw;
+      // Other failures may mean either.
       if (was_refused) return failure.what();
     } catch (const error& failure) {
       return failure.what();
@@ -109,15 +97,17 @@ inline std::string judge_trial(const queue_state& q, const gemm_plan& plan, elem
   }
 }
 
-/// Throws unless the plan's path has passed its trial for this type on this device. Only an opencl_error
-/// leaves the verdict open.
-inline void require_passed_trial(queue_state& q, const gemm_plan& plan, element_kind kind) {
+/// Throws unless the plan's main loop has passed its self-check for this format on this device. Only an
+/// opencl_error leaves the verdict open.
+inline void require_self_check(queue_state& q, const gemm_plan& plan, element_format format) {
   const int subject =
-      (plan.path == gemm_path::mma ? 0 : 8 * (1 + static_cast<int>(plan.math))) + static_cast<int>(kind);
-  if ((q.passed_trials >> subject & 1) != 0) return;
-  const std::string fault = q.kernels.programs().verdict(subject, [&] { return judge_trial(q, plan, kind); });
+      number_of(*plan.loop) << 16 | static_cast<int>(plan.math) << 8 | static_cast<int>(format);
+  for (const int passed : q.passed_self_checks) {
+    if (passed == subject) return;
+  }
+  const std::string fault = q.device->verdict(subject, [&] { return fault_in(q, plan, format); });
   if (!fault.empty()) throw error{fault};
-  q.passed_trials |= std::uint64_t{1} << subject;
+  q.passed_self_checks.push_back(subject);
 }
 
 }  // namespace gblas::detail

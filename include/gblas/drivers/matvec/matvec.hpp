@@ -6,7 +6,6 @@ namespace gblas::detail {
 
 /// y = alpha * A * x + beta * y. If A is triangular, y is x.
 struct matvec_call {
-  element_kind kind;
   const coefficient_operand& alpha;
   const checked_structured& a;
   const checked_vector& x;
@@ -15,9 +14,9 @@ struct matvec_call {
 };
 
 inline diagonal_term diagonal_term_of(const structured_shape& a) {
-  if (a.structure == structure::symmetric) return diagonal_term::stored;
-  if (a.structure == structure::hermitian) return diagonal_term::real_part;
-  return a.diagonal == diag::unit ? diagonal_term::unit : diagonal_term::none;
+  if (a.structure == structure::symmetric) return diagonal_term::stored_diagonal;
+  if (a.structure == structure::hermitian) return diagonal_term::real_diagonal;
+  return a.diagonal == diag::unit ? diagonal_term::unit_diagonal : diagonal_term::no_diagonal;
 }
 
 /// Returns false if the matrix is a band, or if the partial sums would pass the scratch limit.
@@ -25,12 +24,12 @@ inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape
   queue_state& q = run.q;
   if (run.tuned.is_serial != 0 || shape.packing == packing::banded) return false;
   const symmetric_tile tile =
-      plan_symmetric_tile(run.job.outputs, run.kind, run.chunks(), run.tuned, q.facts);
+      plan_symmetric_tile(run.job.outputs, run.a.format, run.chunks(), run.tuned, q.facts);
   if (tile.side == 0) return false;
   const int64_t slots = ceil_div(run.job.outputs, tile.side) + 1;
-  const int64_t bytes = slots * run.job.outputs * facts_of(run.kind).compute_bytes;
-  if (bytes > q.scratch_limit) return false;
-  run.partials = q.reserve_scratch(bytes);
+  const int64_t bytes = slots * run.job.outputs * facts_of(run.a.format).sum_bytes;
+  if (bytes > q.scratch.room()) return false;
+  run.partials = q.scratch.reserve(bytes);
   run.job.slots = as_int(slots);
   run.sum_both_ways(tile);
   run.finish();
@@ -38,7 +37,7 @@ inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape
 }
 
 /// Finds the job's outputs, in halves if their partial sums would pass the scratch limit.
-inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape) {
+inline void matvec_in_halves(matvec_launcher run, const structured_shape& shape) {
   const bool sums_down = run.a.is_transposed;
   const bool is_mirrored = shape.structure == structure::symmetric || shape.structure == structure::hermitian;
   const matvec_plan plan = run.plan(sums_down);
@@ -50,8 +49,8 @@ inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape)
 
   const matvec_plan mirror_plan = is_mirrored ? run.plan(!sums_down) : matvec_plan{.splits = 0};
   const int64_t slots = plan.splits + mirror_plan.splits;
-  const int64_t bytes = slots * run.job.outputs * run.items * facts_of(run.kind).compute_bytes;
-  if (bytes > run.q.scratch_limit) {
+  const int64_t bytes = slots * run.job.outputs * run.items * facts_of(run.a.format).sum_bytes;
+  if (bytes > run.q.scratch.room()) {
     matvec_launcher second = run;
     if (run.items > 1) {
       run.items /= 2;
@@ -64,11 +63,11 @@ inline void matvec_in_pieces(matvec_launcher run, const structured_shape& shape)
     }
     // A product in place must not overwrite what its other half reads.
     const bool goes_backward = shape.triangle == uplo::lower;
-    matvec_in_pieces(goes_backward ? second : run, shape);
-    return matvec_in_pieces(goes_backward ? run : second, shape);
+    matvec_in_halves(goes_backward ? second : run, shape);
+    return matvec_in_halves(goes_backward ? run : second, shape);
   }
 
-  run.partials = run.q.reserve_scratch(bytes);
+  run.partials = run.q.scratch.reserve(bytes);
   run.job.slots = as_int(slots);
   run.sum(sums_down, plan);
   if (is_mirrored) {
@@ -84,38 +83,37 @@ inline void matvec(queue_state& q, const matvec_call& call) {
   if (call.y.empty() || call.x.shape.size == 0 ||
       (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
     return;
-  const element_facts& type = facts_of(call.kind);
+  const format_facts& element = facts_of(call.a.format);
   structured_shape shape = call.a.shape;
   argument_lists lists;
   stored_band a{call.a, lists};
   const diagonal_term diagonal = diagonal_term_of(shape);
-  if (diagonal != diagonal_term::none) a.drop_diagonal();
-  const bool is_mirrored = diagonal >= diagonal_term::stored;
+  if (diagonal != diagonal_term::no_diagonal) a.drop_diagonal();
+  const bool is_mirrored = diagonal >= diagonal_term::stored_diagonal;
   if (is_mirrored && std::exchange(a.is_transposed, false) && shape.structure == structure::hermitian)
     shape.whole.conjugated = !shape.whole.conjugated;
 
   const matvec_job job{.a = a.cells,
                        .x = lists.place(call.x),
                        .y = lists.place(call.y),
-                       .alpha = lists.place(call.alpha, type),
-                       .beta = lists.place(call.beta, type),
+                       .alpha = lists.place(call.alpha, element),
+                       .beta = lists.place(call.beta, element),
                        .outputs = call.y.size(),
                        .end_term = call.x.size(),
                        .is_conjugated = as_int(shape.whole.conjugated),
-                       .diagonal = diagonal};
-  cl_mem sent = lists.send(q);
-  with_fallback(q, kernel_family::matvec, call.kind, [&] {
+                       .diagonal = static_cast<i32>(diagonal)};
+  const memory sent = lists.send(q);
+  with_fallback(q, kernel_family::matvec, call.a.format, [&] {
     matvec_launcher run{q,
-                        call.kind,
                         a,
                         job,
                         call.y.batch.count(),
-                        call.x.buffer,
-                        call.y.buffer,
-                        buffer_of(call.alpha, sent),
-                        buffer_of(call.beta, sent),
+                        call.x.data,
+                        call.y.data,
+                        data_of(call.alpha, sent),
+                        data_of(call.beta, sent),
                         sent};
-    if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_pieces(run, shape);
+    if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_halves(run, shape);
   });
 }
 

@@ -3,13 +3,14 @@
 #include <optional>
 
 #include "gblas/drivers/common/band.hpp"
+#include "gblas/kernels/matvec/matvec.hpp"
 #include "gblas/tuning/long_sums.hpp"
 
 namespace gblas::detail {
 
 /// One direction of a product: `outputs` sums, each over at most `reach` of the `terms`.
 struct matvec_problem {
-  element_kind kind;
+  element_format format;
   /// Each sum runs down a column of the band, not across its columns.
   bool sums_down;
   int64_t outputs;
@@ -34,18 +35,16 @@ struct matvec_plan {
   int64_t span = 1;
 };
 
-inline constexpr int columns_per_slice = 4;
-
-inline int serial_block(bool sums_down, const element_facts& type) {
-  return sums_down ? 32 : 8192 / type.compute_bytes;
+inline int serial_block(bool sums_down, const format_facts& element) {
+  return sums_down ? 32 : 8192 / element.sum_bytes;
 }
 
 /// Shares a group's work-items between outputs and terms.
 inline matvec_plan shape_group(const matvec_problem& p, const streaming_parameters& tuned, int units) {
-  const element_facts& type = facts_of(p.kind);
+  const format_facts& element = facts_of(p.format);
   const int64_t width = p.chunks.width;
   const int64_t column_chunks = ceil_div(p.sums_down ? p.reach : p.outputs, width);
-  matvec_plan plan{.loads = p.chunks.loads(tuned.matvec_loads, type)};
+  matvec_plan plan{.loads = p.chunks.loads(tuned.matvec_loads, element)};
   const bool is_tiny = p.outputs * p.reach <= 1024 * width;
   const int64_t size = plan.group_size = std::min(tuned.group_size, is_tiny ? 32 : tuned.group_size);
   const int64_t most_lanes = std::min(size, power_above(column_chunks));
@@ -59,14 +58,14 @@ inline matvec_plan shape_group(const matvec_problem& p, const streaming_paramete
     plan.lanes =
         std::clamp(power_below(column_chunks * columns_per_slice / tuned.matvec_depth), least_lanes, size);
     while (!fills() && plan.lanes < most_lanes) plan.lanes *= 2;
-    plan.team_mask = as_int(p.reach >= 1024 ? 128 / type.bytes : width) - 1;
+    plan.team_mask = as_int(p.reach >= 1024 ? 128 / element.bytes : width) - 1;
   } else {
     const int64_t slices =
         std::min(power_below(p.reach / tuned.matvec_depth), power_below(size / tuned.matvec_lanes));
     plan.lanes = std::min(size / slices, most_lanes);
     // A matrix that fits the cache takes short loads better than it would a second launch.
-    const bool is_cached = p.outputs * p.reach * p.items * type.bytes <= 24 << 20;
-    while (is_cached && !fills() && plan.lanes * width * type.bytes > 32 && plan.lanes > 1 &&
+    const bool is_cached = p.outputs * p.reach * p.items * element.bytes <= 24 << 20;
+    while (is_cached && !fills() && plan.lanes * width * element.bytes > 32 && plan.lanes > 1 &&
            size / plan.lanes < p.reach)
       plan.lanes /= 2;
     plan.team_mask = as_int(std::min<int64_t>({plan.lanes, 32, power_below(p.reach / 4)})) - 1;
@@ -77,7 +76,7 @@ inline matvec_plan shape_group(const matvec_problem& p, const streaming_paramete
 
 /// The most terms that one split may have, which its accumulators share.
 inline int64_t longest_span(const matvec_problem& p, const matvec_plan& plan, bool is_serial) {
-  const int64_t serial_sums = p.sums_down ? 128 / facts_of(p.kind).compute_bytes : 1;
+  const int64_t serial_sums = p.sums_down ? 128 / facts_of(p.format).sum_bytes : 1;
   const int64_t sums = is_serial ? serial_sums : p.sums_down ? plan.lanes : plan.group_size / plan.lanes;
   return sums * most_roundings(p.reach);
 }
@@ -86,8 +85,9 @@ inline int64_t longest_span(const matvec_problem& p, const matvec_plan& plan, bo
 /// launch that adds up splits costs more than their evenness gains.
 inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_plan plan,
                                                const streaming_parameters& tuned, int units) {
-  const element_facts& type = facts_of(p.kind);
-  if (!p.is_whole || p.outputs * p.terms * p.items * type.bytes > int64_t{units} << 22) return std::nullopt;
+  const format_facts& element = facts_of(p.format);
+  if (!p.is_whole || p.outputs * p.terms * p.items * element.bytes > int64_t{units} << 22)
+    return std::nullopt;
   const auto groups = [&] { return ceil_div(p.outputs, plan.outputs_per_group) * p.items; };
   // Measured: enough loads in flight to keep the memory busy.
   const auto fills = [&] { return groups() * plan.loads >= 14 * int64_t{units}; };
@@ -97,13 +97,13 @@ inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_p
       plan.outputs_per_group /= 2;
   } else {
     // Narrow loads, or less than 64 bytes of a column, would waste the memory's bandwidth.
-    if (p.chunks.width * type.bytes < 16) return std::nullopt;
+    if (p.chunks.width * element.bytes < 16) return std::nullopt;
     const auto narrow_to = [&](int64_t least_lanes) {
       for (; !fills() && plan.lanes > least_lanes; plan.lanes /= 2) plan.outputs_per_group /= 2;
     };
     narrow_to(8);
     // Twice the loads of complex doubles would not fit the registers.
-    if (!fills() && type.bytes < 16) plan.loads = std::min(2 * plan.loads, 16);
+    if (!fills() && element.bytes < 16) plan.loads = std::min(2 * plan.loads, 16);
     narrow_to(4);
     plan.team_mask &= as_int(plan.lanes - 1);
   }
@@ -114,9 +114,9 @@ inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_p
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
 inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_parameters& tuned, int units) {
-  const element_facts& type = facts_of(p.kind);
+  const format_facts& element = facts_of(p.format);
   const bool is_serial = tuned.is_serial != 0;
-  matvec_plan plan = is_serial ? matvec_plan{.outputs_per_group = serial_block(p.sums_down, type)}
+  matvec_plan plan = is_serial ? matvec_plan{.outputs_per_group = serial_block(p.sums_down, element)}
                                : shape_group(p, tuned, units);
   const int64_t outputs = std::min(plan.outputs_per_group, p.outputs);
   const int64_t groups = ceil_div(p.outputs, plan.outputs_per_group) * p.items;
@@ -126,7 +126,7 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
                 : (plan.team_mask + 1) * int64_t{p.sums_down ? 1 : p.chunks.width} + columns_per_slice;
   const int64_t walked = std::min(p.terms, p.reach + companions);
 
-  const int64_t group_bytes = outputs * p.reach * type.bytes;
+  const int64_t group_bytes = outputs * p.reach * element.bytes;
   const int64_t least_bytes = is_serial ? 1 << 20 : 32 << 10;
   const int64_t wanted_groups = int64_t{units} * (is_serial ? 2 : tuned.matvec_groups);
   const bool repays_launch = group_bytes > (groups >= units ? 8 : 4) * least_bytes;
@@ -150,18 +150,18 @@ struct symmetric_tile {
   int group_size = 0;
 };
 
-inline symmetric_tile plan_symmetric_tile(int64_t n, element_kind kind, const chunking& chunks,
+inline symmetric_tile plan_symmetric_tile(int64_t n, element_format format, const chunking& chunks,
                                           const streaming_parameters& tuned, const device_facts& device) {
-  const element_facts& type = facts_of(kind);
+  const format_facts& element = facts_of(format);
   const int lanes = std::min(tuned.symmetric_lanes, tuned.group_size);
   const int least_side = std::max(lanes * chunks.width, tuned.group_size / lanes);
   const auto local_bytes = [&](int64_t side) {
-    return side * (std::max(lanes, tuned.group_size / lanes) + 1) * type.compute_bytes;
+    return side * (std::max(lanes, tuned.group_size / lanes) + 1) * element.sum_bytes;
   };
   const auto is_coarse = [&](int64_t side) {
     return side > 64 && ceil_div(n, side) * ceil_div(n, side) < 16 * int64_t{device.compute_units};
   };
-  int side = std::max(tuned.symmetric_side * 4 / type.compute_bytes, least_side);
+  int side = std::max(tuned.symmetric_side * 4 / element.sum_bytes, least_side);
   while (side > least_side && (is_coarse(side) || local_bytes(side) > local_room(device))) side /= 2;
   return local_bytes(side) <= local_room(device) ? symmetric_tile{side, lanes, tuned.group_size}
                                                  : symmetric_tile{};

@@ -1,31 +1,9 @@
 #pragma once
 
 #include "gblas/drivers/matvec/launch.hpp"
-#include "gblas/kernels/common/division.hpp"
 #include "gblas/kernels/solve/solve_vector.hpp"
 
 namespace gblas::detail {
-
-inline constexpr auto solve_vector_fragments = streaming_program(
-    kernels::chunks, kernels::bands, kernels::unbounded, kernels::division, kernels::solve_vector);
-inline constexpr kernel_source solve_vector_source{
-    .name = "solve_vector",
-    .fragments = solve_vector_fragments,
-    .macros = "INPUT_TYPE OUTLINE WIDTH IS_ALIGNED GROUP_SIZE BLOCK STEP IS_CHAINED",
-    .rounds_exactly = true};
-
-struct solve_job {
-  band_argument a;
-  vector_argument x;
-  cl_long size;
-  cl_long first;
-  cl_long end;
-  cl_long reach;
-  cl_int slots;
-  cl_int is_transposed;
-  cl_int is_backward;
-  cl_int is_unit;
-};
 
 inline constexpr int largest_solve_block = 64;
 /// One work-item adds the partial sums of each unknown, so they must be few.
@@ -34,28 +12,31 @@ inline constexpr int64_t most_solve_slots = 16;
 inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
 
 /// The unknowns that a group holds in local memory, with their triangle.
-inline int solve_block(element_kind kind, int group_size, int64_t local_bytes) {
+inline int solve_block(element_format format, int group_size, int64_t local_bytes) {
   int block = std::min(largest_solve_block, group_size);
-  while (block > 1 &&
-         (int64_t{block} * (block + 4) + group_size) * facts_of(kind).compute_bytes > local_bytes)
+  while (block > 1 && (int64_t{block} * (block + 4) + group_size) * facts_of(format).sum_bytes > local_bytes)
     block /= 2;
   return block;
 }
 
-inline kernel_key solve_vector_key(element_kind kind, outline shape, int block,
-                                   const streaming_parameters& tuned, bool is_chained) {
-  return {&solve_vector_source,
-          {as_int(kind), static_cast<int>(shape == outline::packed ? shape : outline::clipped), 1, 0,
-           std::min(tuned.solve_group_size, block * block), block,
-           std::min(facts_of(kind).is_complex ? 4 : tuned.solve_step, block), as_int(is_chained)}};
+inline kernel_variant solve_vector_variant(element_format format, outline shape, int block,
+                                           const streaming_parameters& tuned, bool is_chained) {
+  return kernels::solve_vector_kernel.with(
+      {.input_format = format,
+       .outline = shape == outline::packed ? shape : outline::clipped,
+       .width = 1,
+       .group_size = std::min(tuned.solve_group_size, block * block)},
+      {.block = block,
+       .step = std::min(facts_of(format).is_complex ? 4 : tuned.solve_step, block),
+       .is_chained = is_chained});
 }
 
 /// Whether the device's groups may wait for each other. PTX defines the memory order that this needs from
 /// compute capability 7.0 on.
-inline bool can_chain(queue_state& q, const kernel_key& key) {
+inline bool can_chain(queue_state& q, const kernel_variant& variant) {
   if (!q.facts.allows_chaining || q.facts.compute_capability < 70) return false;
   try {
-    q.kernels.get(key);
+    q.stream.prepare(variant);
   } catch (const build_error& failure) {
     if (q.logs) log_line("giving up chained solves: ", failure.what());
     q.facts.allows_chaining = false;
@@ -64,17 +45,16 @@ inline bool can_chain(queue_state& q, const kernel_key& key) {
 }
 
 /// Leaves what the unknowns before the job's first contribute to its own in partial sums.
-inline cl_mem sum_solved_part(queue_state& q, element_kind kind, const stored_band& a, cl_mem x,
-                              solve_job& job) {
+inline memory sum_solved_part(queue_state& q, const stored_band& a, memory x, solve_job& job) {
+  const element_format format = a.format;
   const int64_t nearest = std::max<int64_t>(job.first - job.reach, 0);
   const bool is_backward = job.is_backward != 0;
   argument_lists lists;
   matvec_launcher run{.q = q,
-                      .kind = kind,
                       .a = a,
                       .job = {.a = a.cells,
                               .x = job.x,
-                              .alpha = lists.place(coefficient_operand{.value = 1}, facts_of(kind)),
+                              .alpha = lists.place(coefficient_operand{.value = 1}, facts_of(format)),
                               .first_output = is_backward ? job.size - job.end : job.first,
                               .outputs = job.end - job.first,
                               .first_term = is_backward ? job.size - job.first : nearest,
@@ -85,18 +65,18 @@ inline cl_mem sum_solved_part(queue_state& q, element_kind kind, const stored_ba
   plan.span *= merged;
   plan.splits = ceil_div(plan.splits, merged);
   run.job.slots = job.slots = as_int(plan.splits);
-  run.partials = q.reserve_scratch(plan.splits * run.job.outputs * facts_of(kind).compute_bytes);
+  run.partials = q.scratch.reserve(plan.splits * run.job.outputs * facts_of(format).sum_bytes);
   run.sum(a.is_transposed, plan);
   return run.partials;
 }
 
-inline void launch_solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
-                                const checked_vector& x) {
+inline void launch_solve_vector(queue_state& q, const checked_structured& triangle, const checked_vector& x) {
   if (x.empty()) return;
+  const element_format format = x.format;
   argument_lists lists;
   const stored_band a{triangle, lists};
   const int64_t n = x.size();
-  const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, n);
+  const streaming_parameters tuned = q.shapes(kernel_family::solve, format, n);
   solve_job job{a.cells,
                 lists.place(x),
                 n,
@@ -109,37 +89,37 @@ inline void launch_solve_vector(queue_state& q, element_kind kind, const checked
                 as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
-  const int block = solve_block(kind, tuned.solve_group_size, local_room(q.facts));
+  const int block = solve_block(format, tuned.solve_group_size, local_room(q.facts));
   const int group_size = std::min(tuned.solve_group_size, block * block);
-  const auto key = [&](bool chains) { return solve_vector_key(kind, a.outline, block, tuned, chains); };
+  const auto variant = [&](bool chains) {
+    return solve_vector_variant(format, a.outline, block, tuned, chains);
+  };
 
-  const bool is_chained = n > block && can_chain(q, key(true));
+  const bool is_chained = n > block && can_chain(q, variant(true));
   if (q.logs)
-    log_line("solve ", facts_of(kind).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
+    log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
   if (is_chained) {
-    return q.stream.launch(q.kernels.get(key(true)), ceil_div(n, block), group_size, job, a.buffer, x.buffer,
-                           cl_mem{}, q.chain.get(q.context(), q.stream, chain_bytes));
+    return q.stream.launch(variant(true), ceil_div(n, block), group_size,
+                           {job, a.data, x.data, memory{}, q.chain.get(*q.device, chain_bytes)});
   }
   // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
   const int64_t wanted = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
   const int64_t panel =
-      std::min(wanted, power_below(q.scratch_limit / most_solve_slots / facts_of(kind).compute_bytes));
-  cl_kernel kernel = q.kernels.get(key(false));
+      std::min(wanted, power_below(q.scratch.room() / most_solve_slots / facts_of(format).sum_bytes));
+  queue_kernel& unchained = q.stream.prepare(variant(false));
   for (job.first = 0; job.first < n; job.first = job.end) {
     job.end = std::min(n, job.first + panel);
-    cl_mem partials = nullptr;
+    memory partials{};
     if (job.first > 0 && job.reach > 0)
-      with_fallback(q, kernel_family::matvec, kind,
-                    [&] { partials = sum_solved_part(q, kind, a, x.buffer, job); });
-    q.stream.launch(kernel, 1, group_size, job, a.buffer, x.buffer, partials, cl_mem{});
+      with_fallback(q, kernel_family::matvec, format, [&] { partials = sum_solved_part(q, a, x.data, job); });
+    q.stream.submit(launch_command{&unchained, 1, group_size, {job, a.data, x.data, partials, memory{}}});
     ++q.writes;
   }
 }
 
 /// x = inverse(A) * x for a triangular A.
-inline void solve_vector(queue_state& q, element_kind kind, const checked_structured& triangle,
-                         const checked_vector& x) {
-  with_fallback(q, kernel_family::solve, kind, [&] { launch_solve_vector(q, kind, triangle, x); });
+inline void solve_vector(queue_state& q, const checked_structured& triangle, const checked_vector& x) {
+  with_fallback(q, kernel_family::solve, x.format, [&] { launch_solve_vector(q, triangle, x); });
 }
 
 }  // namespace gblas::detail

@@ -1,18 +1,9 @@
 #pragma once
 
 #include "gblas/drivers/common/streaming.hpp"
-#include "gblas/kernels/common/division.hpp"
 #include "gblas/kernels/solve/triangle_block.hpp"
 
 namespace gblas::detail {
-
-inline constexpr auto triangle_block_fragments = streaming_program(
-    kernels::for_output, kernels::storage, kernels::unbounded, kernels::division, kernels::triangle_block);
-inline constexpr kernel_source triangle_block_source{
-    .name = "triangle_block",
-    .fragments = triangle_block_fragments,
-    .macros = "INPUT_TYPE OUTPUT_TYPE SOLVES ROWS SLICES LANES COLUMNS",
-    .rounds_exactly = true};
 
 /// A triangle's cells, with what says which of them count.
 struct triangle_operand {
@@ -36,9 +27,9 @@ struct block_plan {
   [[nodiscard]] int strip() const { return lanes * columns; }
 };
 
-inline block_plan plan_blocks(element_kind kind, int64_t largest_side, const checked_matrix& b,
+inline block_plan plan_blocks(int64_t largest_side, const checked_matrix& b,
                               const streaming_parameters& tuned, const device_facts& device) {
-  const int bytes = facts_of(kind).compute_bytes;
+  const int bytes = facts_of(b.format).sum_bytes;
   const bool is_serial = tuned.is_serial != 0;
   const int group_size = tuned.block_group_size;
   block_plan plan{.rows = bytes == 16 || group_size < 32 ? 4 : tuned.block_rows};
@@ -62,30 +53,8 @@ inline block_plan plan_blocks(element_kind kind, int64_t largest_side, const che
   return plan;
 }
 
-struct strided_argument {
-  placement_argument where;
-  cl_long row_step;
-  cl_long is_conjugated;
-};
-
-struct block_job {
-  strided_argument a;
-  strided_argument b;
-  strided_argument c;
-  coefficient_argument alpha;
-  cl_long size;
-  cl_long columns;
-  cl_uint strips;
-  cl_uint blocks;
-  cl_int is_backward;
-  cl_int is_unit;
-  cl_long applies_alpha;
-};
-
 /// With alpha = 0, C becomes zero even unless it `applies_alpha`.
 struct block_call {
-  element_kind input;
-  element_kind output;
   bool solves;
   const coefficient_operand& alpha;
   bool applies_alpha;
@@ -94,9 +63,15 @@ struct block_call {
   const checked_matrix& c;
 };
 
-inline kernel_key block_key(const block_plan& plan, element_kind input, element_kind output, bool solves) {
-  return {&triangle_block_source,
-          {as_int(input), as_int(output), as_int(solves), plan.rows, plan.slices, plan.lanes, plan.columns}};
+inline kernel_variant block_variant(const block_plan& plan, element_format input, element_format output,
+                                    bool solves) {
+  return kernels::triangle_block_kernel.with({.input_format = input,
+                                              .output_format = output,
+                                              .solves = solves,
+                                              .rows = plan.rows,
+                                              .slices = plan.slices,
+                                              .lanes = plan.lanes,
+                                              .columns = plan.columns});
 }
 
 inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const block_call& call) {
@@ -109,18 +84,18 @@ inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const blo
   const block_job job{place(call.a.cells),
                       place(call.b),
                       place(call.c),
-                      lists.place(call.alpha, facts_of(call.input)),
+                      lists.place(call.alpha, facts_of(call.b.format)),
                       call.a.size(),
                       call.c.shape.cols,
-                      static_cast<cl_uint>(ceil_div(call.c.shape.cols, plan.strip())),
-                      static_cast<cl_uint>(ceil_div(call.a.size(), plan.side())),
+                      static_cast<u32>(ceil_div(call.c.shape.cols, plan.strip())),
+                      static_cast<u32>(ceil_div(call.a.size(), plan.side())),
                       as_int(call.a.triangle == uplo::upper),
                       as_int(call.a.diagonal == diag::unit),
                       as_int(call.applies_alpha)};
-  cl_kernel kernel = q.kernels.get(block_key(plan, call.input, call.output, call.solves));
-  cl_mem sent = lists.send(q);
-  q.stream.launch(kernel, call.c.batch.count() * job.strips * job.blocks, plan.slices * plan.lanes, job,
-                  call.a.cells.buffer, call.b.buffer, call.c.buffer, buffer_of(call.alpha, sent), sent);
+  const memory sent = lists.send(q);
+  q.stream.launch(block_variant(plan, call.b.format, call.c.format, call.solves),
+                  call.c.batch.count() * job.strips * job.blocks, plan.slices * plan.lanes,
+                  {job, call.a.cells.data, call.b.data, call.c.data, data_of(call.alpha, sent), sent});
   ++q.writes;
 }
 

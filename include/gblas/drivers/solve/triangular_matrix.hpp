@@ -35,62 +35,57 @@ struct triangle_halves {
   int64_t targets;
 };
 
-inline void solve_in_halves(queue_state& q, element_kind kind, const block_plan& plan,
-                            const coefficient_operand& alpha, bool applies_alpha, const triangle_operand& a,
-                            const checked_matrix& b, const gemm_tile& familiar = {}) {
-  if (a.size() <= plan.side())
-    return on_diagonal_blocks(q, plan, {kind, kind, true, alpha, applies_alpha, a, b, b});
+inline void solve_in_halves(queue_state& q, const block_plan& plan, const coefficient_operand& alpha,
+                            bool applies_alpha, const triangle_operand& a, const checked_matrix& b,
+                            const gemm_tile& familiar = {}) {
+  if (a.size() <= plan.side()) return on_diagonal_blocks(q, plan, {true, alpha, applies_alpha, a, b, b});
   const int64_t upper_count = round_up(a.size() / 2, plan.side());
   const triangle_halves halves{a.triangle, 0, upper_count, a.size() - upper_count};
   const checked_matrix solved = rows_at(b, halves.source, halves.sources);
   const checked_matrix pending = rows_at(b, halves.target, halves.targets);
-  const gemm_call update{.input = kind,
-                         .output = kind,
-                         .alpha = {.value = -1},
+  const gemm_call update{.alpha = {.value = -1},
                          .a = halves.rectangle(a),
                          .b = solved,
                          .beta = applies_alpha ? alpha : coefficient_operand{.value = 1},
                          .c = pending,
                          .familiar = familiar};
   const gemm_tile tile = tile_for(q, update);
-  solve_in_halves(q, kind, plan, alpha, applies_alpha, diagonal_block(a, halves.source, halves.sources),
-                  solved, tile);
-  gemm(q, update);
-  solve_in_halves(q, kind, plan, alpha, false, diagonal_block(a, halves.target, halves.targets), pending,
+  solve_in_halves(q, plan, alpha, applies_alpha, diagonal_block(a, halves.source, halves.sources), solved,
                   tile);
+  gemm(q, update);
+  solve_in_halves(q, plan, alpha, false, diagonal_block(a, halves.target, halves.targets), pending, tile);
 }
 
-inline void clear(queue_state& q, element_kind kind, const checked_matrix& b) {
-  copy_matrix(q, {.input = kind, .output = kind, .from = b, .to = b, .alpha = {}});
+inline void clear(queue_state& q, const checked_matrix& b) {
+  copy_matrix(q, {.from = b, .to = b, .alpha = {}});
 }
 
 /// B = alpha * inverse(A) * B.
-inline void solve_matrix(queue_state& q, element_kind kind, const coefficient_operand& alpha,
-                         const triangle_operand& a, const checked_matrix& b) {
-  if (b.empty() || alpha.is_known_to_be(0)) return clear(q, kind, b);
-  with_fallback(q, kernel_family::solve, kind, [&] {
-    const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, a.size(), b.shape.cols);
-    const block_plan plan =
-        plan_blocks(kind, std::min<int64_t>(a.size(), tuned.solve_side), b, tuned, q.facts);
+inline void solve_matrix(queue_state& q, const coefficient_operand& alpha, const triangle_operand& a,
+                         const checked_matrix& b) {
+  if (b.empty() || alpha.is_known_to_be(0)) return clear(q, b);
+  const element_format format = b.format;
+  with_fallback(q, kernel_family::solve, format, [&] {
+    const streaming_parameters tuned = q.shapes(kernel_family::solve, format, a.size(), b.shape.cols);
+    const block_plan plan = plan_blocks(std::min<int64_t>(a.size(), tuned.solve_side), b, tuned, q.facts);
     if (q.logs)
-      log_line("solve ", facts_of(kind).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
+      log_line("solve ", facts_of(format).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
                plan.side(), "x", plan.strip());
-    const auto solve = [&] { solve_in_halves(q, kind, plan, alpha, true, a, b); };
+    const auto solve = [&] { solve_in_halves(q, plan, alpha, true, a, b); };
     // The rectangles need several kernels, which would else be built one after another.
-    if (a.size() > plan.side() && !q.kernels.has(block_key(plan, kind, kind, true))) rehearse(q, solve);
+    if (a.size() > plan.side() && !q.stream.has_built(block_variant(plan, format, format, true)))
+      rehearse(q, solve);
     solve();
   });
 }
 
 /// sums += A * B for the rectangles of one level of the tree, whose halves have `half` rows.
-inline void multiply_level(queue_state& q, element_kind kind, int64_t half, const triangle_operand& a,
-                           const checked_matrix& b, const checked_matrix& sums) {
+inline void multiply_level(queue_state& q, int64_t half, const triangle_operand& a, const checked_matrix& b,
+                           const checked_matrix& sums) {
   const auto multiply = [&](int64_t first, int64_t lower_count, int64_t count) {
     if (count == 0 || lower_count <= 0) return;
     const triangle_halves halves{a.triangle, first, half, lower_count};
-    gemm(q, {kind,
-             compute_kind(kind),
-             {.value = 1},
+    gemm(q, {{.value = 1},
              repeated(halves.rectangle(a), count, 2 * half, 2 * half),
              repeated(rows_at(b, halves.source, halves.sources), count, 2 * half, 0),
              {.value = 1},
@@ -103,31 +98,30 @@ inline void multiply_level(queue_state& q, element_kind kind, int64_t half, cons
 
 /// B = alpha * A * B. Summing out of place lets one launch take a whole level, and rounds 16-bit results
 /// once.
-inline void multiply_matrix(queue_state& q, element_kind kind, const coefficient_operand& alpha,
-                            const triangle_operand& a, const checked_matrix& b) {
-  if (b.empty() || alpha.is_known_to_be(0)) return clear(q, kind, b);
-  const element_kind wide = compute_kind(kind);
-  staging_area staging{q, wide};
+inline void multiply_matrix(queue_state& q, const coefficient_operand& alpha, const triangle_operand& a,
+                            const checked_matrix& b) {
+  if (b.empty() || alpha.is_known_to_be(0)) return clear(q, b);
+  const element_format format = b.format;
+  staging_area staging{q, sum_format_of(format)};
   const int64_t at_once = staging.lines_at_once(a.size(), b.shape.cols);
   for (int64_t first = 0; first < b.shape.cols; first += at_once) {
     const checked_matrix panel = columns_at(b, first, std::min(at_once, b.shape.cols - first));
     const checked_matrix sums = staging.matrix(a.size(), panel.shape.cols, b.shape.layout);
     block_plan plan;
-    with_fallback(q, kernel_family::solve, kind, [&] {
-      const streaming_parameters tuned = q.shapes(kernel_family::solve, kind, a.size(), b.shape.cols);
-      plan = plan_blocks(kind, std::min<int64_t>(a.size(), tuned.multiply_side), panel, tuned, q.facts);
-      on_diagonal_blocks(q, plan, {kind, wide, false, alpha, false, a, panel, sums});
+    with_fallback(q, kernel_family::solve, format, [&] {
+      const streaming_parameters tuned = q.shapes(kernel_family::solve, format, a.size(), b.shape.cols);
+      plan = plan_blocks(std::min<int64_t>(a.size(), tuned.multiply_side), panel, tuned, q.facts);
+      on_diagonal_blocks(q, plan, {false, alpha, false, a, panel, sums});
     });
-    for (int64_t half = plan.side(); half < a.size(); half *= 2)
-      multiply_level(q, kind, half, a, panel, sums);
-    copy_matrix(q, {.input = wide, .output = kind, .from = sums, .to = panel, .alpha = alpha});
+    for (int64_t half = plan.side(); half < a.size(); half *= 2) multiply_level(q, half, a, panel, sums);
+    copy_matrix(q, {.from = sums, .to = panel, .alpha = alpha});
   }
 }
 
 /// A = inverse(A), by solving for panels of the identity. A panel needs only the columns that are still A's.
-inline void invert_triangle(queue_state& q, element_kind kind, triangle_operand a) {
+inline void invert_triangle(queue_state& q, triangle_operand a) {
   if (a.cells.empty()) return;
-  staging_area staging{q, kind};
+  staging_area staging{q, a.cells.format};
   const int64_t n = a.size();
   const int64_t count = a.cells.batch.count();
   const bool is_lower = a.triangle == uplo::lower;
@@ -143,11 +137,11 @@ inline void invert_triangle(queue_state& q, element_kind kind, triangle_operand 
       const int64_t first = is_lower ? 0 : rest.size() - columns;
       const checked_matrix panel =
           staging.matrix(rest.size(), columns, all.shape.layout, a.cells.batch.count());
-      if (first > 0) clear(q, kind, rows_at(panel, 0, first));
+      if (first > 0) clear(q, rows_at(panel, 0, first));
       const checked_matrix lower_rows = rows_at(panel, first, rest.size() - first);
-      copy_matrix(q, {kind, kind, {{.shape = lower_rows.shape}}, lower_rows});
-      solve_matrix(q, kind, {.value = 1}, rest, panel);
-      copy_matrix(q, {kind, kind, panel, columns_at(rest.cells, first, columns),
+      copy_matrix(q, {{{.format = panel.format, .shape = lower_rows.shape}}, lower_rows});
+      solve_matrix(q, {.value = 1}, rest, panel);
+      copy_matrix(q, {panel, columns_at(rest.cells, first, columns),
                       diagonals::of(a.triangle, as_int(a.diagonal == diag::unit)).from(0, first)});
     }
   }

@@ -8,30 +8,6 @@
 
 namespace gblas::detail {
 
-inline constexpr std::string_view sparse_check_macros = GBLAS_SPARSE_MACROS " IS_SORTED HAS_STRUCTURE";
-inline constexpr auto check_offsets_fragments =
-    sparse_program(kernels::sparse_faults, kernels::check_offsets);
-inline constexpr auto check_entries_fragments =
-    sparse_program(kernels::sparse_faults, kernels::check_entries);
-inline constexpr auto check_report_fragments = sparse_program(kernels::sparse_faults, kernels::check_report);
-inline constexpr kernel_source check_offsets_source{"check_offsets", check_offsets_fragments,
-                                                    sparse_check_macros};
-inline constexpr kernel_source check_entries_source{"check_entries", check_entries_fragments,
-                                                    sparse_check_macros};
-inline constexpr kernel_source check_report_source{"check_report", check_report_fragments,
-                                                   sparse_check_macros};
-
-/// Mirrors check_job in kernels/sparse/check.hpp.
-struct check_job {
-  cl_long starts_at;
-  cl_long faults_at;
-  cl_long table_at;
-  cl_long tile_length;
-  cl_long offset_groups;
-  cl_long entry_groups;
-  cl_ulong seed;
-};
-
 /// One check's launches, and the scratch that they need.
 class sparse_check {
  public:
@@ -55,18 +31,21 @@ class sparse_check {
   [[nodiscard]] const array_places& scratch() const { return places_; }
 
   /// Without a buffer for it, the report is left at the start of scratch.
-  void enqueue(cl_mem scratch, const vector_operand& report) {
+  void enqueue(memory scratch, const vector_operand& report) {
     if (q_.logs) log_line("sparse check of ", a_.entries, " entries: tiles of ", job_.tile_length);
     // No matrix can be made to collide in the hash tables. The report does not depend on the seed.
-    job_.seed = static_cast<cl_ulong>(std::chrono::steady_clock::now().time_since_epoch().count());
+    job_.seed = static_cast<u64>(std::chrono::steady_clock::now().time_since_epoch().count());
     job_.offset_groups > 0 ? tiles_.find(q_, a_, scratch) : fill(scratch, 0, job_.starts_at - 1, 1);
-    if (!a_.is_sorted && a_.entries > 0) fill(scratch, ~cl_uint{0}, job_.table_at, a_.entries);
-    const std::array macros{as_int(a_.is_sorted), as_int(a_.structure != structure::general), 0};
-    launch_sparse(q_, check_offsets_source, a_, tile_, {}, job_.offset_groups, job_, scratch);
-    launch_sparse(q_, check_entries_source, a_, tile_, macros, job_.entry_groups, job_, scratch);
-    const bool is_apart = report.buffer != nullptr;
-    launch_sparse(q_, check_report_source, a_, tile_, {}, 1, job_, scratch,
-                  is_apart ? report.buffer : scratch, is_apart ? 4 * report.shape.offset : 0);
+    if (!a_.is_sorted && a_.entries > 0) fill(scratch, ~u32{0}, job_.table_at, a_.entries);
+    const sparse_key key = key_of(a_, tile_);
+    const check_key own{.is_sorted = a_.is_sorted, .has_structure = a_.structure != structure::general};
+    launch_sparse(q_, kernels::check_offsets_kernel.with(key), a_, job_.offset_groups, tile_.group_size,
+                  {job_, scratch});
+    launch_sparse(q_, kernels::check_entries_kernel.with(key, own), a_, job_.entry_groups, tile_.group_size,
+                  {job_, scratch});
+    launch_sparse(
+        q_, kernels::check_report_kernel.with(key), a_, 1, tile_.group_size,
+        {job_, scratch, report.data ? report.data : scratch, report.data ? 4 * report.shape.offset : 0});
   }
 
  private:
@@ -79,20 +58,19 @@ class sparse_check {
   /// A work-item looks for twins one entry after another, so it takes fewer unsorted ones.
   static sparse_tile tile_for(queue_state& q, const sparse_operand& a) {
     const streaming_parameters tuned = sparse_shapes(q, a);
-    const int items = a.is_sorted ? tuned.check_loads : std::max(tuned.check_loads / 2, 1);
-    return sparse_tile{tuned.sparse_group_size, items}.within(q.facts, 3, 8);
+    const int loads = a.is_sorted ? tuned.check_loads : std::max(tuned.check_loads / 2, 1);
+    return sparse_tile{tuned.sparse_group_size, loads}.within(q.facts, 3, 8);
   }
 
   [[nodiscard]] int64_t entry_groups() const {
     if (a_.entries == 0) return 0;
     if (a_.has_offsets()) return tiles_.count;
     if (a_.format == sparse_format::coo) return ceil_div(a_.entries, tile_.length());
-    return ceil_div(ceil_div(a_.entries / a_.lines, tile_.items) * a_.lines, tile_.group_size);
+    return ceil_div(ceil_div(a_.entries / a_.lines, tile_.loads) * a_.lines, tile_.group_size);
   }
 
-  void fill(cl_mem scratch, cl_uint word, int64_t first_long, int64_t longs) {
-    q_.stream.enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, scratch, &word, sizeof word,
-                      static_cast<std::size_t>(8 * first_long), static_cast<std::size_t>(8 * longs));
+  void fill(memory scratch, u32 word, int64_t first_long, int64_t longs) {
+    q_.stream.submit(fill_command{scratch.plus(8 * first_long), 8 * longs, word});
   }
 
   queue_state& q_;

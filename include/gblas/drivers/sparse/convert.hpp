@@ -5,55 +5,35 @@
 
 namespace gblas::detail {
 
-inline constexpr auto sparse_convert_fragments = sparse_program(kernels::sparse_convert);
-inline constexpr kernel_source sparse_convert_source{"sparse_convert", sparse_convert_fragments,
-                                                     GBLAS_SPARSE_MACROS
-                                                     " STAGE NEW_OFFSET_BYTES NEW_INDEX_BYTES"};
-
-/// kernels/sparse/convert.hpp uses the same numbers, and has the same fields.
-enum class convert_stage { keys, entries, offsets, offsets_of_coo };
-
-struct convert_job {
-  cl_long rows = 0;
-  cl_long column_bits = 0;
-  cl_long size = 0;
-  cl_long keys_at = 0;
-  cl_long labels_at = 0;
-  cl_long firsts_at = -1;
-  cl_long entries = 0;
-  cl_long entry_keys_at = 0;
-  cl_long offsets_at = 0;
-  cl_long indices_at = 0;
-  cl_long values_at = 0;
-};
-
 inline void launch_conversion(queue_state& q, convert_stage stage, const sparse_operand& from,
-                              convert_job job, cl_mem scratch, const sparse_operand& to) {
+                              convert_job job, memory scratch, const sparse_operand& to) {
   job.offsets_at = to.offsets.shape.offset;
   job.indices_at = to.indices.shape.offset;
   job.values_at = to.values.shape.offset;
-  const int64_t items = stage == convert_stage::keys      ? job.size
-                        : stage == convert_stage::entries ? job.entries
-                                                          : job.rows + 1;
+  const int64_t work_items = stage == convert_stage::make_keys      ? job.size
+                             : stage == convert_stage::make_entries ? job.entries
+                                                                    : job.rows + 1;
   const int group_size = sparse_shapes(q, from).sparse_group_size;
-  launch_sparse(q, sparse_convert_source, from, {group_size, 1},
-                {static_cast<int>(stage), to.offsets.element_bytes, to.indices.element_bytes},
-                ceil_div(items, group_size), job, scratch, to.offsets.buffer, to.indices.buffer,
-                to.values.buffer);
+  const convert_key own{.stage = stage,
+                        .new_offset_bytes = to.offsets.format.bytes,
+                        .new_index_bytes = to.indices.format.bytes};
+  launch_sparse(q, kernels::sparse_convert_kernel.with(key_of(from, {group_size, 1}), own), from,
+                ceil_div(work_items, group_size), group_size,
+                {job, scratch, to.offsets.data, to.indices.data, to.values.data});
 }
 
 inline vector_operand integers_in(array_places& scratch, int64_t count, int64_t largest) {
   const int bytes = largest < std::numeric_limits<std::int32_t>::max() ? 4 : 8;
-  return {nullptr, bytes, {.size = count, .offset = scratch.add(count, bytes)}};
+  return {memory{}, operand_format::raw(bytes), {.size = count, .offset = scratch.add(count, bytes)}};
 }
 
-/// Sorted COO is CSR, once it has offsets. They are in the queue's scratch.
-inline sparse_operand with_offsets(queue_state& q, const sparse_operand& coo) {
+/// Sorted COO is CSR, once it has offsets. They are in `frame`.
+inline sparse_operand with_offsets(queue_state& q, scratch_frame& frame, const sparse_operand& coo) {
   array_places scratch;
   sparse_operand csr = coo;
   csr.format = sparse_format::csr;
   csr.offsets = integers_in(scratch, coo.lines + 1, coo.entries);
-  csr.offsets.buffer = scratch.reserve(q, q.sparse_copy);
+  csr.offsets.data = scratch.reserve(q, frame);
   launch_conversion(q, convert_stage::offsets_of_coo, coo, {.rows = coo.lines, .entries = coo.entries},
                     nullptr, csr);
   return csr;
@@ -62,8 +42,9 @@ inline sparse_operand with_offsets(queue_state& q, const sparse_operand& coo) {
 /// Writes out a matrix as general CSR: transposed, mirrored and without what it does not count.
 class sparse_conversion {
  public:
-  sparse_conversion(queue_state& q, const sparse_operand& a)
+  sparse_conversion(queue_state& q, scratch_frame& frame, const sparse_operand& a)
       : q_(q),
+        frame_(frame),
         a_(a),
         job_{.rows = a.rows(),
              .column_bits = bits_for(a.cols() - 1),
@@ -73,23 +54,23 @@ class sparse_conversion {
                      : a.values.size() *
                            (a.structure == structure::symmetric || a.structure == structure::hermitian ? 2
                                                                                                        : 1)},
-        sort_(q, job_.size, places_) {
+        sort_(plan_sort(q, job_.size, places_)) {
     require_short_places("sorting", job_.size);
     if (key_bits() > 63)
       fail<unsupported>("sparse: a ", a.rows(), "x", a.cols(), " matrix has too many places to sort");
   }
 
-  /// Without waiting, in the queue's scratch. Rows are unsorted and keep their duplicates, which a product
+  /// Without waiting, in the frame. Rows are unsorted and keep their duplicates, which a product
   /// allows.
   sparse_operand temporary() {
-    sparse_operand csr{
-        .kind = a_.kind, .lines = a_.rows(), .others = a_.cols(), .entries = job_.size, .is_sorted = false};
-    const int bytes = facts_of(a_.kind).bytes;
+    sparse_operand csr{.lines = a_.rows(), .others = a_.cols(), .entries = job_.size, .is_sorted = false};
+    const int bytes = a_.values.format.bytes;
     csr.offsets = integers_in(places_, csr.lines + 1, csr.entries);
     csr.indices = integers_in(places_, csr.entries, csr.others);
-    csr.values = {nullptr, bytes, {.size = csr.entries, .offset = places_.add(csr.entries, bytes)}};
+    csr.values = {
+        memory{}, a_.values.format, {.size = csr.entries, .offset = places_.add(csr.entries, bytes)}};
     sort_from(job_.column_bits);
-    csr.offsets.buffer = csr.indices.buffer = csr.values.buffer = scratch_;
+    csr.offsets.data = csr.indices.data = csr.values.data = scratch_;
     job_.entries = job_.size;
     job_.entry_keys_at = job_.keys_at;
     write(csr);
@@ -103,12 +84,12 @@ class sparse_conversion {
     job_.firsts_at = sort_.labels_at[1];
     job_.entry_keys_at = sort_.keys_at[1];
     return job_.entries = find_distinct(q_, group_size(), sort_, scratch_,
-                                        static_cast<cl_ulong>(job_.rows) << job_.column_bits);
+                                        static_cast<u64>(job_.rows) << job_.column_bits);
   }
 
   void write(const sparse_operand& csr) {
-    launch_conversion(q_, convert_stage::entries, a_, job_, scratch_, csr);
-    launch_conversion(q_, convert_stage::offsets, a_, job_, scratch_, csr);
+    launch_conversion(q_, convert_stage::make_entries, a_, job_, scratch_, csr);
+    launch_conversion(q_, convert_stage::make_offsets, a_, job_, scratch_, csr);
   }
 
  private:
@@ -120,23 +101,24 @@ class sparse_conversion {
 
   void sort_from(int64_t first_bit) {
     if (q_.logs) log_line("sparse sort of ", job_.size, " entries by ", key_bits() - first_bit, " bits");
-    scratch_ = places_.reserve(q_, q_.sparse_copy);
+    scratch_ = places_.reserve(q_, frame_);
     const auto follow_sort = [&] {
       job_.keys_at = sort_.keys_at[0];
       job_.labels_at = sort_.labels_at[0];
     };
     follow_sort();
-    launch_conversion(q_, convert_stage::keys, a_, job_, scratch_, {});
+    launch_conversion(q_, convert_stage::make_keys, a_, job_, scratch_, {});
     radix_sort(q_, group_size(), sort_, scratch_, first_bit, key_bits());
     follow_sort();
   }
 
   queue_state& q_;
+  scratch_frame& frame_;
   const sparse_operand& a_;
   convert_job job_;
   array_places places_;
   radix_job sort_;
-  cl_mem scratch_ = nullptr;
+  memory scratch_{};
 };
 
 }  // namespace gblas::detail

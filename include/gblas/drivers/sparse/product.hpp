@@ -8,39 +8,6 @@
 
 namespace gblas::detail {
 
-inline constexpr auto sparse_matvec_fragments =
-    sparse_program(kernels::sparse_results, kernels::sparse_matvec);
-inline constexpr auto sparse_matmat_fragments =
-    sparse_program(kernels::sparse_results, kernels::sparse_matmat);
-inline constexpr auto sparse_seams_fragments = sparse_program(kernels::sparse_results, kernels::sparse_seams);
-inline constexpr auto sparse_ell_fragments = sparse_program(kernels::sparse_results, kernels::sparse_ell);
-inline constexpr kernel_source sparse_matvec_source{"sparse_matvec", sparse_matvec_fragments,
-                                                    GBLAS_SPARSE_MACROS " IS_CONTIGUOUS MARKS_STREAMS"};
-inline constexpr kernel_source sparse_matmat_source{"sparse_matmat", sparse_matmat_fragments,
-                                                    GBLAS_SPARSE_MACROS " LANES STORES_RUNS"};
-inline constexpr kernel_source sparse_seams_source{"sparse_seams", sparse_seams_fragments,
-                                                   GBLAS_SPARSE_MACROS};
-inline constexpr kernel_source sparse_ell_source{"sparse_ell", sparse_ell_fragments,
-                                                 GBLAS_SPARSE_MACROS " LANES IS_WIDE"};
-
-/// Mirrors product_job in kernels/sparse/product.hpp.
-struct product_job {
-  coefficient_argument alpha;
-  coefficient_argument beta;
-  cl_long x_at = 0;
-  cl_long x_step = 0;
-  cl_long y_at = 0;
-  cl_long y_step = 0;
-  cl_long part_step = 0;
-  cl_long parts = 1;
-  cl_long tiles = 0;
-  cl_long tile_length = 0;
-  cl_long starts_at = 0;
-  cl_long partials_at = 0;
-  cl_int conjugates_x = 0;
-  cl_int conjugates_y = 0;
-};
-
 /// y = alpha * A * x + beta * y.
 class sparse_product {
  public:
@@ -48,18 +15,18 @@ class sparse_product {
                  const coefficient_operand& beta)
       : q_(q),
         a_(std::move(a)),
-        type_(facts_of(a_.kind)),
+        element_(facts_of(a_.values.format)),
         alpha_(alpha),
         beta_(beta),
         tuned_(sparse_shapes(q, a_)),
-        job_{argument_lists{}.place(alpha, type_), argument_lists{}.place(beta, type_)} {}
+        job_{argument_lists{}.place(alpha, element_), argument_lists{}.place(beta, element_)} {}
 
   void on_vector(const checked_vector& x, const checked_vector& y) {
     if (only_scales(cells_of(y))) return;
     // One accumulator walks a block's row, so very wide blocks go as CSR.
     take_as_rows(a_.width <= most_roundings(largest_integer));
-    x_ = x.buffer;
-    y_ = y.buffer;
+    x_ = x.data;
+    y_ = y.data;
     job_.x_at = x.shape.offset;
     job_.x_step = x.shape.stride;
     job_.y_at = y.shape.offset;
@@ -68,12 +35,13 @@ class sparse_product {
     job_.parts = a_.height;
     job_.conjugates_x = as_int(x.shape.conjugated);
     job_.conjugates_y = as_int(y.shape.conjugated);
-    const sparse_tile wanted{tuned_.sparse_group_size, std::max(tuned_.sparse_loads * 4 / type_.bytes, 1)};
-    const sparse_tile tile = wanted.within(q_.facts, type_.bytes + 3, 2 * type_.bytes);
+    const sparse_tile wanted{tuned_.sparse_group_size, std::max(tuned_.sparse_loads * 4 / element_.bytes, 1)};
+    const sparse_tile tile = wanted.within(q_.facts, element_.bytes + 3, 2 * element_.bytes);
     if (a_.format == sparse_format::ell) return on_slots(tile);
     find_tiles(tile);
-    launch(sparse_matvec_source, tile, {as_int(job_.x_step == 1), as_int(takes_ptx(q_.facts))},
-           job_.tiles * job_.parts);
+    launch(kernels::sparse_matvec_kernel.with(
+               key_of(a_, tile), {.is_contiguous = job_.x_step == 1, .marks_streams = takes_ptx(q_.facts)}),
+           tile, job_.tiles * job_.parts);
     join_seams(tile);
   }
 
@@ -81,8 +49,8 @@ class sparse_product {
     if (only_scales(y)) return;
     take_as_rows(false);
     const sparse_tile tile = sparse_tile{tuned_.sparse_group_size, tuned_.sparse_matrix_loads}.within(
-        q_.facts, type_.bytes + a_.indices.element_bytes + 3, 32);
-    const int64_t run = type_.run();
+        q_.facts, element_.bytes + a_.indices.format.bytes + 3, 32);
+    const int64_t run = element_.run();
     const int64_t columns = y.shape.cols;
     // Rows of X that are not whole runs are copied, a panel at a time.
     const bool copies = x.shape.layout != layout::row_major || line_alignment(x) < 16 || columns % run != 0;
@@ -90,30 +58,32 @@ class sparse_product {
         copies ? power_below(q_.facts.max_buffer_bytes / 2 / (x.shape.rows * 16)) : largest_integer;
     const int64_t lanes =
         std::min({power_above(ceil_div(columns, run)), 32 / run, int64_t{tile.group_size}, fitting});
-    const int64_t panel_at = places_.add(copies ? x.shape.rows * lanes * run : 0, type_.bytes);
+    const int64_t panel_at = places_.add(copies ? x.shape.rows * lanes * run : 0, element_.bytes);
     const bool is_y_by_rows = y.shape.layout == layout::row_major;
     job_.parts = lanes * run;
     job_.y_step = is_y_by_rows ? +y.shape.ld : 1;
     job_.part_step = is_y_by_rows ? 1 : +y.shape.ld;
     job_.conjugates_x = as_int(x.shape.conjugated);
     job_.conjugates_y = as_int(y.shape.conjugated);
-    y_ = y.buffer;
+    y_ = y.data;
     find_tiles(tile);
     for (int64_t first = 0; first < columns; first += lanes * run) {
       job_.parts = std::min(lanes * run, columns - first);
       const checked_matrix given = columns_at(x, first, job_.parts);
       const checked_matrix panel{
           {scratch_,
-           type_.bytes,
+           a_.values.format,
            {x.shape.rows, job_.parts, lanes * run, panel_at, layout::row_major, x.shape.conjugated}}};
-      if (copies) copy_matrix(q_, {a_.kind, a_.kind, given, panel});
+      if (copies) copy_matrix(q_, {given, panel});
       const checked_matrix& read = copies ? panel : given;
-      x_ = read.buffer;
+      x_ = read.data;
       job_.x_at = read.shape.offset;
       job_.x_step = read.shape.ld;
       job_.y_at = offset_of(y.shape, 0, first);
       const bool stores_runs = is_y_by_rows && line_alignment(y) == 16 && job_.parts % run == 0;
-      launch(sparse_matmat_source, tile, {as_int(lanes), as_int(stores_runs)}, job_.tiles);
+      launch(kernels::sparse_matmat_kernel.with(key_of(a_, tile),
+                                                {.lanes = as_int(lanes), .stores_runs = stores_runs}),
+             tile, job_.tiles);
       join_seams(tile);
     }
   }
@@ -122,7 +92,7 @@ class sparse_product {
   bool only_scales(const checked_matrix& y) {
     if (!y.empty() && a_.entries > 0 && a_.others > 0 && a_.lines > 0 && !alpha_.is_known_to_be(0))
       return false;
-    copy_matrix(q_, {.input = a_.kind, .output = a_.kind, .from = y, .to = y, .alpha = {}, .beta = beta_});
+    copy_matrix(q_, {.from = y, .to = y, .alpha = {}, .beta = beta_});
     return true;
   }
 
@@ -133,9 +103,9 @@ class sparse_product {
     const bool lies_by_rows =
         !a_.is_transposed && a_.structure == structure::general && (!is_coo || a_.is_sorted);
     if (lies_by_rows && is_coo) {
-      a_ = with_offsets(q_, a_);
+      a_ = with_offsets(q_, copy_, a_);
     } else if (!lies_by_rows || !(takes_any_format || a_.format == sparse_format::csr)) {
-      a_ = sparse_conversion{q_, a_}.temporary();
+      a_ = sparse_conversion{q_, copy_, a_}.temporary();
     }
   }
 
@@ -145,7 +115,8 @@ class sparse_product {
            tile.length() / lanes < a_.entries / a_.lines)
       lanes /= 2;
     const bool is_wide = a_.entries / a_.lines > most_roundings(largest_integer);
-    launch(sparse_ell_source, tile, {as_int(lanes), as_int(is_wide)}, ceil_div(a_.lines, lanes));
+    launch(kernels::sparse_ell_kernel.with(key_of(a_, tile), {.lanes = as_int(lanes), .is_wide = is_wide}),
+           tile, ceil_div(a_.lines, lanes));
   }
 
   void find_tiles(const sparse_tile& tile) {
@@ -155,32 +126,35 @@ class sparse_product {
     job_.tiles = tiles.count;
     job_.tile_length = tiles.length;
     job_.starts_at = tiles.starts_at;
-    job_.partials_at = places_.add(2 * tiles.count * job_.parts, type_.bytes);
+    job_.partials_at = places_.add(2 * tiles.count * job_.parts, element_.bytes);
     scratch_ = places_.reserve(q_, q_.sparse_scratch);
     tiles.find(q_, a_, scratch_);
   }
 
   void join_seams(const sparse_tile& tile) {
-    launch(sparse_seams_source, {tile.group_size, 1}, {}, ceil_div(job_.tiles, tile.group_size) * job_.parts);
+    launch(kernels::sparse_seams_kernel.with(key_of(a_, {tile.group_size, 1})), tile,
+           ceil_div(job_.tiles, tile.group_size) * job_.parts);
   }
 
-  void launch(const kernel_source& source, const sparse_tile& tile, const std::array<int, 3>& macros,
-              int64_t groups) {
-    launch_sparse(q_, source, a_, tile, macros, groups, job_, x_, y_, alpha_.buffer, beta_.buffer, scratch_);
+  void launch(const kernel_variant& variant, const sparse_tile& tile, int64_t groups) {
+    launch_sparse(q_, variant, a_, groups, tile.group_size,
+                  {job_, x_, y_, alpha_.data, beta_.data, scratch_});
     ++q_.writes;
   }
 
   queue_state& q_;
+  /// Holds the matrix if it had to be converted.
+  scratch_frame copy_{q_.sparse_scratch};
   sparse_operand a_;
-  const element_facts& type_;
+  const format_facts& element_;
   const coefficient_operand& alpha_;
   const coefficient_operand& beta_;
   streaming_parameters tuned_;
   product_job job_;
   array_places places_;
-  cl_mem x_ = nullptr;
-  cl_mem y_ = nullptr;
-  cl_mem scratch_ = nullptr;
+  memory x_{};
+  memory y_{};
+  memory scratch_{};
 };
 
 }  // namespace gblas::detail

@@ -14,7 +14,7 @@ inline constexpr int64_t most_gathered = int64_t{1} << 30;
 inline bool can_gather(const queue_state& q, const convolution& g) {
   const int64_t padded_image =
       saturating_multiply(g.channels, (g.height + 2 * g.pad_height) * (g.width + 2 * g.pad_width));
-  return !is_cpu_path(q.facts, q.gemm_wish) && g.filter_height + g.filter_width < 32 && g.images_size() > 0 &&
+  return !uses_cpu_loop(q.facts, q.forced) && g.filter_height + g.filter_width < 32 && g.images_size() > 0 &&
          padded_image < most_gathered;
 }
 
@@ -40,7 +40,7 @@ inline void convolve(queue_state& q, const convolution& g, const checked_vector&
     }
     return;
   }
-  staging_area staging{q, call.input};
+  staging_area staging{q, images.format};
   const bool is_deep = !staging.holds_line(depth);
   const int64_t at_once = staging.lines_at_once(depth, pixels);
   const int64_t most_images =
@@ -53,13 +53,13 @@ inline void convolve(queue_state& q, const convolution& g, const checked_vector&
     checked_vector from = images;
     from.shape.offset = whole.a.shape.offset;
     if (is_deep) {
-      convolve_deep(q, g, from, whole);
+      convolve_deep(q, staging.frame(), g, from, whole);
       continue;
     }
     for (int64_t first = 0; first < pixels; first += at_once) {
       const checked_matrix columns =
           staging.matrix(count * depth, std::min(at_once, pixels - first), layout::row_major);
-      move_windows(q, call.input, g, false, from, columns, first);
+      move_windows(q, g, false, from, columns, first);
       gemm_call part = part_of(whole, halving::rows, first, columns.shape.cols);
       part.a = repeated(transpose(rows_at(columns, 0, depth)), count, 0, depth);
       part.c = repeated(part.c, count, 0, g.filters);

@@ -8,21 +8,6 @@
 
 namespace gblas::detail {
 
-inline constexpr auto window_fragments = streaming_program(kernels::window_axes, kernels::window);
-inline constexpr kernel_source window_source{"window", window_fragments, "INPUT_TYPE IS_ADJOINT GROUP_SIZE"};
-
-struct window_job {
-  axis_argument down;
-  axis_argument across;
-  cl_long images_offset;
-  cl_long columns_offset;
-  cl_long ld;
-  cl_long first_pixel;
-  cl_long pixels;
-  cl_long work_items;
-  cl_long conjugates;
-};
-
 /// Some of the filter's taps, in some channels.
 struct tap_block {
   int64_t first_channel = 0;
@@ -43,15 +28,15 @@ inline axis_argument with_taps(axis_argument axis, int64_t first, int64_t count)
 
 /// `columns` is row-major, with a row for each tap of each channel, and the outputs from `first_pixel` on.
 /// The adjoint is col2im, and takes them all.
-inline void move_windows(queue_state& q, element_kind kind, const convolution& g, bool is_adjoint,
-                         const checked_vector& images, const checked_matrix& columns, int64_t first_pixel = 0,
+inline void move_windows(queue_state& q, const convolution& g, bool is_adjoint, const checked_vector& images,
+                         const checked_matrix& columns, int64_t first_pixel = 0,
                          const std::optional<tap_block>& only = {}) {
   const tap_block taps = only.value_or(tap_block{.rows = g.filter_height, .cols = g.filter_width});
   const int64_t pixels = is_adjoint ? g.height * g.width : +columns.shape.cols;
   const int64_t work_items = columns.shape.rows / (taps.rows * taps.cols) * pixels;
   if (work_items == 0) return;
-  const window_job job{with_taps({axis_down(g), g.mode}, taps.first_row, taps.rows),
-                       with_taps({axis_across(g), g.mode}, taps.first_col, taps.cols),
+  const window_job job{with_taps(axis_argument_of(axis_down(g), g.mode), taps.first_row, taps.rows),
+                       with_taps(axis_argument_of(axis_across(g), g.mode), taps.first_col, taps.cols),
                        images.shape.offset + taps.first_channel * g.height * g.width,
                        columns.shape.offset,
                        columns.shape.ld,
@@ -59,18 +44,20 @@ inline void move_windows(queue_state& q, element_kind kind, const convolution& g
                        pixels,
                        work_items,
                        as_int(images.shape.conjugated != columns.shape.conjugated)};
-  with_fallback(q, kernel_family::window, kind, [&] {
-    const int group_size = q.shapes(kernel_family::window, kind, pixels, work_items / pixels).group_size;
-    q.stream.launch(q.kernels.get({&window_source, {as_int(kind), as_int(is_adjoint), group_size}}),
-                    ceil_div(work_items, group_size), group_size, job,
-                    images.empty() ? nullptr : images.buffer, columns.buffer);
+  with_fallback(q, kernel_family::window, images.format, [&] {
+    const int group_size =
+        q.shapes(kernel_family::window, images.format, pixels, work_items / pixels).group_size;
+    q.stream.launch(kernels::window_kernel.with(
+                        {.input_format = images.format, .is_adjoint = is_adjoint, .group_size = group_size}),
+                    ceil_div(work_items, group_size), group_size,
+                    {job, images.empty() ? memory{} : images.data, columns.data});
   });
 }
 
 /// A contiguous vector as a matrix.
 inline checked_matrix reshaped(const checked_vector& x, int64_t rows, int64_t cols, layout order) {
-  return {{x.buffer,
-           x.element_bytes,
+  return {{x.data,
+           x.format,
            {rows, cols, order == layout::col_major ? rows : cols, x.shape.offset, order, x.shape.conjugated}},
           x.place};
 }

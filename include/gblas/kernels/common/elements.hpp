@@ -1,8 +1,50 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/kernels/common/kernel.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+/// Where the items of a matrix operand lie. `list` is the place of their shifts in the call's lists, or -1.
+GBLAS_SHARED_STRUCT(placement, {
+  i64 offset = 0;
+  i64 ld = 0;
+  i64 step = 0;
+  i64 list = -1;
+});
+
+/// Divides numbers below 2^31 by a product and a shift.
+GBLAS_SHARED_STRUCT(divisor, {
+  u32 value = 0;
+  u32 shift = 0;
+  u32 magic = 0;
+});
+
+GBLAS_SHARED_ENUM(coefficient_flag, in_buffer = 1, real_only = 2, conjugated = 4, negated = 8);
+
+/// An alpha or a beta. Offset and step count real numbers, not elements.
+GBLAS_SHARED_STRUCT(coefficient_argument, {
+  i64 real_bits = 0;
+  i64 imaginary_bits = 0;
+  i64 offset = 0;
+  i64 step = 0;
+  i64 flags = 0;
+});
+
+/// `flag` as a bit of an argument, if it is wanted.
+template <class Flag>
+constexpr u32 bit_if(bool is_wanted, Flag flag) {
+  return is_wanted ? static_cast<u32>(flag) : 0;
+}
+
+namespace kernels {
+
+inline constexpr std::string_view integers = R"(
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+)"sv;
 
 inline constexpr std::string_view basics = GBLAS_FRAGMENT("common/elements.hpp") R"(
 #define INLINE static inline __attribute__((always_inline))
@@ -18,20 +60,6 @@ inline constexpr std::string_view basics = GBLAS_FRAGMENT("common/elements.hpp")
 // condition: else PoCL 7 adds barriers to its loops, and runs what comes before them twice.
 #define IS_PRESENT(group_size) ((group_size) > 1 || get_local_id(0) == 0)
 
-// Where the items of a matrix operand lie. `list` is the place of their shifts in the call's lists, or -1.
-typedef struct {
-  long offset;
-  long ld;
-  long step;
-  long list;
-} placement;
-
-typedef struct {
-  uint value;
-  uint shift;
-  uint magic;
-} divisor;
-
 // For numbers below 2^31.
 INLINE uint divided(const uint number, const divisor* by) { return mul_hi(2 * number, by->magic) >> by->shift; }
 
@@ -40,17 +68,28 @@ INLINE long item_offset(const placement* where, __global const long* lists, cons
 }
 )"sv;
 
-/// Arithmetic in the compute type of INPUT_TYPE.
-inline constexpr std::string_view arithmetic = GBLAS_FRAGMENT("common/elements.hpp") R"(
-#define F32 0
-#define F64 1
-#define C32 2
-#define C64 3
-#define F16 4
-#define BF16 5
+/// What core/element.hpp's table says of the formats: IS_NARROW(), SUM_FORMAT_OF(), widen_from() and
+/// narrow_to().
+inline std::string describe_formats(std::string_view /*nothing*/) {
+  std::string is_narrow, sums, widen, narrow;
+  for (std::size_t number = 0; number < format_count; ++number) {
+    const format_facts& format = format_table[number];
+    if (!format.is_narrow()) continue;
+    is_narrow += text("(format) == ", number, " || ");
+    sums += text("(format) == ", number, " ? ", static_cast<int>(format.sums), " : ");
+    widen += text("  if (format == ", number, ") { ", format.widen, " }\n");
+    narrow += text("  if (format == ", number, ") { ", format.narrow, " }\n");
+  }
+  return text("\n#define IS_NARROW(format) (", is_narrow, "0)\n#define SUM_FORMAT_OF(format) (", sums,
+              "(format))\n") +
+         text("INLINE float widen_from(const int format, const ushort bits) {\n", widen, "  return 0;\n}\n") +
+         text("INLINE ushort narrow_to(const int format, const float value) {\n", narrow, "  return 0;\n}\n");
+}
 
-#define IS_DOUBLE (INPUT_TYPE == F64 || INPUT_TYPE == C64)
-#define IS_COMPLEX (INPUT_TYPE == C32 || INPUT_TYPE == C64)
+/// Arithmetic in SUM_FORMAT.
+inline constexpr std::string_view arithmetic = GBLAS_FRAGMENT("common/elements.hpp") R"(
+#define IS_DOUBLE (SUM_FORMAT == F64 || SUM_FORMAT == C64)
+#define IS_COMPLEX (SUM_FORMAT == C32 || SUM_FORMAT == C64)
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
 // A run is 16 bytes of scalars: the unit of every vector access.
@@ -119,41 +158,22 @@ INLINE run join_run(const scalar* values) {
 )"sv;
 
 inline constexpr std::string_view for_input = R"(
-#define STORED_TYPE INPUT_TYPE
+#define STORED_FORMAT INPUT_FORMAT
 #define STORED(name) input_##name
 )"sv;
 
 inline constexpr std::string_view for_output = R"(
-#define STORED_TYPE OUTPUT_TYPE
+#define STORED_FORMAT OUTPUT_FORMAT
 #define STORED(name) output_##name
 )"sv;
 
-inline constexpr std::string_view for_bias = R"(
-#define STORED_TYPE BIAS_TYPE
-#define STORED(name) bias_##name
-)"sv;
-
-/// Between elements in memory and scalars. Follows for_input, for_output or for_bias.
+/// Between elements in memory and scalars. Follows for_input, for_output or the like.
 inline constexpr std::string_view storage = GBLAS_FRAGMENT("common/elements.hpp") R"(
-#if STORED_TYPE == F16 || STORED_TYPE == BF16
+#if IS_NARROW(STORED_FORMAT)
 typedef ushort STORED(element);
 typedef ushort4 STORED(run);
-
-#if STORED_TYPE == F16
-INLINE float STORED(widen)(const ushort bits) { return vload_half(0, (const half*)&bits); }
-INLINE ushort STORED(narrow)(const float value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return bits;
-}
-#else
-INLINE float STORED(widen)(const ushort bits) { return as_float((uint)bits << 16); }
-INLINE ushort STORED(narrow)(const float value) {
-  const uint bits = as_uint(value);
-  const uint nearest_even = bits + 0x7FFF + (bits >> 16 & 1);
-  return isnan(value) ? 0x7FC0 : nearest_even >> 16;
-}
-#endif
+INLINE float STORED(widen)(const ushort bits) { return widen_from(STORED_FORMAT, bits); }
+INLINE ushort STORED(narrow)(const float value) { return narrow_to(STORED_FORMAT, value); }
 
 INLINE run STORED(widen_run)(const ushort4 bits) {
   return (run)(STORED(widen)(bits.x), STORED(widen)(bits.y), STORED(widen)(bits.z), STORED(widen)(bits.w));
@@ -170,26 +190,13 @@ INLINE run STORED(widen_run)(const run values) { return values; }
 INLINE run STORED(narrow_run)(const run values) { return values; }
 #endif
 
-#undef STORED_TYPE
+#undef STORED_FORMAT
 #undef STORED
 )"sv;
 
-/// alpha and beta. The fields mirror coefficient_argument in drivers/common/arguments.hpp.
+/// alpha and beta.
 inline constexpr std::string_view coefficients = GBLAS_FRAGMENT("common/elements.hpp") R"(
-#define IN_BUFFER 1
-#define REAL_ONLY 2
-#define CONJUGATED 4
-#define NEGATED 8
-
-typedef struct {
-  long real_bits;
-  long imaginary_bits;
-  long offset;
-  long step;
-  long flags;
-} coefficient;
-
-INLINE scalar read_coefficient(const coefficient* c, __global const real* buffer, const long item) {
+INLINE scalar read_coefficient(const coefficient_argument* c, __global const real* buffer, const long item) {
   if (!(c->flags & IN_BUFFER)) return make_scalar(REAL_FROM_BITS(c->real_bits), REAL_FROM_BITS(c->imaginary_bits));
   __global const real* cell = buffer + c->offset + item * c->step;
   const real imaginary = IS_COMPLEX && !(c->flags & REAL_ONLY) ? cell[1] : 0;
@@ -198,4 +205,23 @@ INLINE scalar read_coefficient(const coefficient* c, __global const real* buffer
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+/// A program whose own fragments follow those that all kernels share. `sums` defines SUM_FORMAT, unless the
+/// key does.
+template <class... Fragments>
+constexpr auto program(fragment sums, Fragments... own) {
+  return std::to_array<fragment>({integers,
+                                  shared<element_format>,
+                                  shared<placement>,
+                                  shared<divisor>,
+                                  shared<coefficient_flag>,
+                                  shared<coefficient_argument>,
+                                  basics,
+                                  {"", describe_formats},
+                                  sums,
+                                  arithmetic,
+                                  coefficients,
+                                  own...});
+}
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+
+#include "gblas/core/shared.hpp"
+#include "gblas/kernels/common/declarations.hpp"
 
 // A program is a list of fragments, because MSVC limits one literal to 16,380 bytes. OpenCL C has no
 // templates, so a fragment that is needed twice is listed twice, each time after a few lines that define its
@@ -10,6 +14,20 @@ namespace gblas::detail::kernels {
 
 // Without the suffix, compilers would count each fragment's letters in every file that includes it.
 using std::string_view_literals::operator""sv;
+
+struct fragment {
+  constexpr fragment(std::string_view code) : text(code) {}
+  constexpr fragment(std::string_view from, std::string (*maker)(std::string_view))
+      : text(from), make(maker) {}
+
+  std::string_view text;
+  /// Unless null, the code is what this makes of the text.
+  std::string (*make)(std::string_view) = nullptr;
+};
+
+/// A struct or an enum that core/shared.hpp has declared.
+template <class Type>
+inline constexpr fragment shared{declaration_of<Type>, as_opencl_c};
 
 }  // namespace gblas::detail::kernels
 

@@ -1,10 +1,38 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/elements.hpp"
 
 // What the kernels other than gemm's share.
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+/// `where.ld` is the stride.
+GBLAS_SHARED_STRUCT(vector_argument, {
+  placement where{};
+  i64 is_conjugated = 0;
+});
+
+GBLAS_SHARED_ENUM(outline, whole, clipped, packed);
+
+/// Element (i, j) is stored if -upper <= i - j <= lower. Each column of a packed triangle starts `growth`
+/// further from the last than that did.
+GBLAS_SHARED_STRUCT(band_argument, {
+  placement where{};
+  i64 growth = 0;
+  i64 lower = 0;
+  i64 upper = 0;
+});
+
+/// What every kernel on a band is compiled for.
+GBLAS_SHARED_STRUCT(band_key, {
+  element_format input_format{};
+  detail::outline outline{};
+  int width = 0;
+  int is_aligned = 0;
+  int group_size = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view scalar_math = GBLAS_FRAGMENT("common/streaming.hpp") R"(
 #define ZERO make_scalar(0, 0)
@@ -57,12 +85,6 @@ INLINE scalar total_of(const long_sum* sum) { return sum->levels[0] + sum->level
 
 /// Vectors, and chunks of WIDTH adjacent elements. With IS_ALIGNED a chunk is 16 bytes on a 16-byte boundary.
 inline constexpr std::string_view chunks = GBLAS_FRAGMENT("common/streaming.hpp") R"(
-// `where.ld` is the stride.
-typedef struct {
-  placement where;
-  long is_conjugated;
-} vector_layout;
-
 INLINE scalar value_of(const input_element cell, const bool is_conjugated) {
   return conjugate_if(is_conjugated, input_widen(cell));
 }
@@ -71,7 +93,7 @@ INLINE input_element cell_of(const scalar value, const bool is_conjugated) {
   return input_narrow(conjugate_if(is_conjugated, value));
 }
 
-INLINE scalar read_element(__global const input_element* first, const vector_layout* x, const long index) {
+INLINE scalar read_element(__global const input_element* first, const vector_argument* x, const long index) {
   return value_of(first[index * x->where.ld], x->is_conjugated);
 }
 
@@ -123,26 +145,24 @@ INLINE void store_chunk(__global input_element* to, const chunk stored) {
 }
 )"sv;
 
-/// One addressing for full, banded and packed matrices. The fields mirror drivers/common/band.hpp.
+/// One addressing for full, banded and packed matrices.
 inline constexpr std::string_view bands = GBLAS_FRAGMENT("common/streaming.hpp") R"(
-#define WHOLE 0
-#define CLIPPED 1
-#define PACKED 2
-
-// Element (i, j) is stored if -upper <= i - j <= lower. Each column of a packed triangle starts `growth`
-// further from the last than that did.
-typedef struct {
-  placement where;
-  long growth;
-  long lower;
-  long upper;
-} band;
-
 // Where row 0 of a column is, or would be.
-INLINE long column_start(const band* a, const long column) {
+INLINE long column_start(const band_argument* a, const long column) {
   return column * a->where.ld + (OUTLINE == PACKED ? a->growth * (column * (column + 1) >> 1) : 0);
 }
-
 )"sv;
 
-}  // namespace gblas::detail::kernels
+template <class... Fragments>
+constexpr auto streaming_program(Fragments... own) {
+  return program("\n#define SUM_FORMAT SUM_FORMAT_OF(INPUT_FORMAT)\n"sv, shared<vector_argument>,
+                 shared<band_argument>, for_input, storage, scalar_math, own...);
+}
+
+template <class... Fragments>
+constexpr auto band_program(Fragments... own) {
+  return streaming_program(shared<outline>, chunks, bands, own...);
+}
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,32 +1,43 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_ENUM(copy_mode, bits, scaled, blended, identity);
+
+GBLAS_SHARED_ENUM(copy_flag, conjugates_source = 1, conjugates_target = 2);
+
+GBLAS_SHARED_STRUCT(copy2d_key, {
+  element_format input_format{};
+  element_format output_format{};
+  copy_mode mode{};
+  int is_masked = 0;
+  int transposes = 0;
+  int side = 0;
+  int group_size = 0;
+});
+
+/// Cells and lines are the source's. With IS_MASKED only those with low <= cell - line <= high are copied.
+GBLAS_SHARED_STRUCT(copy2d_job, {
+  placement from{};
+  placement to{};
+  coefficient_argument alpha{};
+  coefficient_argument beta{};
+  i64 length = 0;
+  i64 lines = 0;
+  i64 low = 0;
+  i64 high = 0;
+  u32 squares_along = 0;
+  u32 squares_across = 0;
+  u32 conjugations = 0;
+  u32 has_real_diagonal = 0;
+});
+
+namespace kernels {
 
 /// Copies a batch of matrices to another placement, as they are or transposed.
 inline constexpr std::string_view copy2d = GBLAS_FRAGMENT("copy/copy2d.hpp") R"(
-#define BITS 0
-#define SCALED 1
-#define BLENDED 2
-#define IDENTITY 3
-
-// Cells and lines are the source's. With IS_MASKED only those with low <= cell - line <= high are copied.
-typedef struct {
-  placement from;
-  placement to;
-  coefficient alpha;
-  coefficient beta;
-  long length;
-  long lines;
-  long low;
-  long high;
-  uint squares_along;
-  uint squares_across;
-  uint conjugations;
-  uint has_real_diagonal;
-} copy2d_job;
-
 // A group moves a square of SIDE x SIDE, with all of a work-item's loads in flight before its first store.
 // Transposing goes through local memory, so that reads and writes are both contiguous.
 #define LINES_AT_ONCE (GROUP_SIZE / SIDE)
@@ -54,13 +65,13 @@ INLINE void put(const copy2d_job* job, const square* s, const int cell, const in
   *target = read;
 #else
   const bool is_diagonal = cell - line == s->diagonal;
-  scalar value = MODE == IDENTITY ? make_scalar(is_diagonal, 0) : conjugate_if(job->conjugations & 1, input_widen(read));
+  scalar value = MODE == IDENTITY ? make_scalar(is_diagonal, 0) : conjugate_if(job->conjugations & CONJUGATES_SOURCE, input_widen(read));
   if (IS_COMPLEX && IS_MASKED && job->has_real_diagonal && is_diagonal) value = make_scalar(real_part(value), 0);
   value = equals(s->alpha, 0) ? ZERO : scaled(s->alpha, value);
   if (MODE == BLENDED && !equals(s->beta, 0)) {
-    value += scaled(s->beta, conjugate_if(job->conjugations & 2, output_widen(*target)));
+    value += scaled(s->beta, conjugate_if(job->conjugations & CONJUGATES_TARGET, output_widen(*target)));
   }
-  *target = output_narrow(conjugate_if(job->conjugations & 2, value));
+  *target = output_narrow(conjugate_if(job->conjugations & CONJUGATES_TARGET, value));
 #endif
 }
 
@@ -103,4 +114,9 @@ KERNEL(GROUP_SIZE) copy2d(const copy2d_job job, __global const input_element* so
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto copy2d_code =
+    streaming_program(shared<copy_mode>, shared<copy_flag>, shared<copy2d_job>, for_output, storage, copy2d);
+inline constexpr kernel<copy2d_key> copy2d_kernel{"copy2d", copy2d_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

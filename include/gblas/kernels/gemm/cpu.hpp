@@ -1,8 +1,18 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/gemm/epilogue.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(cpu_key, {
+  int lanes = 0;
+  int item_n = 0;
+  int tile_k = 0;
+  int a_k_major = 0;
+  int b_k_major = 0;
+});
+
+namespace kernels {
 
 /// The main loop for CPUs.
 inline constexpr std::string_view gemm_cpu = GBLAS_FRAGMENT("gemm/cpu.hpp") R"(
@@ -14,7 +24,7 @@ typedef JOIN(REAL_NAME, LANES) lanes;
 #define BLOCK_REALS (2 * LANES)
 #define ITEM_M (BLOCK_REALS / PARTS)
 #define PACKED_K (TILE_K * PARTS)
-#define IS_PLAIN (INPUT_TYPE == F32 || INPUT_TYPE == F64)
+#define IS_PLAIN(format) (format == F32 || format == F64)
 
 // B keeps its contiguous direction. A column's padding keeps a block's columns in different cache sets.
 #define B_COLUMN (PACKED_K + 16)
@@ -39,12 +49,16 @@ INLINE void put_b(__global real* block, const int col, const int k, const scalar
 #endif
 }
 
-INLINE scalar get(__global const input_element* cell, const bool is_conjugated) {
-  return conjugate_if(is_conjugated, input_widen(*cell));
+INLINE scalar get_a(__global const element_a* cell, const bool is_conjugated) {
+  return conjugate_if(is_conjugated, widen_a(*cell));
+}
+
+INLINE scalar get_b(__global const element_b* cell, const bool is_conjugated) {
+  return conjugate_if(is_conjugated, widen_b(*cell));
 }
 
 // Rows and columns past the edge repeat the last one, and feed only sums that are never stored.
-INLINE void pack_a(__global real* packed, __global const input_element* from, const long ld,
+INLINE void pack_a(__global real* packed, __global const element_a* from, const long ld,
                    const int rows, const int depth, const bool is_conjugated) {
 #if A_K_MAJOR
   for (int row = 0; row < rows; row += ITEM_M) {
@@ -53,7 +67,7 @@ INLINE void pack_a(__global real* packed, __global const input_element* from, co
     for (int first = 0; first < ITEM_M; first += MIN(ITEM_M, 4)) {
       for (int k = 0; k < depth; ++k) {
         UNROLL for (int i = 0; i < MIN(ITEM_M, 4); ++i) {
-          put_a(block, first + i, k, get(from + min(row + first + i, rows - 1) * ld + k, is_conjugated));
+          put_a(block, first + i, k, get_a(from + min(row + first + i, rows - 1) * ld + k, is_conjugated));
         }
       }
     }
@@ -64,38 +78,38 @@ INLINE void pack_a(__global real* packed, __global const input_element* from, co
     for (int row = 0; row < rows; row += ITEM_M) {
       __global real* block = packed + row * PARTS * PACKED_K;
       for (int k = first_k; k < min(first_k + 8, depth); ++k) {
-        __global const input_element* line = from + k * ld;
-#if IS_PLAIN
+        __global const element_a* line = from + k * ld;
+#if IS_PLAIN(A_FORMAT)
         if (row + ITEM_M <= rows) {
           ((__global lanes*)block)[2 * k] = LOAD_LANES(0, line + row);
           ((__global lanes*)block)[2 * k + 1] = LOAD_LANES(1, line + row);
           continue;
         }
 #endif
-        for (int i = 0; i < ITEM_M; ++i) put_a(block, i, k, get(line + min(row + i, rows - 1), is_conjugated));
+        for (int i = 0; i < ITEM_M; ++i) put_a(block, i, k, get_a(line + min(row + i, rows - 1), is_conjugated));
       }
     }
   }
 #endif
 }
 
-INLINE void pack_b(__global real* packed, __global const input_element* from, const long ld,
+INLINE void pack_b(__global real* packed, __global const element_b* from, const long ld,
                    const int cols, const int depth, const bool is_conjugated) {
 #if B_K_MAJOR
   for (int col = 0; col < (cols + ITEM_N - 1) / ITEM_N * ITEM_N; ++col) {
-    __global const input_element* line = from + min(col, cols - 1) * ld;
+    __global const element_b* line = from + min(col, cols - 1) * ld;
     int k = 0;
-#if IS_PLAIN
+#if IS_PLAIN(B_FORMAT)
     for (; k + LANES <= depth; k += LANES) *(__global lanes*)(packed + col * B_COLUMN + k) = LOAD_LANES(0, line + k);
 #endif
-    for (; k < depth; ++k) put_b(packed, col, k, get(line + k, is_conjugated));
+    for (; k < depth; ++k) put_b(packed, col, k, get_b(line + k, is_conjugated));
   }
 #else
   for (int first_k = 0; first_k < depth; first_k += 8) {
     for (int col = 0; col < cols; col += ITEM_N) {
       for (int k = first_k; k < min(first_k + 8, depth); ++k) {
         UNROLL for (int j = 0; j < ITEM_N; ++j) {
-          put_b(packed + col * B_COLUMN, j, k, get(from + k * ld + min(col + j, cols - 1), is_conjugated));
+          put_b(packed + col * B_COLUMN, j, k, get_b(from + k * ld + min(col + j, cols - 1), is_conjugated));
         }
       }
     }
@@ -127,43 +141,43 @@ INLINE void multiply_block(__global const lanes* from_a, __global const real* fr
   }
 }
 
-// A workspace holds the tile's sums, packed A and packed B, as cpu_workspace_bytes() counts them.
+// A workspace holds the tile's sums, packed A and packed B, as its record counts them.
 KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
   if (!IS_PRESENT(1)) return;
   RETURN_IF_GATED;
   __global scalar* const own_sums =
       (__global scalar*)((__global char*)partial_sums + first_workspace + get_group_id(0) * workspace_bytes);
-  __global real* const packed_a = (__global real*)(own_sums + problem.tile_m * problem.tile_n);
-  __global real* const packed_b = packed_a + problem.tile_m * PARTS * PACKED_K;
+  __global real* const packed_a = (__global real*)(own_sums + job.tile_m * job.tile_n);
+  __global real* const packed_b = packed_a + job.tile_m * PARTS * PACKED_K;
 
-  for (uint unit = get_group_id(0); unit < unit_count(&problem); unit += get_num_groups(0)) {
+  for (uint unit = get_group_id(0); unit < unit_count(&job); unit += get_num_groups(0)) {
     work_unit work;
-    locate_unit(&work, &problem, unit);
+    locate_unit(&work, &job, unit);
     epilogue out;
     OPEN_EPILOGUE(out, work);
-    const long depth = depth_to_read(&problem, &work, alpha_buffer);
+    const long depth = depth_to_read(&job, &work, alpha_buffer);
     __global scalar* const sums = work.is_split ? partial_sums + work.partial_offset : own_sums;
-    __global const input_element* const from_a =
-        a + item_offset(&problem.a, lists, work.item) + work.row * (A_K_MAJOR ? problem.a.ld : 1);
-    __global const input_element* const from_b =
-        b + item_offset(&problem.b, lists, work.item) + work.col * (B_K_MAJOR ? problem.b.ld : 1);
+    __global const element_a* const from_a =
+        a + item_offset(&job.a, lists, work.item) + work.row * (A_K_MAJOR ? job.a.ld : 1);
+    __global const element_b* const from_b =
+        b + item_offset(&job.b, lists, work.item) + work.col * (B_K_MAJOR ? job.b.ld : 1);
 
     // One round even for no depth, to clear the sums.
     for (long done = 0; done == 0 || done < depth; done += TILE_K) {
       const int steps = min(depth - done, (long)TILE_K);
       const long k = work.first_k + done;
-      pack_a(packed_a, from_a + k * (A_K_MAJOR ? 1 : problem.a.ld), problem.a.ld, out.rows, steps,
-             problem.conjugations & CONJUGATES_A);
-      pack_b(packed_b, from_b + k * (B_K_MAJOR ? 1 : problem.b.ld), problem.b.ld, out.cols, steps,
-             problem.conjugations & CONJUGATES_B);
+      pack_a(packed_a, from_a + k * (A_K_MAJOR ? 1 : job.a.ld), job.a.ld, out.rows, steps,
+             job.flags & CONJUGATES_A);
+      pack_b(packed_b, from_b + k * (B_K_MAJOR ? 1 : job.b.ld), job.b.ld, out.cols, steps,
+             job.flags & CONJUGATES_B);
       for (int col = 0; col < out.cols; col += ITEM_N) {
         for (int row = 0; row < out.rows; row += ITEM_M) {
           if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) {
             continue;
           }
           multiply_block((__global const lanes*)(packed_a + row * PARTS * PACKED_K), packed_b + col * B_COLUMN,
-                         steps * PARTS, (__global lanes*)(sums + col * problem.tile_m + row),
-                         problem.tile_m * PARTS / LANES, done == 0);
+                         steps * PARTS, (__global lanes*)(sums + col * job.tile_m + row),
+                         job.tile_m * PARTS / LANES, done == 0);
         }
       }
     }
@@ -171,11 +185,15 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
     if (work.is_split) continue;
     for (int col = 0; col < out.cols; ++col) {
       for (int row = 0; row < out.rows; row += RUN) {
-        finish_run(&out, row, col, *partial_run(sums, problem.tile_m, row, col));
+        finish_run(&out, row, col, *partial_run(sums, job.tile_m, row, col));
       }
     }
   }
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto gemm_cpu_code = gemm_program(in_runs, gemm_cpu);
+inline constexpr kernel<gemm_key, cpu_key> gemm_cpu_kernel{"gemm_cpu", gemm_cpu_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

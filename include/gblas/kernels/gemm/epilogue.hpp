@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/gemm/work.hpp"
 
 namespace gblas::detail::kernels {
 
@@ -12,13 +12,6 @@ inline constexpr std::string_view in_pairs = "\n#define SPAN MIN(RUN, 2)\n";
 /// From sums to C. C_ALIGNED promises that each span is aligned, and wholly inside or outside C.
 /// Follows in_runs or in_pairs.
 inline constexpr std::string_view gemm_epilogue = GBLAS_FRAGMENT("gemm/epilogue.hpp") R"(
-#define PER_ROW 1
-#define PER_COLUMN 2
-
-#define RELU 1
-#define GELU 2
-#define SILU 3
-
 // Rows and columns count from the tile's corner.
 typedef struct {
   __global output_element* corner;
@@ -29,7 +22,7 @@ typedef struct {
   scalar beta;
   __global const bias_element* bias;
   long bias_stride;
-  uint conjugations;
+  uint flags;
   // The value of row - col on the diagonal.
   int diagonal;
   uint first_row;
@@ -37,24 +30,24 @@ typedef struct {
   long image_gap;
 } epilogue;
 
-#define OPEN_EPILOGUE(out, work) open_epilogue(&out, &problem, &work, c, alpha_buffer, beta_buffer, bias, lists)
+#define OPEN_EPILOGUE(out, work) open_epilogue(&out, &job, &work, c, alpha_buffer, beta_buffer, bias, lists)
 
-INLINE void open_epilogue(epilogue* out, const gemm_problem* problem, const work_unit* work, __global output_element* c,
+INLINE void open_epilogue(epilogue* out, const gemm_job* job, const work_unit* work, __global output_element* c,
                           __global const real* alpha_buffer, __global const real* beta_buffer,
                           __global const bias_element* bias, __global const long* lists) {
-  out->corner = c + item_offset(&problem->c, lists, work->item) + work->col * problem->c.ld + work->row;
-  out->ld = problem->c.ld;
-  out->rows = min(problem->m - work->row, (long)problem->tile_m);
-  out->cols = min(problem->n - work->col, (long)problem->tile_n);
-  out->alpha = read_coefficient(&problem->alpha, alpha_buffer, work->item);
-  out->beta = read_coefficient(&problem->beta, beta_buffer, work->item);
-  out->bias = bias + problem->bias_offset + (BIAS == PER_ROW ? work->row : work->col) * problem->bias_stride;
-  out->bias_stride = problem->bias_stride;
-  out->conjugations = problem->conjugations;
+  out->corner = c + item_offset(&job->c, lists, work->item) + work->col * job->c.ld + work->row;
+  out->ld = job->c.ld;
+  out->rows = min(job->m - work->row, (long)job->tile_m);
+  out->cols = min(job->n - work->col, (long)job->tile_n);
+  out->alpha = read_coefficient(&job->alpha, alpha_buffer, work->item);
+  out->beta = read_coefficient(&job->beta, beta_buffer, work->item);
+  out->bias = bias + job->bias_offset + (BIAS == PER_ROW ? work->row : work->col) * job->bias_stride;
+  out->bias_stride = job->bias_stride;
+  out->flags = job->flags;
   out->diagonal = clamp(work->col - work->row, -(1L << 30), 1L << 30);
   out->first_row = work->row;
-  out->image_rows = &problem->image_rows;
-  out->image_gap = problem->c.step - problem->c.ld;
+  out->image_rows = &job->image_rows;
+  out->image_gap = job->c.step - job->c.ld;
   if (work->is_idle) out->cols = 0;
   // The quick return: even a NaN's bits stay as they are.
   if (!BIAS && !ACTIVATION && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
@@ -78,7 +71,7 @@ INLINE __global output_element* cell_below(const epilogue* out, const int row, c
 
 INLINE scalar real_on_diagonal(const epilogue* out, const int row, const int col, const scalar value) {
 #if IS_COMPLEX && IS_TRIANGLE
-  if (out->conjugations & HAS_REAL_DIAGONAL && row - col == out->diagonal) return (scalar)(value.x, 0);
+  if (out->flags & HAS_REAL_DIAGONAL && row - col == out->diagonal) return (scalar)(value.x, 0);
 #endif
   return value;
 }
@@ -90,7 +83,7 @@ typedef output_run output_span;
 INLINE void widen_span(const output_span stored, scalar* values) { split_run(output_widen_run(stored), values); }
 INLINE output_span narrow_span(const scalar* values) { return output_narrow_run(join_run(values)); }
 #else
-#if OUTPUT_TYPE == F32
+#if OUTPUT_FORMAT == F32
 typedef float2 output_span;
 #else
 typedef ushort2 output_span;
@@ -106,7 +99,7 @@ INLINE void scale_span(const epilogue* out, scalar* values) {
 }
 
 INLINE scalar plus_old(const epilogue* out, const scalar stored, const scalar value) {
-  const scalar old = conjugate_if(out->conjugations & CONJUGATES_C, stored);
+  const scalar old = conjugate_if(out->flags & CONJUGATES_C, stored);
   // A complex product with 1 would turn an infinity into NaN.
   return IS_COMPLEX && equals(out->beta, 1) ? value + old : multiply_add(out->beta, old, value);
 }
@@ -128,7 +121,7 @@ INLINE void add_old_span(const epilogue* out, const int row, const int col, scal
 // Past the edge it is the last one again.
 INLINE scalar bias_at(const epilogue* out, const int row, const int col) {
   const int index = BIAS == PER_ROW ? min(row, out->rows - 1) : min(col, out->cols - 1);
-  return conjugate_if(out->conjugations & CONJUGATES_BIAS, bias_widen(out->bias[index * out->bias_stride]));
+  return conjugate_if(out->flags & CONJUGATES_BIAS, bias_widen(out->bias[index * out->bias_stride]));
 }
 
 INLINE void add_bias_span(const epilogue* out, const int row, const int col, scalar* values) {
@@ -151,7 +144,7 @@ INLINE scalar activate(const scalar x) {
 
 INLINE void store_span(const epilogue* out, const int row, const int col, scalar* values) {
   __global output_element* cell = cell_at(out, row, col);
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out->conjugations & CONJUGATES_C, activate(values[i]));
+  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out->flags & CONJUGATES_C, activate(values[i]));
 #if C_ALIGNED && SPAN == RUN
   if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
 #elif C_ALIGNED
@@ -183,5 +176,13 @@ INLINE __global run* partial_run(__global scalar* tile, const int tile_m, const 
   return (__global run*)(tile + col * tile_m + row);
 }
 )"sv;
+
+/// A program of which a main loop is the rest. `spans` is in_runs or in_pairs.
+template <class... Fragments>
+constexpr auto gemm_program(std::string_view spans, Fragments... main_loop) {
+  return program(""sv, shared<output_form>, shared<gating>, shared<gemm_flag>, shared<gemm_job>,
+                 shared<bias_axis>, shared<activation>, stored_a, storage, stored_b, storage, for_output,
+                 storage, for_bias, storage, gemm_work, spans, gemm_epilogue, main_loop...);
+}
 
 }  // namespace gblas::detail::kernels

@@ -1,8 +1,27 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/gemm/epilogue.hpp"
+#include "gblas/kernels/gemm/mma_loader.hpp"
+#include "gblas/kernels/gemm/warp.hpp"
+#include "gblas/kernels/gemm/window_loaders.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(mma_key, {
+  int tile_m = 0;
+  int tile_n = 0;
+  int tile_k = 0;
+  int item_m = 0;
+  int item_n = 0;
+  int stages = 0;
+  int a_k_major = 0;
+  int b_k_major = 0;
+  int a_aligned = 0;
+  int b_aligned = 0;
+  int capability = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view gemm_mma_shape = GBLAS_FRAGMENT("gemm/mma.hpp") R"(
 // A work-group sums a TILE_M x TILE_N tile, and each warp ITEM_M x ITEM_N of it. STAGES panels of TILE_K steps are
@@ -19,7 +38,7 @@ INLINE uint shifted(const uint address, const uint distance) { return (address ^
 
 // A 16-bit cell in a whole register, or 0 if `obstacles` is not. Left to the compiler, each load would get a branch
 // and be packed at once, which waits for it before the next one starts.
-INLINE uint load_cell(__global const input_element* origin, const int offset, const int bytes, const uint obstacles) {
+INLINE uint load_cell(__global const void* origin, const int offset, const int bytes, const uint obstacles) {
   uint cell = 0;
   PTX("{ .reg .pred p; .reg .b64 a; setp.eq.u32 p, %3, 0; mad.wide.s32 a, %2, %4, %1; @p ld.global.nc.u16 %0, [a]; }"
       : "+r"(cell) : "l"(origin), "r"(offset), "r"(obstacles), "r"(bytes));
@@ -34,13 +53,13 @@ INLINE void store_chunk(const uint address, const uint* cells) {
 
 // What a lane holds of 8 rows of A, or columns of B, for one instruction.
 #if IS_DOUBLE
-typedef scalar piece;
+typedef scalar held_k;
 #else
-typedef uint piece;
+typedef uint held_k;
 #endif
 typedef struct {
-  piece low_k;
-  piece high_k;
+  held_k low_k;
+  held_k high_k;
 } strip;
 )"sv;
 
@@ -49,7 +68,7 @@ inline constexpr std::string_view gemm_mma_instructions = GBLAS_FRAGMENT("gemm/m
 // By its sign bit, since a negation would take a turn on the double-precision unit.
 INLINE double negated_if(const bool wanted, const double x) { return as_double(as_ulong(x) ^ (ulong)wanted << 63); }
 
-INLINE scalar read_piece(const uint address, const bool is_conjugated) {
+INLINE scalar read_cell(const uint address, const bool is_conjugated) {
   double x;
   double y = 0;
 #if IS_COMPLEX
@@ -81,7 +100,7 @@ INLINE double4 multiply_reals(const double4 sums, const double2 a, const double4
 // Adds the product of one strip of A and two of B to a block's four sums.
 INLINE void multiply_block(scalar* sums, const strip a, const strip* b) {
 #if !IS_DOUBLE
-  PTX("mma.sync.aligned.m16n8k16.row.col.f32." NARROW_NAME "." NARROW_NAME
+  PTX("mma.sync.aligned.m16n8k16.row.col.f32." FACTOR_NAME "." FACTOR_NAME
       ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
       : "r"(b[0].low_k), "r"(b[1].low_k), "r"(b[0].high_k), "r"(b[1].high_k), "r"(a.low_k), "r"(a.high_k));
@@ -116,12 +135,12 @@ typedef struct {
   strip b[ITEM_N / 8];
 } factors;
 
-INLINE void read_factors(factors* into, const uint stage, const int2 corner, const uint k, const uint conjugations) {
+INLINE void read_factors(factors* into, const uint stage, const int2 corner, const uint k, const uint flags) {
   UNROLL for (int i = 0; i < ITEM_M; i += 16) {
-    read_strips_a(into->a + i / 8, stage, corner.x, i, k, conjugations & CONJUGATES_A);
+    read_strips_a(into->a + i / 8, stage, corner.x, i, k, flags & CONJUGATES_A);
   }
   UNROLL for (int j = 0; j < ITEM_N; j += 16) {
-    read_strips_b(into->b + j / 8, stage + A_PANEL_BYTES, corner.y, j, k, conjugations & CONJUGATES_B);
+    read_strips_b(into->b + j / 8, stage + A_PANEL_BYTES, corner.y, j, k, flags & CONJUGATES_B);
   }
 }
 
@@ -148,22 +167,22 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   __local uint4 stages[STAGES * STAGE_BYTES / 16] __attribute__((aligned(128)));
   const uint first_stage = shared_address(stages);
   work_unit work;
-  locate_unit(&work, &problem, get_group_id(0));
-  const long depth = depth_to_read(&problem, &work, alpha_buffer);
+  locate_unit(&work, &job, get_group_id(0));
+  const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;
 
   // The ragged panel goes first, so that the loop needs no bounds on k.
   copier_b next_b =
-      open_copier_b(b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n, work.first_k);
+      open_copier_b(b + item_offset(&job.b, lists, work.item), job.b.ld, work.col, job.n, work.first_k);
 #if FORM == IMAGES
   copier_a next_a;
-  open_window_copier(&next_a, &problem, &window, a + problem.a.offset, &work, whole_depth, depth);
+  open_window_copier(&next_a, &job, &window, a + job.a.offset, &work, whole_depth, depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
   copy_whole_a(&next_a, first_stage, true);
 #else
   copier_a next_a =
-      open_copier_a(a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m, work.first_k);
+      open_copier_a(a + item_offset(&job.a, lists, work.item), job.a.ld, work.row, job.m, work.first_k);
   copy_ragged_a(next_a, first_stage, whole_depth, depth - whole_depth);
   copy_ragged_b(next_b, first_stage + A_PANEL_BYTES, whole_depth, depth - whole_depth);
 #endif
@@ -179,7 +198,7 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   // Factors are read one instruction ahead, so at the barrier a stage is spent and can be refilled at once.
   factors held;
   uint stage = first_stage;
-  read_factors(&held, stage, corner, 0, problem.conjugations);
+  read_factors(&held, stage, corner, 0, job.flags);
   for (int left = whole_panels; left >= 0; --left) {
     UNROLL for (int k = INSTRUCTION_K; k <= TILE_K; k += INSTRUCTION_K) {
       if (k == TILE_K) {
@@ -189,10 +208,10 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
       }
 #if IS_COMPLEX  // Two sets of factors would not fit the registers.
       accumulate(sums, &held);
-      read_factors(&held, stage, corner, k % TILE_K, problem.conjugations);
+      read_factors(&held, stage, corner, k % TILE_K, job.flags);
 #else
       const factors now = held;
-      read_factors(&held, stage, corner, k % TILE_K, problem.conjugations);
+      read_factors(&held, stage, corner, k % TILE_K, job.flags);
       accumulate(sums, &now);
 #endif
     }
@@ -209,4 +228,16 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto gemm_mma_code =
+    gemm_program(in_pairs, gemm_warp, gemm_mma_shape, gemm_mma_instructions, for_a, gemm_mma_panel,
+                 gemm_mma_copier, for_b, gemm_mma_panel, gemm_mma_copier, gemm_mma);
+inline constexpr kernel<gemm_key, mma_key> gemm_mma_kernel{"gemm_mma", gemm_mma_code};
+
+inline constexpr auto gemm_mma_window_code =
+    gemm_program(in_pairs, gemm_warp, gemm_mma_shape, gemm_mma_instructions, shared<axis_argument>,
+                 shared<window_argument>, window_axes, gemm_window, for_a, gemm_mma_panel, gemm_mma_window,
+                 for_b, gemm_mma_panel, gemm_mma_copier, gemm_mma);
+inline constexpr kernel<gemm_key, mma_key> gemm_mma_window_kernel{"gemm_mma", gemm_mma_window_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -37,8 +37,8 @@ INLINE void OF_SIDE(read_strips)(strip* into, const uint panel, const uint warp_
 #if IS_DOUBLE
   const uint mine = panel + OF_SIDE(cell_offset)(warp_first + lane / 4, lane % 4);
   UNROLL for (int i = 0; i < 2; ++i) {
-    into[i].low_k = read_piece(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k)), is_conjugated);
-    into[i].high_k = read_piece(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k + 4)), is_conjugated);
+    into[i].low_k = read_cell(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k)), is_conjugated);
+    into[i].high_k = read_cell(shifted(mine, OF_SIDE(cell_offset)(first + 8 * i, k + 4)), is_conjugated);
   }
 #else
   // Each eight lanes name the lines of one 8 x 8 square.
@@ -59,7 +59,7 @@ INLINE void OF_SIDE(read_strips)(strip* into, const uint panel, const uint warp_
 /// elements. Follows its gemm_mma_panel.
 inline constexpr std::string_view gemm_mma_copier = GBLAS_FRAGMENT("gemm/mma_loader.hpp") R"(
 typedef struct {
-  __global const input_element* next;
+  __global const OF_SIDE(element)* next;
   long ld;
   int width;
 } OF_SIDE(copier);
@@ -68,7 +68,7 @@ INLINE uint OF_SIDE(my_line)() { return (uint)get_local_id(0) / SIDE(LINE_CHUNKS
 INLINE uint OF_SIDE(my_chunk)() { return (uint)get_local_id(0) % SIDE(LINE_CHUNKS); }
 INLINE long OF_SIDE(k_step)(const long ld) { return SIDE(K_MAJOR) ? 1 : ld; }
 
-INLINE OF_SIDE(copier) OF_SIDE(open_copier)(__global const input_element* matrix, const long ld, const long first,
+INLINE OF_SIDE(copier) OF_SIDE(open_copier)(__global const OF_SIDE(element)* matrix, const long ld, const long first,
                                             const long extent, const long first_k) {
   OF_SIDE(copier) copier;
   copier.next = matrix + first * (SIDE(K_MAJOR) ? ld : 1) + first_k * OF_SIDE(k_step)(ld) + OF_SIDE(my_line)() * ld +
@@ -82,7 +82,7 @@ INLINE OF_SIDE(copier) OF_SIDE(open_copier)(__global const input_element* matrix
 INLINE void OF_SIDE(copy_ragged)(const OF_SIDE(copier) copier, const uint panel, const long skipped_k, const int depth) {
   const int lines = SIDE(K_MAJOR) ? copier.width : depth;
   const int cells = (SIDE(K_MAJOR) ? depth : copier.width) - (int)OF_SIDE(my_chunk)() * CHUNK;
-  __global const input_element* from = copier.next + skipped_k * OF_SIDE(k_step)(copier.ld);
+  __global const OF_SIDE(element)* from = copier.next + skipped_k * OF_SIDE(k_step)(copier.ld);
 #define EACH_LINE UNROLL for (int first = 0; first < SIDE(LINES); first += SIDE(LINES_AT_ONCE))
 #if !SIDE(ALIGNED)
   uint held[SIDE(LINES) / SIDE(LINES_AT_ONCE)][CHUNK];

@@ -1,8 +1,16 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/elements.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(split_pieces_key, {
+  int is_k_major = 0;
+  int is_aligned = 0;
+  int group_size = 0;
+});
+
+namespace kernels {
 
 /// Writes each float of a factor as three bfloat16 pieces that add up to it, and notes the largest exponent.
 inline constexpr std::string_view split_pieces = GBLAS_FRAGMENT("gemm/split_pieces.hpp") R"(
@@ -64,4 +72,9 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto split_pieces_code =
+    std::to_array<fragment>({integers, shared<placement>, shared<divisor>, basics, split_pieces});
+inline constexpr kernel<split_pieces_key> split_pieces_kernel{"split_pieces", split_pieces_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,15 +1,32 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/gemm/epilogue.hpp"
+#include "gblas/kernels/gemm/tiled_loader.hpp"
+#include "gblas/kernels/gemm/window_loaders.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(tiled_key, {
+  int tile_m = 0;
+  int tile_n = 0;
+  int tile_k = 0;
+  int item_m = 0;
+  int item_n = 0;
+  int slices = 0;
+  int a_k_major = 0;
+  int b_k_major = 0;
+  int a_aligned = 0;
+  int b_aligned = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view gemm_tiled_shape = GBLAS_FRAGMENT("gemm/tiled.hpp") R"(
 // A work-group sums a TILE_M x TILE_N tile, and each work-item ITEM_M x ITEM_N of it in registers. A small or
-// narrow tile has too few such items to hide latency, so SLICES copies of them share each panel's TILE_K steps.
-#define ITEMS_DOWN (TILE_M / ITEM_M)
-#define ITEMS_ACROSS (TILE_N / ITEM_N)
-#define SLICE_SIZE (ITEMS_DOWN * ITEMS_ACROSS)
+// narrow tile has too few such work-items to hide latency, so SLICES copies of them share each panel's TILE_K steps.
+#define WORK_ITEMS_DOWN (TILE_M / ITEM_M)
+#define WORK_ITEMS_ACROSS (TILE_N / ITEM_N)
+#define SLICE_SIZE (WORK_ITEMS_DOWN * WORK_ITEMS_ACROSS)
 #define GROUP_SIZE (SLICE_SIZE * SLICES)
 #define SLICE_K (TILE_K / SLICES)
 )"sv;
@@ -21,20 +38,20 @@ inline constexpr std::string_view gemm_tiled = GBLAS_FRAGMENT("gemm/tiled.hpp") 
 
 // The row and column of a work-item's first run. 32 neighbours form a patch of 8 x 4, in pairs that read the
 // same run of A, which local memory serves as broadcasts.
-INLINE uint2 item_corner(const uint id) {
-  const uint patch_down = MIN(ITEMS_DOWN, 8);
-  const uint patch_across = MIN(ITEMS_ACROSS, 4);
+INLINE uint2 work_item_corner(const uint id) {
+  const uint patch_down = MIN(WORK_ITEMS_DOWN, 8);
+  const uint patch_across = MIN(WORK_ITEMS_ACROSS, 4);
   const uint pair = MIN(patch_across, 2);
   const uint lane = id % (patch_down * patch_across);
   const uint patch = id / (patch_down * patch_across);
-  const uint down = patch % (ITEMS_DOWN / patch_down) * patch_down + lane / pair % patch_down;
-  const uint across = patch / (ITEMS_DOWN / patch_down) * patch_across + lane / (pair * patch_down) * pair + lane % pair;
+  const uint down = patch % (WORK_ITEMS_DOWN / patch_down) * patch_down + lane / pair % patch_down;
+  const uint across = patch / (WORK_ITEMS_DOWN / patch_down) * patch_across + lane / (pair * patch_down) * pair + lane % pair;
   return (uint2)(down, across) * RUN;
 }
 
-// An item's runs are spread over the tile, so that neighbours read and write neighbouring memory.
-INLINE uint row_of(const uint i) { return i / RUN * (ITEMS_DOWN * RUN) + i % RUN; }
-INLINE uint col_of(const uint j) { return j / RUN * (ITEMS_ACROSS * RUN) + j % RUN; }
+// A work-item's runs are spread over the tile, so that neighbours read and write neighbouring memory.
+INLINE uint row_of(const uint i) { return i / RUN * (WORK_ITEMS_DOWN * RUN) + i % RUN; }
+INLINE uint col_of(const uint j) { return j / RUN * (WORK_ITEMS_ACROSS * RUN) + j % RUN; }
 
 typedef struct {
   scalar a[ITEM_M];
@@ -67,39 +84,39 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
 
 #define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
 
-// These variants spill, or measure slower, if the tile's place or the item's stays in registers, so they find it again
+// These variants spill, or measure slower, if the tile's place or the work-item's stays in registers, so they find it again
 // after the loop.
 #define FILLS_REGISTERS (ITEM_M * ITEM_N * (4 / RUN) > 64)
 #define LOCATES_TWICE (FILLS_REGISTERS && (IS_COMPLEX || (!IS_TRIANGLE && !(C_ALIGNED && A_K_MAJOR))))
-#define FINDS_CORNER_TWICE (FILLS_REGISTERS && IS_TRIANGLE && INPUT_TYPE == F32 && SLICES == 1)
+#define FINDS_CORNER_TWICE (FILLS_REGISTERS && IS_TRIANGLE && A_FORMAT == F32 && SLICES == 1)
 
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
   RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
   work_unit work;
-  locate_unit(&work, &problem, get_group_id(0));
+  locate_unit(&work, &job, get_group_id(0));
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
 #endif
 #if FINDS_CORNER_TWICE
   const volatile uint id_again = get_local_id(0);
 #endif
-  const long depth = depth_to_read(&problem, &work, alpha_buffer);
+  const long depth = depth_to_read(&job, &work, alpha_buffer);
   const uint whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const int ragged_depth = depth - (long)whole_panels * TILE_K;
-  const bool conjugates_a = problem.conjugations & CONJUGATES_A;
-  const bool conjugates_b = problem.conjugations & CONJUGATES_B;
+  const bool conjugates_a = job.flags & CONJUGATES_A;
+  const bool conjugates_b = job.flags & CONJUGATES_B;
 
   loader_a next_a;
   loader_b next_b;
 #if FORM == IMAGES
-  open_window_loader(&next_a, stages, &problem, &window, a + problem.a.offset, &work, whole_panels, ragged_depth);
+  open_window_loader(&next_a, stages, &job, &window, a + job.a.offset, &work, whole_panels, ragged_depth);
 #else
-  open_loader_a(&next_a, stages, a + item_offset(&problem.a, lists, work.item), problem.a.ld, work.row, problem.m,
+  open_loader_a(&next_a, stages, a + item_offset(&job.a, lists, work.item), job.a.ld, work.row, job.m,
                 work.first_k, whole_panels, ragged_depth);
 #endif
-  open_loader_b(&next_b, stages + A_PANEL, b + item_offset(&problem.b, lists, work.item), problem.b.ld, work.col, problem.n,
+  open_loader_b(&next_b, stages + A_PANEL, b + item_offset(&job.b, lists, work.item), job.b.ld, work.col, job.n,
                 work.first_k, whole_panels, ragged_depth);
   stash_a(&next_a, conjugates_a);
   stash_b(&next_b, conjugates_b);
@@ -109,7 +126,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
   const uint id = get_local_id(0);
   const uint slice = SLICES > 1 ? id / SLICE_SIZE : 0;
-  uint2 corner = item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
+  uint2 corner = work_item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
   __local scalar* mine_a = stages + line_start_a(slice * SLICE_K) + corner.x;
   __local scalar* mine_b = stages + A_PANEL + line_start_b(slice * SLICE_K) + corner.y;
 
@@ -141,10 +158,10 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   }
 
 #if LOCATES_TWICE
-  locate_unit(&work, &problem, unit);
+  locate_unit(&work, &job, unit);
 #endif
 #if FINDS_CORNER_TWICE
-  corner = item_corner(id_again);
+  corner = work_item_corner(id_again);
 #endif
   epilogue out;
   OPEN_EPILOGUE(out, work);
@@ -182,4 +199,14 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto gemm_tiled_code =
+    gemm_program(in_runs, gemm_tiled_shape, for_a, gemm_loader, for_b, gemm_loader, gemm_tiled);
+inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_kernel{"gemm_tiled", gemm_tiled_code};
+
+inline constexpr auto gemm_tiled_window_code =
+    gemm_program(in_runs, gemm_tiled_shape, shared<axis_argument>, shared<window_argument>, window_axes,
+                 gemm_window, gemm_tiled_window, for_b, gemm_loader, gemm_tiled);
+inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_window_kernel{"gemm_tiled", gemm_tiled_window_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

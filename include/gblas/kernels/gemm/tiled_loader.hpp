@@ -4,20 +4,6 @@
 
 namespace gblas::detail::kernels {
 
-inline constexpr std::string_view for_a = R"(
-#define SIDE(name) A_##name
-#define OF_SIDE(name) name##_a
-#define A_WIDTH TILE_M
-)"sv;
-
-inline constexpr std::string_view for_b = R"(
-#undef SIDE
-#undef OF_SIDE
-#define SIDE(name) B_##name
-#define OF_SIDE(name) name##_b
-#define B_WIDTH TILE_N
-)"sv;
-
 /// Moves a factor from global memory through registers to local memory, one panel of WIDTH x TILE_K at a
 /// time. K_MAJOR says that k is the contiguous direction, and ALIGNED that whole runs may be loaded. Follows
 /// for_a or for_b.
@@ -34,13 +20,13 @@ enum {
 };
 
 #if SIDE(ALIGNED)
-typedef input_run OF_SIDE(chunk);
+typedef OF_SIDE(run) OF_SIDE(chunk);
 #else
-typedef input_element OF_SIDE(chunk);
+typedef OF_SIDE(element) OF_SIDE(chunk);
 #endif
 
 typedef struct {
-  __global const input_element* next[SIDE(LOADS)];
+  __global const OF_SIDE(element)* next[SIDE(LOADS)];
   long step_bytes;
   __local scalar* target;
   OF_SIDE(chunk) held[SIDE(LOADS)];
@@ -74,7 +60,7 @@ INLINE int OF_SIDE(distance_of_load)(const uint load) {
 }
 
 // The chunk at `from`, of which only `valid` steps of k exist. The rest is zero.
-INLINE OF_SIDE(chunk) OF_SIDE(load_ragged)(__global const input_element* from, const int valid) {
+INLINE OF_SIDE(chunk) OF_SIDE(load_ragged)(__global const OF_SIDE(element)* from, const int valid) {
   OF_SIDE(chunk) chunk = 0;
   if (valid >= (SIDE(K_MAJOR) ? SIDE(CHUNK) : 1)) {
     chunk = *(__global const OF_SIDE(chunk)*)from;
@@ -95,15 +81,15 @@ INLINE OF_SIDE(chunk) OF_SIDE(load_ragged)(__global const input_element* from, c
 
 // Loads the last panel, which may be ragged, first: the main loop then needs no bounds. Chunks past the matrix's
 // edge repeat its last one, and feed only sums that are never stored.
-INLINE void OF_SIDE(open_loader)(OF_SIDE(loader)* loader, __local scalar* panel, __global const input_element* matrix,
+INLINE void OF_SIDE(open_loader)(OF_SIDE(loader)* loader, __local scalar* panel, __global const OF_SIDE(element)* matrix,
                                  const long ld, const long first, const long extent, const long first_k,
                                  const uint whole_panels, const int ragged_depth) {
   const long k_step = SIDE(K_MAJOR) ? 1 : ld;
   const long across_step = SIDE(K_MAJOR) ? ld : 1;
   const uint width = min(extent - first, (long)SIDE(WIDTH));
   const uint last = SIDE(K_MAJOR) ? width - 1 : (width - 1) / SIDE(CHUNK) * SIDE(CHUNK);
-  __global const input_element* corner = matrix + first * across_step + first_k * k_step;
-  loader->step_bytes = TILE_K * k_step * sizeof(input_element);
+  __global const OF_SIDE(element)* corner = matrix + first * across_step + first_k * k_step;
+  loader->step_bytes = TILE_K * k_step * sizeof(OF_SIDE(element));
   loader->target = panel + OF_SIDE(local_offset)(0);
   UNROLL for (int load = 0; load < SIDE(LOADS); ++load) {
     const uint2 place = OF_SIDE(chunk_place)(load);
@@ -116,7 +102,7 @@ INLINE void OF_SIDE(open_loader)(OF_SIDE(loader)* loader, __local scalar* panel,
 INLINE void OF_SIDE(fetch)(OF_SIDE(loader)* loader, const bool wanted) {
   UNROLL for (int load = 0; load < SIDE(LOADS); ++load) {
     if (wanted && OF_SIDE(has_load)(load)) loader->held[load] = *(__global const OF_SIDE(chunk)*)loader->next[load];
-    loader->next[load] = (__global const input_element*)((__global const char*)loader->next[load] + loader->step_bytes);
+    loader->next[load] = (__global const OF_SIDE(element)*)((__global const char*)loader->next[load] + loader->step_bytes);
   }
 }
 
@@ -126,7 +112,7 @@ INLINE void OF_SIDE(stash)(const OF_SIDE(loader)* loader, const bool is_conjugat
     __local scalar* cell = loader->target + OF_SIDE(distance_of_load)(load);
 #if SIDE(ALIGNED)
     scalar values[RUN];
-    split_run(input_widen_run(loader->held[load]), values);
+    split_run(OF_SIDE(widen_run)(loader->held[load]), values);
     UNROLL for (int i = 0; i < RUN; ++i) values[i] = conjugate_if(is_conjugated, values[i]);
 #if SIDE(K_MAJOR)
     UNROLL for (int i = 0; i < RUN; ++i) cell[i * SIDE(WIDTH)] = values[i];
@@ -134,7 +120,7 @@ INLINE void OF_SIDE(stash)(const OF_SIDE(loader)* loader, const bool is_conjugat
     *(__local run*)cell = join_run(values);
 #endif
 #else
-    *cell = conjugate_if(is_conjugated, input_widen(loader->held[load]));
+    *cell = conjugate_if(is_conjugated, OF_SIDE(widen)(loader->held[load]));
 #endif
   }
 }

@@ -9,10 +9,17 @@ namespace gblas::detail::kernels {
 inline constexpr std::string_view gemm_warp = GBLAS_FRAGMENT("gemm/warp.hpp") R"(
 #define PTX __asm__ volatile
 
-#if INPUT_TYPE == F16
-#define NARROW_NAME "f16"
+// Both factors have one format.
+#if A_FORMAT == F16
+#define FACTOR_NAME "f16"
 #else
-#define NARROW_NAME "bf16"
+#define FACTOR_NAME "bf16"
+#endif
+
+#if OUTPUT_FORMAT == F16
+#define OUTPUT_NAME "f16"
+#else
+#define OUTPUT_NAME "bf16"
 #endif
 
 INLINE uint shared_address(__local const void* cell) { return (uint)(ulong)cell; }
@@ -60,12 +67,12 @@ INLINE void combine_sums(const epilogue* out, const int2 warp_corner, scalar* su
   add_bias(out, warp_corner, sums);
 }
 
-#define HAS_NARROW_RUNS (C_ALIGNED == 16 && (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16))
+#define HAS_NARROW_RUNS (C_ALIGNED == 16 && (OUTPUT_FORMAT == F16 || OUTPUT_FORMAT == BF16))
 
 #if HAS_NARROW_RUNS
 INLINE uint finished_pair(const float* sums) {
   uint pair;
-  __asm__("cvt.rn." NARROW_NAME "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(activate(sums[1])), "f"(activate(sums[0])));
+  __asm__("cvt.rn." OUTPUT_NAME "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(activate(sums[1])), "f"(activate(sums[0])));
   return pair;
 }
 #endif
@@ -96,12 +103,12 @@ INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums
     }
   }
 }
-#elif FORM == IMAGES && !C_ALIGNED && OUTPUT_TYPE != F32
+#elif FORM == IMAGES && !C_ALIGNED && (OUTPUT_FORMAT == F16 || OUTPUT_FORMAT == BF16)
 // Without branches, so that each row's image is found once and not for each of its cells.
 INLINE void store_sums(const epilogue* out, const int2 warp_corner, scalar* sums) {
   const int2 corner = lane_corner(warp_corner);
   FOR_EACH_SUM {
-    PTX("{ .reg .pred p; .reg .b16 h; setp.ne.u32 p, %2, 0; cvt.rn." NARROW_NAME ".f32 h, %1; @p st.global.b16 [%0], h; }" ::"l"(
+    PTX("{ .reg .pred p; .reg .b16 h; setp.ne.u32 p, %2, 0; cvt.rn." OUTPUT_NAME ".f32 h, %1; @p st.global.b16 [%0], h; }" ::"l"(
         cell_at(out, SPAN_AT(corner))), "f"(activate(sums[sum])), "r"((uint)is_inside(out, SPAN_AT(corner))) : "memory");
   }
 }

@@ -1,8 +1,21 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/gemm/epilogue.hpp"
+#include "gblas/kernels/gemm/hopper.hpp"
+#include "gblas/kernels/gemm/warp.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(wgmma_key, {
+  int tile_m = 0;
+  int tile_n = 0;
+  int stages = 0;
+  int a_k_major = 0;
+  int b_k_major = 0;
+  gblas::math math{};
+});
+
+namespace kernels {
 
 inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
 // One group stays on each compute unit and takes units of work in turn. Its first four warps are the producers: two
@@ -17,16 +30,13 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.
 #define PRODUCER_REGISTERS (CONSUMERS == 2 ? 40 : 32)
 #define CONSUMER_REGISTERS (CONSUMERS == 2 ? 232 : 160)
 
-#define SPLIT 1
-#define TF32 2
-
 #if MATH == TF32
 #define ELEMENT_BYTES 4
 #define PRODUCT_TYPES "k8.f32.tf32.tf32"
 #define MAP_ELEMENT "11"
 #else
 #define ELEMENT_BYTES 2
-#define PRODUCT_TYPES "k16.f32." NARROW_NAME "." NARROW_NAME
+#define PRODUCT_TYPES "k16.f32." FACTOR_NAME "." FACTOR_NAME
 #define MAP_ELEMENT "1"
 #endif
 #define TILE_K (128 / ELEMENT_BYTES)
@@ -61,12 +71,12 @@ INLINE void fill_outbox(outbox* box, const epilogue* out, const int first_col, c
 }
 
 // Turns 64 rows of 16 columns around in local memory, so that eight lanes write each column's 128 bytes.
-INLINE void send_rows(outbox* box, const uint staging, const long ld) {
+INLINE void send_rows(outbox* box, const uint outbox_at, const long ld) {
   const uint lane = lane_id();
   sync_warp();
   UNROLL for (int i = 0; i < 16; i += 4) {
     const uint chunk = i / 2 + lane / 16;
-    PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(staging + lane % 16 * 128 + (chunk ^ lane % 8) * 16),
+    PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(outbox_at + lane % 16 * 128 + (chunk ^ lane % 8) * 16),
         "r"(box->pairs[i]), "r"(box->pairs[i + 1]), "r"(box->pairs[i + 2]), "r"(box->pairs[i + 3]) : "memory");
   }
   sync_warp();
@@ -75,7 +85,7 @@ INLINE void send_rows(outbox* box, const uint staging, const long ld) {
     const int row = lane % 8 * 8;
     uint words[4];
     PTX("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-        : "r"(staging + col * 128 + (lane ^ col) % 8 * 16) : "memory");
+        : "r"(outbox_at + col * 128 + (lane ^ col) % 8 * 16) : "memory");
     if (row < box->rows && col < box->cols) {
       *(__global uint4*)(box->corner + col * ld + row) = (uint4)(words[0], words[1], words[2], words[3]);
     }
@@ -119,25 +129,25 @@ INLINE void release(const cursor at) {
   if (lane_id() == 0) arrive(emptied_barrier(at));
 }
 
-INLINE int steps_of(const gemm_problem* problem, const work_unit* work, __global const real* alpha_buffer) {
-  return (ulong)(depth_to_read(problem, work, alpha_buffer) + TILE_K - 1) / TILE_K;
+INLINE int steps_of(const gemm_job* job, const work_unit* work, __global const real* alpha_buffer) {
+  return (ulong)(depth_to_read(job, work, alpha_buffer) + TILE_K - 1) / TILE_K;
 }
 
 #define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
 // One warp feeds one factor. `where` counts in the elements that TMA reads.
-INLINE void produce(const gemm_problem* problem, const bool is_a, __global const char* buffer,
+INLINE void produce(const gemm_job* job, const bool is_a, __global const char* buffer,
                     __global const real* alpha_buffer, __global char* map, const uint base) {
-  const placement* const where = is_a ? &problem->a : &problem->b;
+  const placement* const where = is_a ? &job->a : &job->b;
   const bool is_k_major = is_a ? A_K_MAJOR : B_K_MAJOR;
   const uint width = is_a ? TILE_M : TILE_N;
-  const uint extent = is_a ? problem->m : problem->n;
-  const uint k = PIECES == 1 ? problem->k : (problem->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
+  const uint extent = is_a ? job->m : job->n;
+  const uint k = PIECES == 1 ? job->k : (job->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
   tensor factor;
   factor.start = buffer + where->offset * ELEMENT_BYTES;
   factor.length = is_k_major ? k : extent;
   factor.lines = is_k_major ? extent : k;
-  factor.items = where->step == 0 ? 1 : problem->items;
+  factor.items = where->step == 0 ? 1 : job->items;
   factor.line_bytes = factor.lines > 1 ? where->ld * ELEMENT_BYTES : 16;
   factor.item_bytes = where->step == 0 ? 16 : where->step * ELEMENT_BYTES;
   // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
@@ -146,13 +156,13 @@ INLINE void produce(const gemm_problem* problem, const bool is_a, __global const
   if (lane_id() != 0) return;
 
   cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
-  FOR_MY_UNITS(problem) {
+  FOR_MY_UNITS(job) {
     work_unit work;
-    locate_unit(&work, problem, unit);
+    locate_unit(&work, job, unit);
     const int first = is_a ? work.row : work.col;
     const int item = where->step == 0 ? 0 : work.item;
     int along_k = work.first_k * PIECES;
-    for (int left = steps_of(problem, &work, alpha_buffer) * PIECES; left > 0; --left) {
+    for (int left = steps_of(job, &work, alpha_buffer) * PIECES; left > 0; --left) {
       const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES);
       await(emptied_barrier(at), at.parity);
       arrive_expecting(filled_barrier(at), 128 * (is_k_major ? factor.box_lines : width));
@@ -199,7 +209,7 @@ INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const ui
 }
 #endif
 
-KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
+KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
   __local uint4 memory[LOCAL_BYTES / 16] __attribute__((aligned(1024)));
   RETURN_IF_GATED;
   const uint base = shared_address(memory);
@@ -216,9 +226,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
 
   if (warp < 4) {
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-    __global char* const maps = (__global char*)partial_sums + first_map + 256 * get_group_id(0);
-    if (warp == 0) produce(&problem, true, (__global const char*)a, alpha_buffer, maps, base);
-    if (warp == 1) produce(&problem, false, (__global const char*)b, alpha_buffer, maps + 128, base);
+    __global char* const maps = (__global char*)partial_sums + first_workspace + workspace_bytes * get_group_id(0);
+    if (warp == 0) produce(&job, true, (__global const char*)a, alpha_buffer, maps, base);
+    if (warp == 1) produce(&job, false, (__global const char*)b, alpha_buffer, maps + 128, base);
     return;
   }
 
@@ -227,15 +237,15 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
   const uint b_offset = A_PANEL_BYTES + (warp - 4) / 4 * SQUARE_BYTES;
   cursor at = {base, 0, 0};
 #if DEFERS_STORES
-  const uint staging = base + OUTBOXES + (warp - 4) * OUTBOX_BYTES;
+  const uint outbox_at = base + OUTBOXES + (warp - 4) * OUTBOX_BYTES;
   outbox box;
   box.rows = 0;
 #endif
 
-  FOR_MY_UNITS(&problem) {
+  FOR_MY_UNITS(&job) {
     work_unit work;
-    locate_unit(&work, &problem, unit);
-    const int steps = steps_of(&problem, &work, alpha_buffer);
+    locate_unit(&work, &job, unit);
+    const int steps = steps_of(&job, &work, alpha_buffer);
     float sums[SUM_COUNT];
     FOR_EACH_SUM sums[sum] = 0;
 #if MATH == SPLIT
@@ -256,7 +266,7 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
       previous = at;
       at = after(at);
 #if DEFERS_STORES
-      if (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+      if (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
 #endif
     }
     epilogue out;
@@ -270,7 +280,7 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
       continue;
     }
 #if DEFERS_STORES
-    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
     combine_sums(&out, corner, sums);
     fill_outbox(&box, &out, corner.y, sums);
 #else
@@ -279,9 +289,16 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_map) {
 #endif
   }
 #if DEFERS_STORES
-  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, staging, problem.c.ld);
+  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
 #endif
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto gemm_wgmma_code =
+    gemm_program(in_pairs, shared<math>, gemm_wgmma_shape, gemm_warp, hopper_copies, hopper_products,
+                 gemm_wgmma_outbox, gemm_wgmma);
+inline constexpr kernel<gemm_key, wgmma_key> gemm_wgmma_kernel{
+    "gemm_wgmma", gemm_wgmma_code, {.needs_retargeting = true}};
+
+}  // namespace kernels
+}  // namespace gblas::detail

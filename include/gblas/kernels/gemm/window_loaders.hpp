@@ -3,25 +3,27 @@
 // Loaders whose A is im2col's result, gathered from the images and never stored. Its rows are the pixels of
 // all the outputs, and its k runs through the filter's taps.
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/window/window.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(window_argument, {
+  axis_argument down{};
+  axis_argument across{};
+  divisor output_width{};
+  divisor filter_width{};
+  divisor filter_area{};
+});
+
+namespace kernels {
 
 inline constexpr std::string_view gemm_window = GBLAS_FRAGMENT("gemm/window_loaders.hpp") R"(
-typedef struct {
-  axis down;
-  axis across;
-  divisor output_width;
-  divisor filter_width;
-  divisor filter_area;
-} window_shape;
-
 // A tap has one bit for its row and one for its column, and a pixel the bits of those that miss the image.
 // So one test finds the padding.
 #define NO_TAP 0x80000000u
 
 typedef struct {
-  __global const input_element* origin;
+  __global const element_a* origin;
   uint misses;
 } pixel;
 
@@ -30,7 +32,7 @@ typedef struct {
   uint bits;
 } tap;
 
-INLINE uint misses_along(const axis* a, const int first) {
+INLINE uint misses_along(const axis_argument* a, const int first) {
   uint misses = 0;
   if (is_on(a, first) && is_on(a, first + (a->taps - 1) * a->tap_step)) return misses;
   _Pragma("unroll 1") for (int t = 0; t < a->taps; ++t) misses |= (uint)!is_on(a, first + t * a->tap_step) << t;
@@ -38,19 +40,19 @@ INLINE uint misses_along(const axis* a, const int first) {
 }
 
 // Pixels past the end repeat the last one, and feed only sums that are never stored.
-INLINE void find_pixel(pixel* p, const gemm_problem* problem, const window_shape* w, __global const input_element* images,
+INLINE void find_pixel(pixel* p, const gemm_job* job, const window_argument* w, __global const element_a* images,
                        const long row) {
-  const uint index = min(row, problem->m - 1);
-  const uint image = divided(index, &problem->image_rows);
-  const uint in_image = index - image * problem->image_rows.value;
+  const uint index = min(row, job->m - 1);
+  const uint image = divided(index, &job->image_rows);
+  const uint in_image = index - image * job->image_rows.value;
   const uint output_row = divided(in_image, &w->output_width);
   const int y = w->down.origin + output_row * w->down.stride;
   const int x = w->across.origin + (in_image - output_row * w->output_width.value) * w->across.stride;
-  p->origin = images + image * problem->a.step + (long)y * w->across.size + x;
+  p->origin = images + image * job->a.step + (long)y * w->across.size + x;
   p->misses = NO_TAP | misses_along(&w->down, y) | misses_along(&w->across, x) << w->down.taps;
 }
 
-INLINE void find_tap(tap* t, const window_shape* w, const uint k, const uint end) {
+INLINE void find_tap(tap* t, const window_argument* w, const uint k, const uint end) {
   const uint channel = divided(k, &w->filter_area);
   const uint in_channel = k - channel * w->filter_area.value;
   const uint i = divided(in_channel, &w->filter_width);
@@ -71,17 +73,17 @@ inline constexpr std::string_view gemm_tiled_window = GBLAS_FRAGMENT("gemm/windo
 enum { A_PANEL = TILE_K * TILE_M };
 
 typedef struct {
-  const window_shape* shape;
+  const window_argument* shape;
   pixel pixels[PIXELS];
   uint k;
   uint end;
   __local scalar* target;
-  input_element held[TAPS][PIXELS];
+  element_a held[TAPS][PIXELS];
 } loader_a;
 
 INLINE uint line_start_a(const uint k) { return k * TILE_M; }
-INLINE input_element gather(const pixel* p, const tap* t) {
-  return p->misses & t->bits ? (input_element)0 : p->origin[t->offset];
+INLINE element_a gather(const pixel* p, const tap* t) {
+  return p->misses & t->bits ? (element_a)0 : p->origin[t->offset];
 }
 
 INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
@@ -92,12 +94,12 @@ INLINE void gather_panel(loader_a* loader, const uint k, const uint end) {
   }
 }
 
-INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_problem* problem,
-                               const window_shape* shape, __global const input_element* images, const work_unit* work,
+INLINE void open_window_loader(loader_a* loader, __local scalar* panel, const gemm_job* job,
+                               const window_argument* shape, __global const element_a* images, const work_unit* work,
                                const uint whole_panels, const int ragged_depth) {
   const uint id = get_local_id(0);
   loader->shape = shape;
-  EACH(p, PIXELS) find_pixel(&loader->pixels[p], problem, shape, images, work->row + p * PIXEL_LANES + id % PIXEL_LANES);
+  EACH(p, PIXELS) find_pixel(&loader->pixels[p], job, shape, images, work->row + p * PIXEL_LANES + id % PIXEL_LANES);
   loader->k = work->first_k + id / PIXEL_LANES;
   loader->end = work->first_k + whole_panels * TILE_K;
   loader->target = panel + line_start_a(id / PIXEL_LANES) + id % PIXEL_LANES;
@@ -112,7 +114,7 @@ INLINE void fetch_a(loader_a* loader, const bool wanted) {
 INLINE void stash_a(const loader_a* loader, const bool is_conjugated) {
   EACH(t, TAPS) EACH(p, PIXELS) {
     loader->target[line_start_a(t * TAP_LANES) + p * PIXEL_LANES] =
-        conjugate_if(is_conjugated, input_widen(loader->held[t][p]));
+        conjugate_if(is_conjugated, widen_a(loader->held[t][p]));
   }
 }
 )"sv;
@@ -126,7 +128,7 @@ inline constexpr std::string_view gemm_mma_window = GBLAS_FRAGMENT("gemm/window_
 #endif
 
 typedef struct {
-  const window_shape* shape;
+  const window_argument* shape;
   pixel pixels[PIXELS];
   // The same for the whole group. If a warp could diverge before its shuffles, the assembler would wait for each load.
   uint k;
@@ -149,11 +151,11 @@ INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
   }
 }
 
-INLINE void open_window_copier(copier_a* copier, const gemm_problem* problem, const window_shape* shape,
-                               __global const input_element* images, const work_unit* work, const uint whole_depth,
+INLINE void open_window_copier(copier_a* copier, const gemm_job* job, const window_argument* shape,
+                               __global const element_a* images, const work_unit* work, const uint whole_depth,
                                const uint depth) {
   copier->shape = shape;
-  EACH(p, PIXELS) find_pixel(&copier->pixels[p], problem, shape, images, work->row + p * 32 + lane_id());
+  EACH(p, PIXELS) find_pixel(&copier->pixels[p], job, shape, images, work->row + p * 32 + lane_id());
   copier->k = work->first_k;
   copier->end = work->first_k + whole_depth;
   gather_panel(copier, copier->k + whole_depth, work->first_k + depth);
@@ -170,4 +172,5 @@ INLINE void copy_whole_a(copier_a* copier, const uint panel, const bool wanted) 
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,35 +1,42 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
+#include "gblas/kernels/map/operations.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(map_key, {
+  element_format input_format{};
+  map_operation operation{};
+  int width = 0;
+  int is_aligned = 0;
+  int group_size = 0;
+  int loads = 0;
+  int rounds = 0;
+  int is_batch = 0;
+  int is_plain = 0;
+});
+
+/// Chunks start at element `head`. Each item has `groups` groups of `lanes` work-items; with one, a group may
+/// serve several items.
+GBLAS_SHARED_STRUCT(map_job, {
+  vector_argument x{};
+  vector_argument y{};
+  vector_argument z{};
+  coefficient_argument alpha{};
+  coefficient_argument beta{};
+  i64 size = 0;
+  i64 head = 0;
+  i64 items = 0;
+  i32 groups = 0;
+  i32 lane_bits = 0;
+});
+
+namespace kernels {
 
 /// The element-wise routines. z is the output, and so is x in the exchanges. Operands may be the same vector.
 inline constexpr std::string_view map = GBLAS_FRAGMENT("map/map.hpp") R"(
-#define COPY 0
-#define FILL 1
-#define SCALE 2
-#define AXPBY 3
-#define HADAMARD 4
-#define SWAP 5
-#define ROTATE 6
-#define ROTATE_MODIFIED 7
 #define IS_EXCHANGE (OPERATION >= SWAP)
-
-// Chunks start at element `head`. Each item has `groups` groups of `lanes` work-items; with one, a group may
-// serve several items.
-typedef struct {
-  vector_layout x;
-  vector_layout y;
-  vector_layout z;
-  coefficient alpha;
-  coefficient beta;
-  long size;
-  long head;
-  long items;
-  int groups;
-  int lane_bits;
-} map_job;
 
 // An exchange gives x = xx * x + xz * z and z = zx * x + zz * z.
 typedef struct {
@@ -189,4 +196,8 @@ KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global co
 #endif
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto map_code = streaming_program(shared<map_operation>, shared<map_job>, chunks, map);
+inline constexpr kernel<map_key> map_kernel{"map", map_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

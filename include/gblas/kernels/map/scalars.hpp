@@ -1,22 +1,27 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/division.hpp"
+#include "gblas/kernels/common/streaming.hpp"
+#include "gblas/kernels/map/operations.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(scalars_key, {
+  element_format input_format{};
+  scalar_operation operation{};
+});
+
+GBLAS_SHARED_STRUCT(scalars_job, {
+  coefficient_argument numerator{};
+  coefficient_argument denominator{};
+  i64 offsets[5]{};
+  i64 stride = 0;
+});
+
+namespace kernels {
 
 /// The routines on a few scalars. One work-item runs them, so that the scalars stay on the device.
 inline constexpr std::string_view scalars = GBLAS_FRAGMENT("map/scalars.hpp") R"(
-#define DIVIDE 0
-#define GIVENS 1
-#define MODIFIED_GIVENS 2
-
-typedef struct {
-  coefficient numerator;
-  coefficient denominator;
-  long offsets[5];
-  long stride;
-} scalars_job;
-
 #if IS_COMPLEX
 // The power of two that brings a finite magnitude other than 0 near 1.
 INLINE int balancing_power(const real size) { return size == 0 || !isfinite(size) ? 0 : -ilogb(size); }
@@ -158,4 +163,9 @@ KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* se
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto scalars_code =
+    streaming_program(shared<scalar_operation>, shared<scalars_job>, unbounded, division, scalars);
+inline constexpr kernel<scalars_key> scalars_kernel{"scalars", scalars_code, {.rounds_exactly = true}};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,41 +1,46 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
 // Products of a column-major band and a vector. A sum is cut into splits, each of which leaves a partial sum
 // in a slot of its own; matvec_finish adds the slots in order. With no slots a kernel writes y itself.
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+/// What the last kernel adds for a diagonal that the others left out.
+GBLAS_SHARED_ENUM(diagonal_term, no_diagonal, unit_diagonal, stored_diagonal, real_diagonal);
+
+GBLAS_SHARED_ENUM(matvec_constant, columns_per_slice = 4);
+inline constexpr int columns_per_slice = static_cast<int>(matvec_constant::columns_per_slice);
+
+GBLAS_SHARED_STRUCT(matvec_key, { int loads = 0; });
+
+/// conj(A) x is found as conj(A conj(x)), which costs nothing per element.
+GBLAS_SHARED_STRUCT(matvec_job, {
+  band_argument a{};
+  vector_argument x{};
+  vector_argument y{};
+  coefficient_argument alpha{};
+  coefficient_argument beta{};
+  i64 first_item = 0;
+  i64 first_output = 0;
+  i64 outputs = 0;
+  i64 first_term = 0;
+  i64 end_term = 0;
+  i64 span = 0;
+  i32 slots = 0;
+  i32 first_slot = 0;
+  i32 blocks = 1;
+  i32 splits = 1;
+  i32 lane_bits = 0;
+  i32 team_mask = 0;
+  i32 is_conjugated = 0;
+  i32 diagonal = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view matvec_common = GBLAS_FRAGMENT("matvec/matvec.hpp") R"(
-#define NO_DIAGONAL 0
-#define UNIT_DIAGONAL 1
-#define STORED_DIAGONAL 2
-#define REAL_DIAGONAL 3
-
-// The fields mirror drivers/matvec/matvec.hpp. conj(A) x is found as conj(A conj(x)), which costs nothing per element.
-typedef struct {
-  band a;
-  vector_layout x;
-  vector_layout y;
-  coefficient alpha;
-  coefficient beta;
-  long first_item;
-  long first_output;
-  long outputs;
-  long first_term;
-  long end_term;
-  long span;
-  int slots;
-  int first_slot;
-  int blocks;
-  int splits;
-  int lane_bits;
-  int team_mask;
-  int is_conjugated;
-  int diagonal;
-} matvec_job;
-
 #define MATVEC_PARAMETERS                                                                               \
   const matvec_job job, __global const input_element* restrict a, __global const input_element* x,      \
       __global input_element* y, __global const real* alphas, __global const real* betas,               \
@@ -170,16 +175,15 @@ KERNEL(GROUP_SIZE) matvec_across(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-/// y = A^T x. Each slice of a group sums down COLUMNS adjacent columns, which share its loads of x.
+/// y = A^T x. Each slice of a group sums down COLUMNS_PER_SLICE adjacent columns, which share its loads of x.
 inline constexpr std::string_view matvec_down = GBLAS_FRAGMENT("matvec/matvec.hpp") R"(
-#define COLUMNS 4
-#define STEPS MAX(LOADS / COLUMNS, 1)
+#define STEPS MAX(LOADS / COLUMNS_PER_SLICE, 1)
 
 // Rows count from the split's first. Column c stores rows low[c] to high[c].
 typedef struct {
-  __global const input_element* cells[COLUMNS];
-  int low[COLUMNS];
-  int high[COLUMNS];
+  __global const input_element* cells[COLUMNS_PER_SLICE];
+  int low[COLUMNS_PER_SLICE];
+  int high[COLUMNS_PER_SLICE];
 } column_set;
 
 INLINE bool stores(const column_set* set, const int c, const int row, const int rows) {
@@ -194,17 +198,17 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
   const int slices = GROUP_SIZE >> job.lane_bits;
   const int lane = id & (lanes - 1);
   const int slice = id >> job.lane_bits;
-  const long block_start = (long)s.block * slices * COLUMNS;
-  const long column = job.first_output + block_start + slice * COLUMNS;
+  const long block_start = (long)s.block * slices * COLUMNS_PER_SLICE;
+  const long column = job.first_output + block_start + slice * COLUMNS_PER_SLICE;
   const long last_column = job.first_output + job.outputs - 1;
   const long first = max(job.first_term, (column - job.a.upper) & ~(long)job.team_mask) + s.split * job.span;
-  const long end = min(job.end_term, column + COLUMNS + job.a.lower);
+  const long end = min(job.end_term, column + COLUMNS_PER_SLICE + job.a.lower);
   const int count = equals(s.alpha, 0) || column > last_column ? 0 : max(near(min(end - first, job.span)), 0);
   const int whole_count = count & -WIDTH;
 
   column_set set;
-  scalar sums[COLUMNS];
-  EACH(c, COLUMNS) {
+  scalar sums[COLUMNS_PER_SLICE];
+  EACH(c, COLUMNS_PER_SLICE) {
     const long existing = min(column + c, last_column);
     set.cells[c] = s.a + column_start(&job.a, existing) + first;
     set.low[c] = near(existing - job.a.upper - first);
@@ -213,31 +217,31 @@ KERNEL(GROUP_SIZE) matvec_down(MATVEC_PARAMETERS) {
   }
 
   for (int start = lane * WIDTH; start < whole_count; start += lanes * WIDTH * STEPS) {
-    chunk held[STEPS][COLUMNS];
+    chunk held[STEPS][COLUMNS_PER_SLICE];
     scalar factors[STEPS][WIDTH];
     EACH(step, STEPS) {
       const int row = start + step * lanes * WIDTH;
       const bool exists = row < whole_count;
-      EACH(c, COLUMNS) load_chunk(held[step][c], set.cells[c] + row, exists && stores(&set, c, row, WIDTH));
+      EACH(c, COLUMNS_PER_SLICE) load_chunk(held[step][c], set.cells[c] + row, exists && stores(&set, c, row, WIDTH));
       EACH(e, WIDTH) factors[step][e] = exists ? read_x(&job, &s, first + row + e) : ZERO;
     }
-    EACH(step, STEPS) EACH(c, COLUMNS) EACH(e, WIDTH) {
+    EACH(step, STEPS) EACH(c, COLUMNS_PER_SLICE) EACH(e, WIDTH) {
       const scalar sum = multiply_add(input_widen(held[step][c][e]), factors[step][e], sums[c]);
       sums[c] = stores(&set, c, start + step * lanes * WIDTH + e, 1) ? sum : sums[c];
     }
   }
   for (int row = whole_count + lane; WIDTH > 1 && row < count; row += lanes) {
     const scalar factor = read_x(&job, &s, first + row);
-    EACH(c, COLUMNS) {
+    EACH(c, COLUMNS_PER_SLICE) {
       if (stores(&set, c, row, 1)) sums[c] = multiply_add(input_widen(set.cells[c][row]), factor, sums[c]);
     }
   }
 
-  __local scalar shared[COLUMNS * GROUP_SIZE];
-  EACH(c, COLUMNS) shared[c * GROUP_SIZE + lane * slices + slice] = sums[c];
-  fold(shared, COLUMNS, slices);
-  for (uint output = id; output < slices * COLUMNS; output += GROUP_SIZE) {
-    emit(&job, &s, block_start + output, shared[output % COLUMNS * GROUP_SIZE + output / COLUMNS]);
+  __local scalar shared[COLUMNS_PER_SLICE * GROUP_SIZE];
+  EACH(c, COLUMNS_PER_SLICE) shared[c * GROUP_SIZE + lane * slices + slice] = sums[c];
+  fold(shared, COLUMNS_PER_SLICE, slices);
+  for (uint output = id; output < slices * COLUMNS_PER_SLICE; output += GROUP_SIZE) {
+    emit(&job, &s, block_start + output, shared[output % COLUMNS_PER_SLICE * GROUP_SIZE + output / COLUMNS_PER_SLICE]);
   }
 }
 )"sv;
@@ -278,4 +282,18 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+constexpr auto matvec_program(std::string_view own) {
+  return band_program(shared<diagonal_term>, shared<matvec_constant>, shared<matvec_job>, matvec_common, own);
+}
+
+inline constexpr auto matvec_across_code = matvec_program(matvec_across);
+inline constexpr kernel<band_key, matvec_key> matvec_across_kernel{"matvec_across", matvec_across_code};
+
+inline constexpr auto matvec_down_code = matvec_program(matvec_down);
+inline constexpr kernel<band_key, matvec_key> matvec_down_kernel{"matvec_down", matvec_down_code};
+
+inline constexpr auto matvec_finish_code = matvec_program(matvec_finish);
+inline constexpr kernel<band_key> matvec_finish_kernel{"matvec_finish", matvec_finish_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

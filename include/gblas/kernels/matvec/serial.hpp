@@ -1,8 +1,15 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/matvec/matvec.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(matvec_serial_key, {
+  int sums_down = 0;
+  int block = 0;
+});
+
+namespace kernels {
 
 /// Both products for a CPU: one work-item takes BLOCK outputs, in plain loops down the columns that the
 /// compiler vectorises.
@@ -76,4 +83,9 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto matvec_serial_code = matvec_program(matvec_serial);
+inline constexpr kernel<band_key, matvec_serial_key> matvec_serial_kernel{"matvec_serial",
+                                                                          matvec_serial_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

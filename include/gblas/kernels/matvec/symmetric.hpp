@@ -1,8 +1,16 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/matvec/matvec.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(matvec_symmetric_key, {
+  int loads = 0;
+  int side = 0;
+  int lanes = 0;
+});
+
+namespace kernels {
 
 /// Both halves of a symmetric or Hermitian product from one reading of the stored triangle, less its
 /// diagonal. A group takes a square tile, and leaves a partial sum for each of its rows and for each of its
@@ -116,4 +124,9 @@ KERNEL(GROUP_SIZE) matvec_symmetric(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto matvec_symmetric_code = matvec_program(matvec_symmetric);
+inline constexpr kernel<band_key, matvec_symmetric_key> matvec_symmetric_kernel{"matvec_symmetric",
+                                                                                matvec_symmetric_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,20 +1,36 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
+#include "gblas/kernels/reduce/operations.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(reduce_key, {
+  element_format input_format{};
+  reduction operation{};
+  int width = 0;
+  int is_aligned = 0;
+  int group_size = 0;
+  int loads = 0;
+});
+
+/// Chunks start at element `head`. With `partials` the launch joins that many tallies of an earlier one.
+GBLAS_SHARED_STRUCT(reduce_job, {
+  vector_argument x{};
+  vector_argument y{};
+  coefficient_argument addend{};
+  i64 size = 0;
+  i64 head = 0;
+  i64 rounds = 0;
+  i64 result_offset = 0;
+  i32 result_bytes = 0;
+  i32 partials = 0;
+});
+
+namespace kernels {
 
 /// What each reduction keeps of the elements that it has seen, and how two such tallies join.
 inline constexpr std::string_view tallies = GBLAS_FRAGMENT("reduce/reduce.hpp") R"(
-#define DOT 0
-#define WIDE_DOT 1
-#define SUM 2
-#define ABSOLUTE_SUM 3
-#define NORM 4
-#define LARGEST_MAGNITUDE 5
-#define SMALLEST_MAGNITUDE 6
-#define LARGEST 7
-#define SMALLEST 8
 #define IS_SEARCH (OPERATION >= LARGEST_MAGNITUDE)
 
 #if IS_SEARCH
@@ -157,19 +173,6 @@ INLINE void absorb(tally* t, const scalar x, const scalar y, const long index) {
 )"sv;
 
 inline constexpr std::string_view reduce = GBLAS_FRAGMENT("reduce/reduce.hpp") R"(
-// Chunks start at element `head`. With `partials` the launch joins that many tallies of an earlier one.
-typedef struct {
-  vector_layout x;
-  vector_layout y;
-  coefficient addend;
-  long size;
-  long head;
-  long rounds;
-  long result_offset;
-  int result_bytes;
-  int partials;
-} reduce_job;
-
 INLINE void store_result(const reduce_job* job, const tally* t, __global const real* addends, __global void* result) {
   const long place = job->result_offset;
 #if IS_SEARCH
@@ -192,9 +195,9 @@ INLINE void store_result(const reduce_job* job, const tally* t, __global const r
   typedef tally answer;
   const answer value = *t;
 #endif
-#if INPUT_TYPE == F16 || INPUT_TYPE == BF16
-  if (job->result_bytes == 2) {
-    ((__global ushort*)result)[place] = input_narrow(value);
+#if IS_NARROW(INPUT_FORMAT)
+  if (job->result_bytes == sizeof(input_element)) {
+    ((__global input_element*)result)[place] = input_narrow(value);
     return;
   }
 #endif
@@ -322,4 +325,9 @@ KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* re
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto reduce_code =
+    streaming_program(shared<reduction>, shared<reduce_job>, chunks, tallies, reduce);
+inline constexpr kernel<reduce_key> reduce_kernel{"reduce", reduce_code, {.rounds_exactly = true}};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,8 +1,32 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/division.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(solve_key, {
+  int block = 0;
+  int step = 0;
+  int is_chained = 0;
+});
+
+/// Positions from `first` to `end` are solved. What earlier ones contribute is in `slots` partial sums for
+/// each.
+GBLAS_SHARED_STRUCT(solve_job, {
+  band_argument a{};
+  vector_argument x{};
+  i64 size = 0;
+  i64 first = 0;
+  i64 end = 0;
+  i64 reach = 0;
+  i32 slots = 0;
+  i32 is_transposed = 0;
+  i32 is_backward = 0;
+  i32 is_unit = 0;
+});
+
+namespace kernels {
 
 /// Substitution for one right-hand side, BLOCK unknowns at a time. Positions count in the order of solving,
 /// so that every triangle is a lower one. One group walks all the job's blocks, or with IS_CHAINED each block
@@ -10,20 +34,6 @@ namespace gblas::detail::kernels {
 inline constexpr std::string_view solve_vector = GBLAS_FRAGMENT("solve/solve_vector.hpp") R"(
 #define SLICES (GROUP_SIZE / BLOCK)
 #define TERMS (BLOCK / SLICES)
-
-// Positions from `first` to `end` are solved. What earlier ones contribute is in `slots` partial sums for each.
-typedef struct {
-  band a;
-  vector_layout x;
-  long size;
-  long first;
-  long end;
-  long reach;
-  int slots;
-  int is_transposed;
-  int is_backward;
-  int is_unit;
-} solve_job;
 
 INLINE long index_at(const solve_job* job, const long position) {
   return job->is_backward ? job->size - 1 - position : position;
@@ -255,4 +265,9 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto solve_vector_code = band_program(shared<solve_job>, unbounded, division, solve_vector);
+inline constexpr kernel<band_key, solve_key> solve_vector_kernel{
+    "solve_vector", solve_vector_code, {.rounds_exactly = true}};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,8 +1,42 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/division.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(block_key, {
+  element_format input_format{};
+  element_format output_format{};
+  int solves = 0;
+  int rows = 0;
+  int slices = 0;
+  int lanes = 0;
+  int columns = 0;
+});
+
+/// `where.ld` is the distance between columns.
+GBLAS_SHARED_STRUCT(strided_argument, {
+  placement where{};
+  i64 row_step = 0;
+  i64 is_conjugated = 0;
+});
+
+GBLAS_SHARED_STRUCT(block_job, {
+  strided_argument a{};
+  strided_argument b{};
+  strided_argument c{};
+  coefficient_argument alpha{};
+  i64 size = 0;
+  i64 columns = 0;
+  u32 strips = 0;
+  u32 blocks = 0;
+  i32 is_backward = 0;
+  i32 is_unit = 0;
+  i64 applies_alpha = 0;
+});
+
+namespace kernels {
 
 /// C = inverse(A) * B by substitution, or C = A * B, for each diagonal block of a triangle. Rows count in the
 /// order of solving, so that every triangle is a lower one.
@@ -19,27 +53,6 @@ inline constexpr std::string_view triangle_block = GBLAS_FRAGMENT("solve/triangl
 #define PANEL_CELLS (SLICES * SLICE_CELLS)
 #define STRIP_LINE (STRIP + 32 / ROWS)
 
-// `where.ld` is the distance between columns.
-typedef struct {
-  placement where;
-  long row_step;
-  long is_conjugated;
-} strided;
-
-typedef struct {
-  strided a;
-  strided b;
-  strided c;
-  coefficient alpha;
-  long size;
-  long columns;
-  uint strips;
-  uint blocks;
-  int is_backward;
-  int is_unit;
-  long applies_alpha;
-} block_job;
-
 // A work-item's cells of a panel: the first, and the way to the next. Neighbours take neighbouring memory.
 typedef struct {
   int2 first;
@@ -49,7 +62,7 @@ typedef struct {
 } walk;
 
 // `way` is -1 where the rows count backward, and `column_way` where the columns do.
-INLINE void open_walk(walk* w, const strided* x, const long way, const long column_way, const int rows, const int columns) {
+INLINE void open_walk(walk* w, const strided_argument* x, const long way, const long column_way, const int rows, const int columns) {
   const int id = get_local_id(0);
   const bool is_column_major = x->row_step == 1;
   w->first = is_column_major ? (int2)(id % rows, id / rows) : (int2)(id / columns, id % columns);
@@ -217,4 +230,10 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto triangle_block_code = streaming_program(
+    shared<strided_argument>, shared<block_job>, for_output, storage, unbounded, division, triangle_block);
+inline constexpr kernel<block_key> triangle_block_kernel{
+    "triangle_block", triangle_block_code, {.rounds_exactly = true}};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,22 +1,44 @@
 #pragma once
 
-#include <string_view>
+#include "gblas/core/enums.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-#include "gblas/kernels/common/fragment.hpp"
+namespace gblas::detail {
 
-namespace gblas::detail::kernels {
+/// What every sparse kernel is compiled for.
+GBLAS_SHARED_STRUCT(sparse_key, {
+  element_format input_format{};
+  detail::sparse_format sparse_format{};
+  int offset_bytes = 0;
+  int index_bytes = 0;
+  int group_size = 0;
+  int loads = 0;
+});
+
+/// Sizes count blocks.
+GBLAS_SHARED_STRUCT(sparse_argument, {
+  i64 lines = 0;
+  i64 others = 0;
+  i64 entries = 0;
+  i64 base = 0;
+  i64 offsets_at = 0;
+  i64 indices_at = 0;
+  i64 values_at = 0;
+  i32 height = 0;
+  i32 width = 0;
+  i32 row_step = 0;
+  i32 column_step = 0;
+  i32 structure = 0;
+  i32 is_lower = 0;
+  i32 is_transposed = 0;
+  i32 is_conjugated = 0;
+});
+
+namespace kernels {
 
 /// What all sparse kernels share. A line is a row as the matrix is stored.
 inline constexpr std::string_view sparse_basics = GBLAS_FRAGMENT("sparse/basics.hpp") R"(
-#define CSR 0
-#define COO 1
-#define ELL 2
-#define BSR 3
-#define GENERAL 0
-#define SYMMETRIC 1
-#define HERMITIAN 2
-#define TRIANGULAR 3
-#define TILE (GROUP_SIZE * ITEMS)
+#define TILE (GROUP_SIZE * LOADS)
 
 #if OFFSET_BYTES == 4
 typedef int offset_word;
@@ -29,42 +51,23 @@ typedef int index_word;
 typedef long index_word;
 #endif
 
-// The fields mirror drivers/sparse/arguments.hpp. Sizes count blocks.
-typedef struct {
-  long lines;
-  long others;
-  long entries;
-  long base;
-  long offsets_at;
-  long indices_at;
-  long values_at;
-  int height;
-  int width;
-  int row_step;
-  int column_step;
-  int structure;
-  int is_lower;
-  int is_transposed;
-  int is_conjugated;
-} sparse_matrix;
-
 // COO's lines take the place of the offsets.
 #define SPARSE_PARAMETERS                                                                                  \
-  const sparse_matrix a, __global const offset_word *restrict offsets, __global const index_word *restrict indices, \
+  const sparse_argument a, __global const offset_word *restrict offsets, __global const index_word *restrict indices, \
       __global const scalar *restrict values
 #define OPEN_ARRAYS        \
   offsets += a.offsets_at; \
   indices += a.indices_at; \
   values += a.values_at
 
-INLINE int block_size(const sparse_matrix* a) { return FORMAT == BSR ? a->height * a->width : 1; }
+INLINE int block_size(const sparse_argument* a) { return SPARSE_FORMAT == BSR ? a->height * a->width : 1; }
 
 // Unsigned, because an index may be anything.
-INLINE ulong from_base(const sparse_matrix* a, const long word) { return (ulong)word - a->base; }
+INLINE ulong from_base(const sparse_argument* a, const long word) { return (ulong)word - a->base; }
 
 // The first line whose end, plus `slope` times its number, is at least `target`; else the number of lines. It asks
 // eight ways at once, as a load's latency is all that it costs. Whatever the offsets hold, it stays among them.
-INLINE long first_line_reaching(const sparse_matrix* a, __global const offset_word* offsets, const ulong target,
+INLINE long first_line_reaching(const sparse_argument* a, __global const offset_word* offsets, const ulong target,
                                 const int slope) {
   long low = 0;
   long high = a->lines;
@@ -81,9 +84,9 @@ INLINE long first_line_reaching(const sparse_matrix* a, __global const offset_wo
   return low;
 }
 
-INLINE long line_of_entry(const sparse_matrix* a, __global const offset_word* offsets, const long entry) {
-  if (FORMAT == COO) return from_base(a, offsets[entry]);
-  return FORMAT == ELL ? entry % a->lines : first_line_reaching(a, offsets, entry + 1, 0);
+INLINE long line_of_entry(const sparse_argument* a, __global const offset_word* offsets, const long entry) {
+  if (SPARSE_FORMAT == COO) return from_base(a, offsets[entry]);
+  return SPARSE_FORMAT == ELL ? entry % a->lines : first_line_reaching(a, offsets, entry + 1, 0);
 }
 
 // Work is a sequence of each line's entries and then its end, cut into tiles of equal length. So neither long
@@ -95,7 +98,7 @@ typedef struct {
   int entries;
 } tile;
 
-INLINE void find_tile(tile* t, const sparse_matrix* a, __global const long* starts, const long number, const int length) {
+INLINE void find_tile(tile* t, const sparse_argument* a, __global const long* starts, const long number, const int length) {
   t->first_line = starts[number];
   t->first_entry = number * length - t->first_line;
   t->lines = starts[number + 1] - t->first_line;
@@ -103,7 +106,7 @@ INLINE void find_tile(tile* t, const sparse_matrix* a, __global const long* star
 }
 
 // Line l of the tile has its entries from bounds[l] up to bounds[l + 1].
-INLINE void stage_bounds(const sparse_matrix* a, __global const offset_word* offsets, const tile* t,
+INLINE void stage_bounds(const sparse_argument* a, __global const offset_word* offsets, const tile* t,
                          __local ushort* bounds) {
   const int last = min(a->lines - t->first_line, (long)TILE + 1);
   const offset_word first = t->first_entry + a->base;
@@ -125,4 +128,14 @@ KERNEL(GROUP_SIZE) sparse_tiles(SPARSE_PARAMETERS, __global long* scratch, const
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+template <class... Fragments>
+constexpr auto sparse_program(Fragments... own) {
+  return streaming_program(shared<sparse_format>, shared<structure>, shared<sparse_argument>, sparse_basics,
+                           own...);
+}
+
+inline constexpr auto sparse_tiles_code = sparse_program(sparse_tiles);
+inline constexpr kernel<sparse_key> sparse_tiles_kernel{"sparse_tiles", sparse_tiles_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

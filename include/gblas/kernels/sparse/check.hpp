@@ -1,41 +1,35 @@
 #pragma once
 
-#include <string_view>
-
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/core/sparse_report.hpp"
+#include "gblas/kernels/sparse/basics.hpp"
 
 // Each group leaves its first fault in scratch, and raises a flag if it has one. No index from the arrays is
 // used as an address until it has been checked.
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(check_key, {
+  int is_sorted = 0;
+  int has_structure = 0;
+});
+
+/// Places in scratch count longs. The two flags, for offsets and for entries, are the long before the starts.
+GBLAS_SHARED_STRUCT(check_job, {
+  i64 starts_at = 0;
+  i64 faults_at = 0;
+  i64 table_at = 0;
+  i64 tile_length = 0;
+  i64 offset_groups = 0;
+  i64 entry_groups = 0;
+  u64 seed = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view sparse_faults = GBLAS_FRAGMENT("sparse/check.hpp") R"(
-#define WRONG_FIRST_OFFSET 1
-#define DECREASING_OFFSET 2
-#define WRONG_LAST_OFFSET 3
-#define OUT_OF_RANGE 4
-#define AFTER_PADDING 5
-#define DUPLICATE 6
-#define WRONG_ORDER 7
-#define WRONG_TRIANGLE 8
-#define NOT_A_NUMBER 9
-#define IS_INFINITE 10
-#define DIAGONAL_NOT_REAL 11
-
 // The place in the offsets or the values, and then the kind. The least fault is the first.
 typedef ulong fault;
 #define NO_FAULT ULONG_MAX
 INLINE fault fault_at(const long place, const int kind) { return kind == 0 ? NO_FAULT : (ulong)place * 16 + kind; }
-
-// Places in scratch count longs. The two flags, for offsets and for entries, are the long before the starts.
-typedef struct {
-  long starts_at;
-  long faults_at;
-  long table_at;
-  long tile_length;
-  long offset_groups;
-  long entry_groups;
-  ulong seed;
-} check_job;
 
 #define CHECK_PARAMETERS SPARSE_PARAMETERS, const check_job job, __global long* scratch
 
@@ -89,20 +83,20 @@ INLINE bool is_finite(const scalar value) {
 }
 
 INLINE int kind_of_value(const scalar value) {
-  if (isnan(real_part(value)) || isnan(imaginary_part(value))) return NOT_A_NUMBER;
-  return is_finite(value) ? 0 : IS_INFINITE;
+  if (isnan(real_part(value)) || isnan(imaginary_part(value))) return STATUS_NOT_A_NUMBER;
+  return is_finite(value) ? 0 : STATUS_INFINITY;
 }
 
 INLINE fault fault_in_values(__global const scalar* values, const long first, const long count) {
   fault found = NO_FAULT;
   for (long done = get_local_id(0); done < count && found == NO_FAULT; done += TILE) {
     const int left = near(count - done);
-    scalar held[ITEMS];
-    EACH(i, ITEMS) held[i] = i * GROUP_SIZE < left ? values[first + done + i * GROUP_SIZE] : ZERO;
+    scalar held[LOADS];
+    EACH(i, LOADS) held[i] = i * GROUP_SIZE < left ? values[first + done + i * GROUP_SIZE] : ZERO;
     // One test for all. A sum that merely overflows costs only the closer look.
     scalar probe = ZERO;
-    EACH(i, ITEMS) probe += held[i];
-    if (!is_finite(probe)) EACH(i, ITEMS) {
+    EACH(i, LOADS) probe += held[i];
+    if (!is_finite(probe)) EACH(i, LOADS) {
       found = min(found, fault_at(first + done + i * GROUP_SIZE, kind_of_value(held[i])));
     }
   }
@@ -110,21 +104,21 @@ INLINE fault fault_in_values(__global const scalar* values, const long first, co
 }
 
 INLINE int kind_of_step(const index_word before, const index_word word) {
-  return word > before ? 0 : word == before ? DUPLICATE : WRONG_ORDER;
+  return word > before ? 0 : word == before ? STATUS_DUPLICATE : STATUS_WRONG_ORDER;
 }
 
 // For an entry inside the matrix. A block is in the wrong triangle only if all of it is.
-INLINE fault fault_in_structure(const sparse_matrix* a, __global const scalar* values, const long entry, const long line,
+INLINE fault fault_in_structure(const sparse_argument* a, __global const scalar* values, const long entry, const long line,
                                 const long other) {
-  const int height = FORMAT == BSR ? a->height : 1;
-  const int width = FORMAT == BSR ? a->width : 1;
+  const int height = SPARSE_FORMAT == BSR ? a->height : 1;
+  const int width = SPARSE_FORMAT == BSR ? a->width : 1;
   const long top = line * height;
   const long left = other * width;
-  if (a->is_lower ? left >= top + height : top >= left + width) return fault_at(entry * block_size(a), WRONG_TRIANGLE);
+  if (a->is_lower ? left >= top + height : top >= left + width) return fault_at(entry * block_size(a), STATUS_WRONG_TRIANGLE);
   if (!IS_COMPLEX || a->structure != HERMITIAN) return NO_FAULT;
   for (long i = max(top, left); i < min(top + height, left + width); ++i) {
     const long place = entry * block_size(a) + (i - top) * a->row_step + (i - left) * a->column_step;
-    if (imaginary_part(values[place]) != 0) return fault_at(place, DIAGONAL_NOT_REAL);
+    if (imaginary_part(values[place]) != 0) return fault_at(place, STATUS_DIAGONAL_NOT_REAL);
   }
   return NO_FAULT;
 }
@@ -138,15 +132,15 @@ INLINE ulong mixed(ulong bits) {
   return (bits ^ bits >> 29) * 0xD1B54A32D192ED03UL;
 }
 
-INLINE fault twin_in_table(const sparse_matrix* a, __global const offset_word* offsets,
+INLINE fault twin_in_table(const sparse_argument* a, __global const offset_word* offsets,
                            __global const index_word* indices, __global uint* slots, const ulong size, const ulong salt,
                            const uint entry, const index_word word) {
   for (ulong slot = mul_hi(mixed(salt + word), size);; slot = slot + 1 == size ? 0 : slot + 1) {
     const uint held = atomic_cmpxchg(slots + slot, EMPTY, entry);
     if (held == EMPTY) return NO_FAULT;
     if (indices[held] != word) continue;
-    if (FORMAT == CSR || FORMAT == BSR || line_of_entry(a, offsets, held) == line_of_entry(a, offsets, entry)) {
-      return fault_at((long)max(atomic_min(slots + slot, entry), entry) * block_size(a), DUPLICATE);
+    if (SPARSE_FORMAT == CSR || SPARSE_FORMAT == BSR || line_of_entry(a, offsets, held) == line_of_entry(a, offsets, entry)) {
+      return fault_at((long)max(atomic_min(slots + slot, entry), entry) * block_size(a), STATUS_DUPLICATE);
     }
   }
 }
@@ -158,24 +152,24 @@ KERNEL(GROUP_SIZE) check_offsets(CHECK_PARAMETERS) {
   open_faults(&group);
   OPEN_ARRAYS;
   const long first = (long)get_group_id(0) * TILE + get_local_id(0);
-  offset_word held[ITEMS], before[ITEMS];
-  EACH(i, ITEMS) {
+  offset_word held[LOADS], before[LOADS];
+  EACH(i, LOADS) {
     const long line = min(first + i * GROUP_SIZE, a.lines);
     held[i] = offsets[line];
     before[i] = offsets[max(line - 1, 0L)];
   }
-  fault found = first == 0 && held[0] != a.base ? fault_at(0, WRONG_FIRST_OFFSET) : NO_FAULT;
-  EACH(i, ITEMS) {
+  fault found = first == 0 && held[0] != a.base ? fault_at(0, STATUS_WRONG_FIRST_OFFSET) : NO_FAULT;
+  EACH(i, LOADS) {
     const long line = first + i * GROUP_SIZE;
-    if (line <= a.lines && held[i] < before[i]) found = min(found, fault_at(line, DECREASING_OFFSET));
-    if (line == a.lines && held[i] != a.entries + a.base) found = min(found, fault_at(line, WRONG_LAST_OFFSET));
+    if (line <= a.lines && held[i] < before[i]) found = min(found, fault_at(line, STATUS_DECREASING_OFFSET));
+    if (line == a.lines && held[i] != a.entries + a.base) found = min(found, fault_at(line, STATUS_WRONG_LAST_OFFSET));
   }
   publish(&job, scratch, 0, &group, found);
 }
 )"sv;
 
 inline constexpr std::string_view check_entries = GBLAS_FRAGMENT("sparse/check.hpp") R"(
-#if FORMAT == CSR || FORMAT == BSR
+#if SPARSE_FORMAT == CSR || SPARSE_FORMAT == BSR
 
 INLINE int line_in_tile(__local const ushort* bounds, const int lines, const int entry) {
   int line = 0;
@@ -187,7 +181,7 @@ INLINE int line_in_tile(__local const ushort* bounds, const int lines, const int
 
 // In a short line it is quicker to look at all the entries before.
 #define SHORT_LINE 64
-INLINE fault twin_in_line(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+INLINE fault twin_in_line(const sparse_argument* a, __global const offset_word* offsets, __global const index_word* indices,
                           const check_job* job, __global long* scratch, const long entry, const long line,
                           const index_word word) {
   const long start = from_base(a, offsets[line]);
@@ -200,7 +194,7 @@ INLINE fault twin_in_line(const sparse_matrix* a, __global const offset_word* of
   for (int first = 0; first < place; first += 8) {
     EACH(i, 8) has_twin |= (first + i < place ? indices[start + first + i] : -1) == word;
   }
-  return has_twin ? fault_at(entry * block_size(a), DUPLICATE) : NO_FAULT;
+  return has_twin ? fault_at(entry * block_size(a), STATUS_DUPLICATE) : NO_FAULT;
 }
 
 // A group takes a tile. If the offsets are wrong, every tile is empty.
@@ -216,8 +210,8 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
   if (id == 0) group.has_any = 0;
 
   __global const index_word* const mine = indices + t.first_entry + id;
-  index_word held[ITEMS], before[ITEMS];
-  EACH(i, ITEMS) {
+  index_word held[LOADS], before[LOADS];
+  EACH(i, LOADS) {
     const int entry = i * GROUP_SIZE + id;
     held[i] = entry < t.entries ? mine[i * GROUP_SIZE] : 0;
     before[i] = IS_SORTED && entry < t.entries && (entry > 0 || t.first_entry > 0) ? mine[i * GROUP_SIZE - 1] : 0;
@@ -234,13 +228,13 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 
-  EACH(i, ITEMS) {
+  EACH(i, LOADS) {
     const int in_tile = i * GROUP_SIZE + id;
     if (in_tile >= t.entries) break;
     const long entry = t.first_entry + in_tile;
     const ulong other = from_base(&a, held[i]);
     const int kind =
-        other >= a.others ? OUT_OF_RANGE : IS_SORTED && !opens_line[in_tile] ? kind_of_step(before[i], held[i]) : 0;
+        other >= a.others ? STATUS_INDEX_OUT_OF_RANGE : IS_SORTED && !opens_line[in_tile] ? kind_of_step(before[i], held[i]) : 0;
     if (kind != 0) found = min(found, fault_at(entry * block_size(&a), kind));
   }
 #if HAS_STRUCTURE || !IS_SORTED
@@ -259,7 +253,7 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
 #else
 
 // For an entry inside the matrix, and in order.
-INLINE fault other_fault(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+INLINE fault other_fault(const sparse_argument* a, __global const offset_word* offsets, __global const index_word* indices,
                          __global const scalar* values, const check_job* job, __global long* scratch, const long entry,
                          const long line, const index_word word) {
   const fault found = HAS_STRUCTURE ? fault_in_structure(a, values, entry, line, from_base(a, word)) : NO_FAULT;
@@ -272,52 +266,52 @@ KERNEL(GROUP_SIZE) check_entries(CHECK_PARAMETERS) {
   __local group_faults group;
   open_faults(&group);
   OPEN_ARRAYS;
-#if FORMAT == COO
+#if SPARSE_FORMAT == COO
   const long start = (long)get_group_id(0) * TILE;
   const long first = start + get_local_id(0);
   const int left = near(a.entries - first);
-  index_word lines[ITEMS], held[ITEMS];
-  EACH(i, ITEMS) {
+  index_word lines[LOADS], held[LOADS];
+  EACH(i, LOADS) {
     lines[i] = i * GROUP_SIZE < left ? offsets[first + i * GROUP_SIZE] : 0;
     held[i] = i * GROUP_SIZE < left ? indices[first + i * GROUP_SIZE] : 0;
   }
   fault found = fault_in_values(values, start, min(a.entries - start, (long)TILE));
-  int steps[ITEMS];
-  EACH(i, ITEMS) {
+  int steps[LOADS];
+  EACH(i, LOADS) {
     const bool follows = IS_SORTED && i * GROUP_SIZE < left && (i > 0 || first > 0);
     const index_word line_before = follows ? offsets[first + i * GROUP_SIZE - 1] : -1;
     const index_word before = follows ? indices[first + i * GROUP_SIZE - 1] : -1;
     steps[i] = lines[i] == line_before ? kind_of_step(before, held[i]) : kind_of_step(line_before, lines[i]);
   }
-  EACH(i, ITEMS) {
+  EACH(i, LOADS) {
     if (i * GROUP_SIZE >= left) break;
     const long entry = first + i * GROUP_SIZE;
     const ulong line = from_base(&a, lines[i]);
-    const int kind = line >= a.lines || from_base(&a, held[i]) >= a.others ? OUT_OF_RANGE : steps[i];
+    const int kind = line >= a.lines || from_base(&a, held[i]) >= a.others ? STATUS_INDEX_OUT_OF_RANGE : steps[i];
     found = min(found, kind != 0 ? fault_at(entry, kind)
                                  : other_fault(&a, offsets, indices, values, &job, scratch, entry, line, held[i]));
   }
 #else
-  // A work-item walks ITEMS slots of a line, so that it has the index before each at hand.
-  const long item = get_global_id(0);
-  const long stretch = item / a.lines;
-  const long line = item - stretch * a.lines;
-  const long first = stretch * ITEMS * a.lines + line;
-  index_word held[ITEMS];
-  scalar numbers[ITEMS];
-  EACH(i, ITEMS) {
+  // A work-item walks LOADS slots of a line, so that it has the index before each at hand.
+  const long id = get_global_id(0);
+  const long stretch = id / a.lines;
+  const long line = id - stretch * a.lines;
+  const long first = stretch * LOADS * a.lines + line;
+  index_word held[LOADS];
+  scalar numbers[LOADS];
+  EACH(i, LOADS) {
     const long entry = first + i * a.lines;
     held[i] = entry < a.entries ? indices[entry] : -1;
     numbers[i] = entry < a.entries ? values[entry] : ZERO;
   }
   const index_word first_before = stretch > 0 && first < a.entries ? indices[first - a.lines] : -2;
   fault found = NO_FAULT;
-  EACH(i, ITEMS) {
+  EACH(i, LOADS) {
     if (held[i] == -1) continue;
     const long entry = first + i * a.lines;
     const index_word before = i == 0 ? first_before : held[MAX(i - 1, 0)];
-    const int kind = from_base(&a, held[i]) >= a.others ? OUT_OF_RANGE
-                     : before == -1                    ? AFTER_PADDING
+    const int kind = from_base(&a, held[i]) >= a.others ? STATUS_INDEX_OUT_OF_RANGE
+                     : before == -1                    ? STATUS_ENTRY_AFTER_PADDING
                      : IS_SORTED                       ? kind_of_step(before, held[i])
                                                        : 0;
     found = min(found, kind != 0 ? fault_at(entry, kind)
@@ -364,4 +358,22 @@ KERNEL(GROUP_SIZE) check_report(CHECK_PARAMETERS, __global long* report, const l
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+/// One of the names is INFINITY, which is taken.
+inline std::string as_statuses(std::string_view declaration) { return as_macros(declaration, "STATUS_"); }
+
+constexpr auto check_program(std::string_view own) {
+  return sparse_program(fragment{declaration_of<sparse::status>, as_statuses}, shared<check_job>,
+                        sparse_faults, own);
+}
+
+inline constexpr auto check_offsets_code = check_program(check_offsets);
+inline constexpr kernel<sparse_key> check_offsets_kernel{"check_offsets", check_offsets_code};
+
+inline constexpr auto check_entries_code = check_program(check_entries);
+inline constexpr kernel<sparse_key, check_key> check_entries_kernel{"check_entries", check_entries_code};
+
+inline constexpr auto check_report_code = check_program(check_report);
+inline constexpr kernel<sparse_key> check_report_kernel{"check_report", check_report_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

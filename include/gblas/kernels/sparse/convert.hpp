@@ -1,19 +1,38 @@
 #pragma once
 
-#include <string_view>
+#include "gblas/kernels/sparse/basics.hpp"
 
-#include "gblas/kernels/common/fragment.hpp"
+namespace gblas::detail {
 
-namespace gblas::detail::kernels {
+GBLAS_SHARED_ENUM(convert_stage, make_keys, make_entries, make_offsets, offsets_of_coo);
+
+GBLAS_SHARED_STRUCT(convert_key, {
+  convert_stage stage{};
+  int new_offset_bytes = 0;
+  int new_index_bytes = 0;
+});
+
+/// Values that do not count get the row `rows`.
+GBLAS_SHARED_STRUCT(convert_job, {
+  i64 rows = 0;
+  i64 column_bits = 0;
+  i64 size = 0;
+  i64 keys_at = 0;
+  i64 labels_at = 0;
+  /// Unless this is -1, equal keys are one entry, and here is the place of each entry's first.
+  i64 firsts_at = -1;
+  i64 entries = 0;
+  i64 entry_keys_at = 0;
+  i64 offsets_at = 0;
+  i64 indices_at = 0;
+  i64 values_at = 0;
+});
+
+namespace kernels {
 
 /// From any sparse matrix to general CSR, around a sort. Each value gets a key, which is its row above its
 /// column, and a label, which is its place. A mirrored matrix has each value twice.
 inline constexpr std::string_view sparse_convert = GBLAS_FRAGMENT("sparse/convert.hpp") R"(
-#define MAKE_KEYS 0
-#define MAKE_ENTRIES 1
-#define MAKE_OFFSETS 2
-#define OFFSETS_OF_COO 3
-
 #if NEW_OFFSET_BYTES == 4
 typedef int new_offset;
 #else
@@ -25,23 +44,7 @@ typedef int new_index;
 typedef long new_index;
 #endif
 
-// The fields mirror drivers/sparse/convert.hpp. Values that do not count get the row `rows`.
-typedef struct {
-  long rows;
-  long column_bits;
-  long size;
-  long keys_at;
-  long labels_at;
-  // Unless this is -1, equal keys are one entry, and here is the place of each entry's first.
-  long firsts_at;
-  long entries;
-  long entry_keys_at;
-  long offsets_at;
-  long indices_at;
-  long values_at;
-} convert_job;
-
-INLINE ulong key_of(const sparse_matrix* a, __global const offset_word* offsets, __global const index_word* indices,
+INLINE ulong key_of(const sparse_argument* a, __global const offset_word* offsets, __global const index_word* indices,
                     const convert_job* job, const long place, const bool is_mirror) {
   const long entry = place / block_size(a);
   const int cell = place % block_size(a);
@@ -59,15 +62,15 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   __global ulong* const keys = scratch + job.keys_at;
   __global uint* const labels = (__global uint*)scratch + job.labels_at;
   const long stored = a.entries * block_size(&a);
-  const long item = get_global_id(0);
+  const long id = get_global_id(0);
 
 #if STAGE == MAKE_KEYS
-  if (item >= job.size) return;
-  keys[item] = key_of(&a, offsets, indices, &job, item < stored ? item : item - stored, item >= stored);
-  labels[item] = item;
+  if (id >= job.size) return;
+  keys[id] = key_of(&a, offsets, indices, &job, id < stored ? id : id - stored, id >= stored);
+  labels[id] = id;
 #elif STAGE == MAKE_ENTRIES
-  if (item >= job.entries) return;
-  long place = job.firsts_at < 0 ? item : ((__global uint*)scratch)[job.firsts_at + item];
+  if (id >= job.entries) return;
+  long place = job.firsts_at < 0 ? id : ((__global uint*)scratch)[job.firsts_at + id];
   const ulong key = keys[place];
   const long col = key & ((1UL << job.column_bits) - 1);
   const bool is_hermitian = a.structure == HERMITIAN;
@@ -79,21 +82,26 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
                                   values[labels[place] - (is_mirror ? stored : 0)]));
   } while (job.firsts_at >= 0 && ++place < job.size && keys[place] == key);
   const scalar sum = total_of(&twins);
-  new_indices[job.indices_at + item] = col;
-  new_values[job.values_at + item] = is_hermitian && key >> job.column_bits == col ? make_scalar(real_part(sum), 0) : sum;
+  new_indices[job.indices_at + id] = col;
+  new_values[job.values_at + id] = is_hermitian && key >> job.column_bits == col ? make_scalar(real_part(sum), 0) : sum;
 #else
-  if (item > job.rows) return;
+  if (id > job.rows) return;
   long low = 0;
   for (long high = job.entries; low < high;) {
     const long middle = low + (high - low) / 2;
     const long row =
         STAGE == OFFSETS_OF_COO ? from_base(&a, offsets[middle]) : scratch[job.entry_keys_at + middle] >> job.column_bits;
-    low = row < item ? middle + 1 : low;
-    high = row < item ? high : middle;
+    low = row < id ? middle + 1 : low;
+    high = row < id ? high : middle;
   }
-  new_offsets[job.offsets_at + item] = low + (STAGE == OFFSETS_OF_COO ? a.base : 0);
+  new_offsets[job.offsets_at + id] = low + (STAGE == OFFSETS_OF_COO ? a.base : 0);
 #endif
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto sparse_convert_code =
+    sparse_program(shared<convert_stage>, shared<convert_job>, sparse_convert);
+inline constexpr kernel<sparse_key, convert_key> sparse_convert_kernel{"sparse_convert", sparse_convert_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,33 +1,47 @@
 #pragma once
 
-#include <string_view>
-
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/sparse/basics.hpp"
 
 // A tile writes the lines that lie wholly in it. Of its first line, and of the line that it does not end, it
 // leaves partial sums, which sparse_seams adds in a fixed order. A line has several parts: a block's rows, or
 // Y's columns.
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(sparse_matvec_key, {
+  int is_contiguous = 0;
+  int marks_streams = 0;
+});
+
+GBLAS_SHARED_STRUCT(sparse_matmat_key, {
+  int lanes = 0;
+  int stores_runs = 0;
+});
+
+GBLAS_SHARED_STRUCT(sparse_ell_key, {
+  int lanes = 0;
+  int is_wide = 0;
+});
+
+GBLAS_SHARED_STRUCT(product_job, {
+  coefficient_argument alpha{};
+  coefficient_argument beta{};
+  i64 x_at = 0;
+  i64 x_step = 0;
+  i64 y_at = 0;
+  i64 y_step = 0;
+  i64 part_step = 0;
+  i64 parts = 1;
+  i64 tiles = 0;
+  i64 tile_length = 0;
+  i64 starts_at = 0;
+  i64 partials_at = 0;
+  i32 conjugates_x = 0;
+  i32 conjugates_y = 0;
+});
+
+namespace kernels {
 
 inline constexpr std::string_view sparse_results = GBLAS_FRAGMENT("sparse/product.hpp") R"(
-// The fields mirror drivers/sparse/product.hpp.
-typedef struct {
-  coefficient alpha;
-  coefficient beta;
-  long x_at;
-  long x_step;
-  long y_at;
-  long y_step;
-  long part_step;
-  long parts;
-  long tiles;
-  long tile_length;
-  long starts_at;
-  long partials_at;
-  int conjugates_x;
-  int conjugates_y;
-} product_job;
-
 #define PRODUCT_PARAMETERS                                                                                        \
   SPARSE_PARAMETERS, const product_job job, __global const scalar *restrict x, __global scalar *y, \
       __global const real *alphas, __global const real *betas, __global long* scratch
@@ -42,11 +56,11 @@ typedef struct {
 #define TAILS(part) (HEADS(part) + job.tiles)
 
 // conj(A) x is found as conj(A conj(x)).
-INLINE scalar factor_of(const sparse_matrix* a, const product_job* job, const scalar cell) {
+INLINE scalar factor_of(const sparse_argument* a, const product_job* job, const scalar cell) {
   return conjugate_if(job->conjugates_x != a->is_conjugated, cell);
 }
 
-INLINE scalar blended(const sparse_matrix* a, const product_job* job, const scalar alpha, const scalar beta,
+INLINE scalar blended(const sparse_argument* a, const product_job* job, const scalar alpha, const scalar beta,
                       const scalar sum, __global const scalar* old) {
   scalar result = equals(alpha, 0) ? ZERO : scaled(alpha, conjugate_if(a->is_conjugated, sum));
   if (!equals(beta, 0)) result += scaled(beta, conjugate_if(job->conjugates_y, *old));
@@ -71,9 +85,9 @@ INLINE scalar blended(const sparse_matrix* a, const product_job* job, const scal
 /// CSR or BSR times a vector. All work-items multiply, reading the arrays side by side; then each adds up a
 /// line.
 inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product.hpp") R"(
-// Long lines take their middle from sums of whole chunks. The padding spreads lines of even length over the banks.
-#define CHUNK 32
-INLINE uint padded(const uint entry) { return entry + entry / CHUNK; }
+// Long lines take their middle from sums of whole bunches. The padding spreads lines of even length over the banks.
+#define BUNCH 32
+INLINE uint padded(const uint entry) { return entry + entry / BUNCH; }
 
 INLINE scalar sum_products(__local const scalar* products, const uint first, const uint end) {
   scalar sum = ZERO;
@@ -81,13 +95,13 @@ INLINE scalar sum_products(__local const scalar* products, const uint first, con
   return sum;
 }
 
-INLINE scalar sum_line(__local const scalar* products, __local const scalar* chunks, const uint first, const uint end) {
-  const bool is_long = end - first >= 2 * CHUNK;
-  const uint first_chunk = (first + CHUNK - 1) / CHUNK;
-  scalar sum = sum_products(products, first, is_long ? first_chunk * CHUNK : end);
+INLINE scalar sum_line(__local const scalar* products, __local const scalar* bunches, const uint first, const uint end) {
+  const bool is_long = end - first >= 2 * BUNCH;
+  const uint first_bunch = (first + BUNCH - 1) / BUNCH;
+  scalar sum = sum_products(products, first, is_long ? first_bunch * BUNCH : end);
   if (!is_long) return sum;
-  _Pragma("unroll 4") for (uint chunk = first_chunk; chunk < end / CHUNK; ++chunk) sum += chunks[chunk];
-  return sum + sum_products(products, end / CHUNK * CHUNK, end);
+  _Pragma("unroll 4") for (uint bunch = first_bunch; bunch < end / BUNCH; ++bunch) sum += bunches[bunch];
+  return sum + sum_products(products, end / BUNCH * BUNCH, end);
 }
 
 // The matrix passes once, and should not push x out of the caches.
@@ -106,11 +120,11 @@ DEFINE_PASSING(passing_index, index_word)
 DEFINE_PASSING(passing_value, scalar)
 
 KERNEL(GROUP_SIZE) sparse_matvec(PRODUCT_PARAMETERS) {
-  __local scalar products[TILE + TILE / CHUNK + 1];
-  __local scalar chunks[TILE / CHUNK + 1];
+  __local scalar products[TILE + TILE / BUNCH + 1];
+  __local scalar bunches[TILE / BUNCH + 1];
   __local ushort bounds[TILE + 2];
-  const int part = FORMAT == BSR ? get_group_id(0) % job.parts : 0;
-  const long number = FORMAT == BSR ? get_group_id(0) / job.parts : get_group_id(0);
+  const int part = SPARSE_FORMAT == BSR ? get_group_id(0) % job.parts : 0;
+  const long number = SPARSE_FORMAT == BSR ? get_group_id(0) / job.parts : get_group_id(0);
   tile t;
   find_tile(&t, &a, scratch + job.starts_at, number, TILE);
   OPEN_PRODUCT;
@@ -119,36 +133,36 @@ KERNEL(GROUP_SIZE) sparse_matvec(PRODUCT_PARAMETERS) {
   values += (t.first_entry + id) * block_size(&a) + part * a.row_step;
   x -= a.base * a.width * job.x_step;
 
-  index_word held[ITEMS];
-  scalar terms[ITEMS];
-  EACH(i, ITEMS) held[i] = i * GROUP_SIZE < left ? passing_index(indices + i * GROUP_SIZE) : 0;
-#if FORMAT == BSR
+  index_word held[LOADS];
+  scalar terms[LOADS];
+  EACH(i, LOADS) held[i] = i * GROUP_SIZE < left ? passing_index(indices + i * GROUP_SIZE) : 0;
+#if SPARSE_FORMAT == BSR
   stage_bounds(&a, offsets, &t, bounds);
-  EACH(i, ITEMS) terms[i] = ZERO;
-  for (int j = 0; j < a.width; ++j) EACH(i, ITEMS) {
+  EACH(i, LOADS) terms[i] = ZERO;
+  for (int j = 0; j < a.width; ++j) EACH(i, LOADS) {
     if (i * GROUP_SIZE >= left) continue;
     const scalar factor = factor_of(&a, &job, x[((long)held[i] * a.width + j) * job.x_step]);
     terms[i] = multiply_add(values[(long)i * GROUP_SIZE * block_size(&a) + j * a.column_step], factor, terms[i]);
   }
 #else
-  EACH(i, ITEMS) terms[i] = i * GROUP_SIZE < left ? passing_value(values + i * GROUP_SIZE) : ZERO;
+  EACH(i, LOADS) terms[i] = i * GROUP_SIZE < left ? passing_value(values + i * GROUP_SIZE) : ZERO;
   stage_bounds(&a, offsets, &t, bounds);
-  scalar factors[ITEMS];
-  EACH(i, ITEMS) factors[i] = i * GROUP_SIZE < left ? x[IS_CONTIGUOUS ? held[i] : held[i] * job.x_step] : ZERO;
-  EACH(i, ITEMS) terms[i] = multiply(terms[i], factor_of(&a, &job, factors[i]));
+  scalar factors[LOADS];
+  EACH(i, LOADS) factors[i] = i * GROUP_SIZE < left ? x[IS_CONTIGUOUS ? held[i] : held[i] * job.x_step] : ZERO;
+  EACH(i, LOADS) terms[i] = multiply(terms[i], factor_of(&a, &job, factors[i]));
 #endif
-  EACH(i, ITEMS) products[padded(i * GROUP_SIZE + id)] = terms[i];
+  EACH(i, LOADS) products[padded(i * GROUP_SIZE + id)] = terms[i];
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int chunk = id; chunk < TILE / CHUNK; chunk += GROUP_SIZE) {
+  for (int bunch = id; bunch < TILE / BUNCH; bunch += GROUP_SIZE) {
     scalar sums[4] = {ZERO, ZERO, ZERO, ZERO};
-    EACH(e, CHUNK) sums[e % 4] += products[chunk * (CHUNK + 1) + e];
-    chunks[chunk] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    EACH(e, BUNCH) sums[e % 4] += products[bunch * (BUNCH + 1) + e];
+    bunches[bunch] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int line = id; line <= t.lines; line += GROUP_SIZE) {
-    const scalar sum = sum_line(products, chunks, bounds[line], bounds[line + 1]);
+    const scalar sum = sum_line(products, bunches, bounds[line], bounds[line + 1]);
     EMIT(t, number, line, part, sum)
   }
 }
@@ -161,7 +175,7 @@ inline constexpr std::string_view sparse_matmat = GBLAS_FRAGMENT("sparse/product
 #define LONG_LINE 96
 #define AT_ONCE 4
 
-INLINE void sum_rows(const sparse_matrix* a, const product_job* job, __global const scalar* x,
+INLINE void sum_rows(const sparse_argument* a, const product_job* job, __global const scalar* x,
                      __local const index_word* columns, __local const scalar* entries, const int first, const int end,
                      const int step, scalar* sums) {
   EACH(e, RUN) sums[e] = ZERO;
@@ -191,7 +205,7 @@ KERNEL(GROUP_SIZE) sparse_matmat(PRODUCT_PARAMETERS) {
   find_tile(&t, &a, scratch + job.starts_at, number, TILE);
   OPEN_PRODUCT;
   if (id == 0) long_count = 0;
-  EACH(i, ITEMS) {
+  EACH(i, LOADS) {
     const int entry = i * GROUP_SIZE + id;
     const bool exists = entry < t.entries && !equals(alpha, 0);
     columns[entry] = exists ? indices[t.first_entry + entry] - a.base : 0;
@@ -282,15 +296,15 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
   const long step = SLICES * a.lines;
   long_sum stretches;
   start_sum(&stretches, ZERO);
-  for (long first = id / LANES * a.lines + line; first < end; first += ITEMS * step) {
-    index_word held[ITEMS];
-    scalar terms[ITEMS];
-    EACH(i, ITEMS) {
+  for (long first = id / LANES * a.lines + line; first < end; first += LOADS * step) {
+    index_word held[LOADS];
+    scalar terms[LOADS];
+    EACH(i, LOADS) {
       held[i] = first + i * step < end ? indices[first + i * step] : -1;
       terms[i] = first + i * step < end ? values[first + i * step] : ZERO;
     }
     scalar stretch = ZERO;
-    EACH(i, ITEMS) {
+    EACH(i, LOADS) {
       const scalar factor = held[i] >= 0 ? factor_of(&a, &job, x[(held[i] - a.base) * job.x_step]) : ZERO;
       stretch = multiply_add(held[i] >= 0 ? terms[i] : ZERO, factor, stretch);
     }
@@ -310,4 +324,23 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+constexpr auto product_program(std::string_view own) {
+  return sparse_program(shared<product_job>, sparse_results, own);
+}
+
+inline constexpr auto sparse_matvec_code = product_program(sparse_matvec);
+inline constexpr kernel<sparse_key, sparse_matvec_key> sparse_matvec_kernel{"sparse_matvec",
+                                                                            sparse_matvec_code};
+
+inline constexpr auto sparse_matmat_code = product_program(sparse_matmat);
+inline constexpr kernel<sparse_key, sparse_matmat_key> sparse_matmat_kernel{"sparse_matmat",
+                                                                            sparse_matmat_code};
+
+inline constexpr auto sparse_seams_code = product_program(sparse_seams);
+inline constexpr kernel<sparse_key> sparse_seams_kernel{"sparse_seams", sparse_seams_code};
+
+inline constexpr auto sparse_ell_code = product_program(sparse_ell);
+inline constexpr kernel<sparse_key, sparse_ell_key> sparse_ell_kernel{"sparse_ell", sparse_ell_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,25 +1,33 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(update_key, {
+  int loads = 0;
+  int rounds = 0;
+  int rank = 0;
+});
+
+GBLAS_SHARED_STRUCT(update_job, {
+  band_argument a{};
+  vector_argument x{};
+  vector_argument y{};
+  coefficient_argument alpha{};
+  i64 rows = 0;
+  i64 columns = 0;
+  i32 blocks = 0;
+  i32 lane_bits = 0;
+  i32 is_hermitian = 0;
+  i32 conjugates_alpha = 0;
+});
+
+namespace kernels {
 
 /// A += alpha x y^T, and with RANK 2 its mirror image too. Lanes lie side by side down a column with a chunk
 /// each, and a work-item updates LOADS columns in each of ROUNDS rounds. Groups off the triangle end at once.
 inline constexpr std::string_view update = GBLAS_FRAGMENT("update/update.hpp") R"(
-typedef struct {
-  band a;
-  vector_layout x;
-  vector_layout y;
-  coefficient alpha;
-  long rows;
-  long columns;
-  int blocks;
-  int lane_bits;
-  int is_hermitian;
-  int conjugates_alpha;
-} update_job;
-
 KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict a, __global const input_element* restrict x,
                           __global const input_element* restrict y, __global const real* alphas) {
   const uint group = get_group_id(0);
@@ -87,4 +95,8 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto update_code = band_program(shared<update_job>, update);
+inline constexpr kernel<band_key, update_key> update_kernel{"update", update_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

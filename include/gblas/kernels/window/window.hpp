@@ -1,42 +1,49 @@
 #pragma once
 
-#include "gblas/kernels/common/fragment.hpp"
+#include "gblas/kernels/common/streaming.hpp"
 
-namespace gblas::detail::kernels {
+namespace gblas::detail {
 
-/// The fields mirror drivers/window/geometry.hpp.
+GBLAS_SHARED_STRUCT(window_key, {
+  element_format input_format{};
+  int is_adjoint = 0;
+  int group_size = 0;
+});
+
+/// Tap t of output o lies at origin + o * stride + t * tap_step.
+GBLAS_SHARED_STRUCT(axis_argument, {
+  i32 size = 0;
+  i32 outputs = 0;
+  i32 taps = 0;
+  i32 origin = 0;
+  i32 stride = 0;
+  i32 tap_step = 0;
+});
+
+/// im2col takes `pixels` outputs from `first_pixel` on. The columns' lines are `ld` apart.
+GBLAS_SHARED_STRUCT(window_job, {
+  axis_argument down{};
+  axis_argument across{};
+  i64 images_offset = 0;
+  i64 columns_offset = 0;
+  i64 ld = 0;
+  i64 first_pixel = 0;
+  i64 pixels = 0;
+  i64 work_items = 0;
+  i64 conjugates = 0;
+});
+
+namespace kernels {
+
 inline constexpr std::string_view window_axes = GBLAS_FRAGMENT("window/window.hpp") R"(
-// Tap t of output o lies at origin + o * stride + t * tap_step.
-typedef struct {
-  int size;
-  int outputs;
-  int taps;
-  int origin;
-  int stride;
-  int tap_step;
-} axis;
-
-INLINE bool is_on(const axis* a, const int position) { return (uint)position < (uint)a->size; }
+INLINE bool is_on(const axis_argument* a, const int position) { return (uint)position < (uint)a->size; }
 )"sv;
 
 /// im2col with a work-item for each pixel of each channel's output, or col2im with one for each pixel of the
 /// images.
 inline constexpr std::string_view window = GBLAS_FRAGMENT("window/window.hpp") R"(
-// im2col takes `pixels` outputs from `first_pixel` on. The columns' lines are `ld` apart.
-typedef struct {
-  axis down;
-  axis across;
-  long images_offset;
-  long columns_offset;
-  long ld;
-  long first_pixel;
-  long pixels;
-  long work_items;
-  long conjugates;
-} window_job;
-
 // The output whose tap lies at `position`, or -1.
-INLINE int output_at(const axis* a, const int position, const int tap) {
+INLINE int output_at(const axis_argument* a, const int position, const int tap) {
   const int distance = position - (a->origin + tap * a->tap_step);
   const int output = distance / a->stride;
   return distance >= 0 && output * a->stride == distance && output < a->outputs ? output : -1;
@@ -85,4 +92,9 @@ KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict
 }
 )"sv;
 
-}  // namespace gblas::detail::kernels
+inline constexpr auto window_code =
+    streaming_program(shared<axis_argument>, shared<window_job>, window_axes, window);
+inline constexpr kernel<window_key> window_kernel{"window", window_code};
+
+}  // namespace kernels
+}  // namespace gblas::detail

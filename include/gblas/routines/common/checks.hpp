@@ -18,8 +18,9 @@ inline access access_for(const coefficient_operand& beta) {
 /// The argument checks that routines share. Each throws with the routine's name, before anything is enqueued.
 class call_checker {
  public:
-  call_checker(std::string_view routine, const queue_state& q, element_kind kind) : routine_(routine), q_(q) {
-    if (facts_of(kind).needs_fp64 && !q.facts.has_fp64) {
+  call_checker(std::string_view routine, const queue_state& q, element_format format)
+      : routine_(routine), q_(q) {
+    if (facts_of(format).needs_fp64 && !q.facts.has_fp64) {
       fail<unsupported>(routine, ": ", q.facts.name, " has no double precision (cl_khr_fp64)");
     }
   }
@@ -55,7 +56,7 @@ class call_checker {
   template <class Checked, class Output>
   void apart(std::string_view name, const Checked& a, std::string_view output_name,
              const Output& output) const {
-    require(a.place.allocation != output.place.allocation || !overlap(cells_of(a), cells_of(output)),
+    require(!a.place.shares_allocation_with(output.place) || !overlap(cells_of(a), cells_of(output)),
             "the output ", output_name, " overlaps ", name);
   }
 
@@ -96,13 +97,13 @@ class call_checker {
     require(!c.is_per_item || c.count() == output.batch.count(), name, " has ", c.count(), " values but ",
             output_name, " has ", output.batch.count(), " items");
     if (c.from != coefficient_operand::source::device) return;
-    static_cast<void>(input(name, footprint(c.buffer, c.element_bytes, c.cells), output_name, output));
+    static_cast<void>(input(name, footprint(c.data, c.format, c.cells), output_name, output));
   }
 
   /// For a coefficient that is read before anything is written.
   void coefficient(std::string_view name, const coefficient_operand& c) const {
     if (c.from == coefficient_operand::source::device)
-      check_buffer(routine_, q_, name, footprint(c.buffer, c.element_bytes, c.cells), access::read);
+      check_buffer(routine_, q_, name, footprint(c.data, c.format, c.cells), access::read);
   }
 
   template <class Operand>

@@ -27,17 +27,17 @@ struct byte_pattern {
 
 inline byte_pattern lowest_item_of(const checked_matrix& a) {
   const int64_t lines = line_count(a.shape);
-  const int64_t length = line_length(a.shape) * a.element_bytes;
-  const int64_t start = a.place.origin + (a.shape.offset + a.batch.lowest_shift()) * a.element_bytes;
+  const int64_t length = line_length(a.shape) * a.format.bytes;
+  const int64_t start = a.place.origin.offset() + (a.shape.offset + a.batch.lowest_shift()) * a.format.bytes;
   if (lines == 1 || a.shape.ld == line_length(a.shape)) return {start, lines * length, 0, 1};
-  return {start, length, a.shape.ld * a.element_bytes, lines};
+  return {start, length, a.shape.ld * a.format.bytes, lines};
 }
 
 /// All items of an evenly spaced batch, or the lowest of a listed one.
 inline byte_pattern pattern_of(const checked_matrix& a) {
   byte_pattern pattern = lowest_item_of(a);
   if (a.batch.list().empty() && a.batch.count() > 1) {
-    pattern.step = magnitude(a.batch.step()) * a.element_bytes;
+    pattern.step = magnitude(a.batch.step()) * a.format.bytes;
     pattern.count = a.batch.count();
   }
   return pattern;
@@ -87,13 +87,13 @@ struct shift_run {
 inline shift_run sorted_shifts(const checked_matrix& a, std::vector<int64_t>& storage) {
   static constexpr int64_t no_shift = 0;
   std::span<const int64_t> shifts = a.batch.list();
-  if (shifts.empty()) return {{&no_shift, 1}, 0, a.element_bytes};
+  if (shifts.empty()) return {{&no_shift, 1}, 0, a.format.bytes};
   if (!std::is_sorted(shifts.begin(), shifts.end())) {
     storage.assign(shifts.begin(), shifts.end());
     std::sort(storage.begin(), storage.end());
     shifts = storage;
   }
-  return {shifts, shifts.front(), a.element_bytes};
+  return {shifts, shifts.front(), a.format.bytes};
 }
 
 using number_pair = std::optional<std::pair<int64_t, int64_t>>;
@@ -120,10 +120,10 @@ inline number_pair colliding_shifts(const collisions& distances, const shift_run
 }
 
 inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
-  if (a.place.allocation == nullptr || a.place.allocation != b.place.allocation) return false;
+  if (!a.place.shares_allocation_with(b.place)) return false;
   const collisions distances{pattern_of(a), pattern_of(b)};
   const auto listed_range = [](const checked_matrix& x) {
-    return x.batch.list().empty() ? 0 : (x.batch.highest_shift() - x.batch.lowest_shift()) * x.element_bytes;
+    return x.batch.list().empty() ? 0 : (x.batch.highest_shift() - x.batch.lowest_shift()) * x.format.bytes;
   };
   if (!distances.has_any(-listed_range(a), listed_range(b))) return false;
   std::vector<int64_t> a_storage, b_storage;
@@ -132,12 +132,12 @@ inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
 
 /// Whether each element of one vector, or batch of vectors, is the same element of the other.
 inline bool coincide(const checked_vector& x, const checked_vector& y) {
-  if (x.place.allocation == nullptr || x.place.allocation != y.place.allocation ||
-      x.batch.count() != y.batch.count() || (x.size() > 1 && x.shape.stride != y.shape.stride)) {
+  if (!x.place.shares_allocation_with(y.place) || x.batch.count() != y.batch.count() ||
+      (x.size() > 1 && x.shape.stride != y.shape.stride)) {
     return false;
   }
   const auto start = [](const checked_vector& v, int64_t item) {
-    return v.place.origin + (v.shape.offset + v.batch.shift(item)) * v.element_bytes;
+    return v.place.origin.offset() + (v.shape.offset + v.batch.shift(item)) * v.format.bytes;
   };
   const bool are_stepped = x.batch.list().empty() && y.batch.list().empty();
   for (int64_t item = 0; item < std::min(x.batch.count(), are_stepped ? 2 : largest_integer); ++item) {
@@ -170,7 +170,7 @@ inline number_pair overlapping_listed_items(const checked_matrix& a) {
   std::vector<int64_t> storage;
   const shift_run all = sorted_shifts(a, storage);
   const auto are_near = [&](int64_t one, int64_t next) {
-    return (next - one) * a.element_bytes < item.span();
+    return (next - one) * a.format.bytes < item.span();
   };
   if (std::adjacent_find(all.shifts.begin(), all.shifts.end(), are_near) == all.shifts.end())
     return std::nullopt;

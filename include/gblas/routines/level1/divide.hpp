@@ -1,21 +1,36 @@
 #pragma once
 
-#include "gblas/drivers/map/scalars.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/routines/common/interface.hpp"
 
 namespace gblas {
+namespace detail {
+
+void checked_divide(queue& q, const coefficient_operand& numerator, const coefficient_operand& denominator,
+                    const vector_operand& quotient);
+
+}  // namespace detail
 
 /// quotient = numerator / denominator, on the device. The quotient may be one of the two.
 template <out_scalar S>
 void divide(queue& q, coefficient_for<S> numerator, coefficient_for<S> denominator, S&& quotient) {
-  constexpr detail::element_kind kind = detail::kind_of<detail::value_t<S>>();
-  const detail::call_checker check{"divide", detail::state_of(q), kind};
-  check.coefficient("the numerator", numerator.erased());
-  check.coefficient("the denominator", denominator.erased());
-  detail::divide_scalars(
-      detail::state_of(q), kind, numerator.erased(), denominator.erased(),
-      check.usable("the quotient", detail::operand(quotient.view()), detail::access::write));
+  detail::checked_divide(q, numerator.erased(), denominator.erased(), detail::operand(quotient.view()));
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/map/scalars.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_divide(queue& q, const coefficient_operand& numerator,
+                                const coefficient_operand& denominator, const vector_operand& quotient) {
+  const call_checker check{"divide", state_of(q), quotient.format};
+  check.coefficient("the numerator", numerator);
+  check.coefficient("the denominator", denominator);
+  divide_scalars(state_of(q), numerator, denominator, check.usable("the quotient", quotient, access::write));
+}
+
+}  // namespace gblas::detail
+#endif

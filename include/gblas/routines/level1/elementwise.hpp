@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "gblas/drivers/map/map.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/kernels/map/operations.hpp"
+#include "gblas/routines/common/interface.hpp"
 
 // An output may be exactly one of the inputs. Each throws invalid_argument if the sizes disagree, an output's
 // stride is 0, or an output overlaps another operand in any other way.
@@ -39,39 +38,12 @@ struct map_operands {
   named_coefficient beta{};
 };
 
-inline void checked_map(std::string_view routine, queue& q, element_kind kind, map_operation operation,
-                        const map_operands& given) {
-  const call_checker check{routine, state_of(q), kind};
-  const bool exchanges = operation >= map_operation::swap;
-  const bool blends = operation == map_operation::axpby || operation == map_operation::hadamard;
-  const access use = operation <= map_operation::fill ? access::write
-                     : blends                         ? access_for(given.beta.value)
-                                                      : access::read_write;
-  const std::string_view output_name = given.output.name;
-  const checked_vector output = check.output(output_name, *given.output.cells, use);
-  const auto checked = [&](const named_vector& other) -> std::optional<checked_vector> {
-    if (other.cells == nullptr) return std::nullopt;
-    check.same_size(other.name, *other.cells, output_name, output);
-    check.same_count(other.name, other.cells->batch, output_name, output.batch);
-    checked_vector found = exchanges ? check.output(other.name, *other.cells, use)
-                                     : check.usable(other.name, *other.cells, access::read);
-    check.same_or_apart(other.name, found, output_name, output);
-    return found;
-  };
-  const std::optional x = checked(given.x);
-  const std::optional y = checked(given.y);
-  for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
-    check.coefficient(factor->name, factor->value, output_name, output);
-    if (exchanges && x) check.coefficient(factor->name, factor->value, given.x.name, *x);
-  }
-  map(state_of(q),
-      {kind, operation, output, x ? &*x : nullptr, y ? &*y : nullptr, given.alpha.value, given.beta.value});
-}
+void checked_map(std::string_view routine, queue& q, map_operation operation, const map_operands& given);
 
 template <class X, class Y>
 void checked_axpby(std::string_view routine, queue& q, const coefficient_operand& alpha, const X& x,
                    const coefficient_operand& beta, const Y& y) {
-  checked_map(routine, q, kind_of<value_t<Y>>(), map_operation::axpby,
+  checked_map(routine, q, map_operation::axpby,
               {.output = {"y", operand(y)},
                .x = {"x", operand(x)},
                .alpha = {"alpha", alpha},
@@ -84,7 +56,7 @@ void checked_axpby(std::string_view routine, queue& q, const coefficient_operand
 template <in_vector X, out_vector Y>
   requires same_element<X, Y>
 void copy(queue& q, const X& x, Y&& y) {
-  detail::checked_map("copy", q, detail::kind_of<detail::value_t<Y>>(), detail::map_operation::copy,
+  detail::checked_map("copy", q, detail::map_operation::copy,
                       {{"y", detail::operand(y.view())}, {"x", detail::operand(x.view())}});
 }
 
@@ -92,21 +64,21 @@ void copy(queue& q, const X& x, Y&& y) {
 template <out_vector X, out_vector Y>
   requires same_element<X, Y>
 void swap(queue& q, X&& x, Y&& y) {
-  detail::checked_map("swap", q, detail::kind_of<detail::value_t<Y>>(), detail::map_operation::swap,
+  detail::checked_map("swap", q, detail::map_operation::swap,
                       {{"y", detail::operand(y.view())}, {"x", detail::operand(x.view())}});
 }
 
 /// Sets every element of x to alpha.
 template <out_vector X>
 void fill(queue& q, coefficient_for<X> alpha, X&& x) {
-  detail::checked_map("fill", q, detail::kind_of<detail::value_t<X>>(), detail::map_operation::fill,
+  detail::checked_map("fill", q, detail::map_operation::fill,
                       {.output = {"x", detail::operand(x.view())}, .alpha = {"alpha", alpha.erased()}});
 }
 
 /// x = alpha * x. As in the reference BLAS, 0 times a NaN is a NaN: to clear x, use fill().
 template <out_vector X>
 void scal(queue& q, coefficient_for<X> alpha, X&& x) {
-  detail::checked_map("scal", q, detail::kind_of<detail::value_t<X>>(), detail::map_operation::scale,
+  detail::checked_map("scal", q, detail::map_operation::scale,
                       {.output = {"x", detail::operand(x.view())}, .alpha = {"alpha", alpha.erased()}});
 }
 
@@ -137,7 +109,7 @@ void axpby(queue& q, coefficient_for<Y> alpha, const X& x, coefficient_for<Y> be
 template <in_vector X, in_vector Y, out_vector Z>
   requires same_element<X, Y, Z>
 void had(queue& q, coefficient_for<Z> alpha, const X& x, const Y& y, coefficient_for<Z> beta, Z&& z) {
-  detail::checked_map("had", q, detail::kind_of<detail::value_t<Z>>(), detail::map_operation::hadamard,
+  detail::checked_map("had", q, detail::map_operation::hadamard,
                       {{"z", detail::operand(z.view())},
                        {"x", detail::operand(x.view())},
                        {"y", detail::operand(y.view())},
@@ -146,3 +118,41 @@ void had(queue& q, coefficient_for<Z> alpha, const X& x, const Y& y, coefficient
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/map/map.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_map(std::string_view routine, queue& q, map_operation operation,
+                             const map_operands& given) {
+  const call_checker check{routine, state_of(q), given.output.cells->format};
+  const bool exchanges = operation >= map_operation::swap;
+  const bool blends = operation == map_operation::axpby || operation == map_operation::hadamard;
+  const access use = operation <= map_operation::fill ? access::write
+                     : blends                         ? access_for(given.beta.value)
+                                                      : access::read_write;
+  const std::string_view output_name = given.output.name;
+  const checked_vector output = check.output(output_name, *given.output.cells, use);
+  const auto checked = [&](const named_vector& other) -> std::optional<checked_vector> {
+    if (other.cells == nullptr) return std::nullopt;
+    check.same_size(other.name, *other.cells, output_name, output);
+    check.same_count(other.name, other.cells->batch, output_name, output.batch);
+    checked_vector found = exchanges ? check.output(other.name, *other.cells, use)
+                                     : check.usable(other.name, *other.cells, access::read);
+    check.same_or_apart(other.name, found, output_name, output);
+    return found;
+  };
+  const std::optional x = checked(given.x);
+  const std::optional y = checked(given.y);
+  for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
+    check.coefficient(factor->name, factor->value, output_name, output);
+    if (exchanges && x) check.coefficient(factor->name, factor->value, given.x.name, *x);
+  }
+  map(state_of(q),
+      {operation, output, x ? &*x : nullptr, y ? &*y : nullptr, given.alpha.value, given.beta.value});
+}
+
+}  // namespace gblas::detail
+#endif

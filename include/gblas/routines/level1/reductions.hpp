@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "gblas/drivers/reduce/reduce.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/kernels/reduce/operations.hpp"
+#include "gblas/routines/common/interface.hpp"
 #include "gblas/views/adaptors.hpp"
 
 // Each reduction has two forms. One returns its value, and so waits. The other leaves it in a device scalar.
@@ -27,22 +26,15 @@ using sum_t = compute_t<value_t<X>>;
 template <class X>
 using norm_t = real_t<value_t<X>>;
 
-inline void checked_reduce(std::string_view routine, queue& q, element_kind kind, reduction operation,
-                           const vector_operand& x, const vector_operand* y, const reduction_result& result,
-                           const coefficient_operand& addend) {
-  const call_checker check{routine, state_of(q), operation == reduction::wide_dot ? element_kind::f64 : kind};
-  if (y != nullptr) check.same_size("x", x, "y", *y);
-  // All bits set stands for no index.
-  const bool is_narrow = operation >= reduction::largest_magnitude && result.cell.element_bytes == 4;
-  check.require(!is_narrow || x.size() <= std::numeric_limits<std::uint32_t>::max(), "x has ", x.size(),
-                " elements, too many for a 32-bit index");
-  const checked_vector cell =
-      result.host != nullptr ? checked_vector{} : check.usable("result", result.cell, access::write);
-  const checked_vector checked_x = check.input("x", x, "result", cell);
-  const checked_vector checked_y = y != nullptr ? check.input("y", *y, "result", cell) : checked_vector{};
-  check.coefficient("sb", addend);
-  reduce(state_of(q), {kind, operation, checked_x, y != nullptr ? &checked_y : nullptr, result, addend});
-}
+/// Where a reduction leaves its value: in a buffer, or at `host`, which makes the call wait.
+struct reduction_result {
+  vector_operand cell{};
+  void* host = nullptr;
+};
+
+void checked_reduce(std::string_view routine, queue& q, reduction operation, const vector_operand& x,
+                    const vector_operand* y, const reduction_result& result,
+                    const coefficient_operand& addend);
 
 template <class T>
 reduction_result into(const scalar_view<T>& s) {
@@ -53,7 +45,7 @@ reduction_result into(const scalar_view<T>& s) {
 template <class Value, class Reduce>
 Value returned(Reduce&& reduce_into) {
   Value value{};
-  reduce_into(reduction_result{{.element_bytes = sizeof value}, &value});
+  reduce_into(reduction_result{{.format = operand_format::of<Value>()}, &value});
   return value;
 }
 
@@ -61,7 +53,7 @@ Value returned(Reduce&& reduce_into) {
 template <class X>
 auto reducing(std::string_view routine, queue& q, reduction operation, const X& x) {
   return [routine, &q, operation, cells = operand(x.view())](const reduction_result& result) {
-    checked_reduce(routine, q, kind_of<value_t<X>>(), operation, cells, nullptr, result, {});
+    checked_reduce(routine, q, operation, cells, nullptr, result, {});
   };
 }
 
@@ -70,7 +62,7 @@ auto reducing(std::string_view routine, queue& q, reduction operation, const X& 
               const coefficient_operand& addend = {}) {
   return [routine, &q, operation, left = operand(x.view()), right = operand(y.view()),
           addend](const reduction_result& result) {
-    checked_reduce(routine, q, kind_of<value_t<X>>(), operation, left, &right, result, addend);
+    checked_reduce(routine, q, operation, left, &right, result, addend);
   };
 }
 
@@ -177,3 +169,31 @@ void sum(queue& q, const X& x, S&& result) {
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/reduce/reduce.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_reduce(std::string_view routine, queue& q, reduction operation,
+                                const vector_operand& x, const vector_operand* y,
+                                const reduction_result& result, const coefficient_operand& addend) {
+  const call_checker check{routine, state_of(q),
+                           operation == reduction::wide_dot ? element_format::f64 : x.format.element};
+  if (y != nullptr) check.same_size("x", x, "y", *y);
+  // All bits set stands for no index.
+  const bool is_narrow = operation >= reduction::largest_magnitude && result.cell.format.bytes == 4;
+  check.require(!is_narrow || x.size() <= std::numeric_limits<std::uint32_t>::max(), "x has ", x.size(),
+                " elements, too many for a 32-bit index");
+  const checked_vector cell =
+      result.host != nullptr ? checked_vector{} : check.usable("result", result.cell, access::write);
+  const checked_vector checked_x = check.input("x", x, "result", cell);
+  const checked_vector checked_y = y != nullptr ? check.input("y", *y, "result", cell) : checked_vector{};
+  check.coefficient("sb", addend);
+  reduce(state_of(q),
+         {operation, checked_x, y != nullptr ? &checked_y : nullptr, result.cell, result.host, addend});
+}
+
+}  // namespace gblas::detail
+#endif

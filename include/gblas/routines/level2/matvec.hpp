@@ -1,8 +1,6 @@
 #pragma once
 
-#include "gblas/drivers/matvec/matvec.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/routines/common/interface.hpp"
 
 // y = alpha * A * x + beta * y. With beta == 0, y is not read; with alpha == 0, A and x are not. An empty A
 // leaves y alone. Each throws invalid_argument if the shapes disagree or y overlaps an input.
@@ -10,27 +8,15 @@
 namespace gblas {
 namespace detail {
 
-inline void checked_matvec(std::string_view routine, queue& q, element_kind kind,
-                           const coefficient_operand& alpha, const structured_operand& a,
-                           const vector_operand& x, const coefficient_operand& beta,
-                           const vector_operand& y) {
-  const call_checker check{routine, state_of(q), kind};
-  check.fits(a, "x", x, a.cols());
-  check.fits(a, "y", y, a.rows());
-  check.same_count("A", a.batch, "y", y.batch);
-  check.same_count("x", x.batch, "y", y.batch);
-  const checked_vector result = check.output("y", y, access_for(beta));
-  check.coefficient("alpha", alpha, "y", result);
-  check.coefficient("beta", beta, "y", result);
-  matvec(state_of(q),
-         {kind, alpha, check.input("A", a, "y", result), check.input("x", x, "y", result), beta, result});
-}
+void checked_matvec(std::string_view routine, queue& q, const coefficient_operand& alpha,
+                    const structured_operand& a, const vector_operand& x, const coefficient_operand& beta,
+                    const vector_operand& y);
 
 template <class A, class X, class Y>
 void typed_matvec(std::string_view routine, queue& q, const coefficient_for<Y>& alpha, const A& a, const X& x,
                   const coefficient_for<Y>& beta, const Y& y) {
-  checked_matvec(routine, q, kind_of<value_t<Y>>(), alpha.erased(), as_structured(operand(a.view())),
-                 operand(x.view()), beta.erased(), operand(y.view()));
+  checked_matvec(routine, q, alpha.erased(), as_structured(operand(a.view())), operand(x.view()),
+                 beta.erased(), operand(y.view()));
 }
 
 }  // namespace detail
@@ -93,3 +79,27 @@ void hpmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficien
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/matvec/matvec.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_matvec(std::string_view routine, queue& q, const coefficient_operand& alpha,
+                                const structured_operand& a, const vector_operand& x,
+                                const coefficient_operand& beta, const vector_operand& y) {
+  const call_checker check{routine, state_of(q), y.format};
+  check.fits(a, "x", x, a.cols());
+  check.fits(a, "y", y, a.rows());
+  check.same_count("A", a.batch, "y", y.batch);
+  check.same_count("x", x.batch, "y", y.batch);
+  const checked_vector result = check.output("y", y, access_for(beta));
+  check.coefficient("alpha", alpha, "y", result);
+  check.coefficient("beta", beta, "y", result);
+  matvec(state_of(q),
+         {alpha, check.input("A", a, "y", result), check.input("x", x, "y", result), beta, result});
+}
+
+}  // namespace gblas::detail
+#endif

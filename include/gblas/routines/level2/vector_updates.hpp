@@ -1,8 +1,6 @@
 #pragma once
 
-#include "gblas/drivers/update/update.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/routines/common/interface.hpp"
 #include "gblas/views/adaptors.hpp"
 
 // With alpha == 0, A is left alone; otherwise a Hermitian A's diagonal comes out real. Each throws
@@ -11,22 +9,13 @@
 namespace gblas {
 namespace detail {
 
-inline void checked_update(std::string_view routine, queue& q, element_kind kind, int rank,
-                           const coefficient_operand& alpha, const vector_operand& x, const vector_operand& y,
-                           const structured_operand& a) {
-  const call_checker check{routine, state_of(q), kind};
-  check.fits(a, "x", x, a.rows());
-  check.fits(a, "y", y, a.cols());
-  const checked_structured result = check.output("A", a, access::read_write);
-  check.coefficient("alpha", alpha, "A", result);
-  update(state_of(q),
-         {kind, rank, alpha, check.input("x", x, "A", result), check.input("y", y, "A", result), result});
-}
+void checked_update(std::string_view routine, queue& q, int rank, const coefficient_operand& alpha,
+                    const vector_operand& x, const vector_operand& y, const structured_operand& a);
 
 template <class X, class Y, class A>
 void typed_update(std::string_view routine, queue& q, int rank, const coefficient_operand& alpha, const X& x,
                   const Y& y, const A& a) {
-  checked_update(routine, q, kind_of<value_t<A>>(), rank, alpha, operand(x.view()), operand(y.view()),
+  checked_update(routine, q, rank, alpha, operand(x.view()), operand(y.view()),
                  as_structured(operand(a.view())));
 }
 
@@ -110,3 +99,24 @@ void hpr2(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/update/update.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_update(std::string_view routine, queue& q, int rank,
+                                const coefficient_operand& alpha, const vector_operand& x,
+                                const vector_operand& y, const structured_operand& a) {
+  const call_checker check{routine, state_of(q), a.format};
+  check.fits(a, "x", x, a.rows());
+  check.fits(a, "y", y, a.cols());
+  const checked_structured result = check.output("A", a, access::read_write);
+  check.coefficient("alpha", alpha, "A", result);
+  update(state_of(q),
+         {rank, alpha, check.input("x", x, "A", result), check.input("y", y, "A", result), result});
+}
+
+}  // namespace gblas::detail
+#endif

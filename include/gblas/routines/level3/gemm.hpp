@@ -2,9 +2,7 @@
 
 #include <concepts>
 
-#include "gblas/drivers/gemm/gemm.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/routines/common/interface.hpp"
 
 namespace gblas {
 
@@ -29,53 +27,9 @@ using gemm_options_for = gemm_options<detail::value_t<C>>;
 
 namespace detail {
 
-inline void check_activation(const call_checker& check, activation function, element_kind output) {
-  check.require(function >= activation::none && function <= activation::silu,
-                "there is no activation number ", static_cast<int>(function));
-  check.require(function == activation::none || !facts_of(output).is_complex,
-                "an activation needs real elements");
-}
-
-inline void check_options(const call_checker& check, const gemm_call& call) {
-  check_activation(check, call.activation, call.output);
-  check.require(call.math >= math::standard && call.math <= math::tf32, "there is no math number ",
-                static_cast<int>(call.math));
-  const bias_operand& bias = call.bias;
-  if (bias.along == bias_axis::none) return;
-  const bool is_per_row = bias.along == bias_axis::rows;
-  const int64_t needed = is_per_row ? call.c.shape.rows : call.c.shape.cols;
-  check.require(bias.cells.size == needed, "the bias has ", +bias.cells.size, " elements but C has ", needed,
-                is_per_row ? " rows" : " columns");
-  static_cast<void>(
-      check.input("the bias", footprint(bias.buffer, facts_of(bias.kind).bytes, bias.cells), "C", call.c));
-}
-
-inline gemm_call check_gemm(const call_checker& check, element_kind input, element_kind output,
-                            const coefficient_operand& alpha, const matrix_operand& a,
-                            const matrix_operand& b, const coefficient_operand& beta,
-                            const matrix_operand& c) {
-  check.multiplies(a, b, c);
-  check.same_count("A", a.batch, "C", c.batch);
-  check.same_count("B", b.batch, "C", c.batch);
-  const checked_matrix result = check.output("C", c, access_for(beta));
-  check.coefficient("alpha", alpha, "C", result);
-  check.coefficient("beta", beta, "C", result);
-  return {input, output, alpha, check.input("A", a, "C", result), check.input("B", b, "C", result),
-          beta,  result};
-}
-
-template <class A, class B, class C>
-void checked_gemm(queue& q, const coefficient_operand& alpha, const A& a, const B& b,
-                  const coefficient_operand& beta, const C& c, const gemm_options_for<C>& options) {
-  const call_checker check{"gemm", state_of(q), kind_of<value_t<A>>()};
-  gemm_call call = check_gemm(check, kind_of<value_t<A>>(), kind_of<value_t<C>>(), alpha, operand(a),
-                              operand(b), beta, operand(c));
-  call.bias = options.bias.erased();
-  call.activation = options.activation;
-  call.math = options.math;
-  check_options(check, call);
-  gemm(state_of(q), call);
-}
+void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
+                  const matrix_operand& b, const coefficient_operand& beta, const matrix_operand& c,
+                  const bias_operand& bias, activation function, math mode);
 
 }  // namespace detail
 
@@ -85,7 +39,8 @@ template <in_matrix A, in_matrix B, out_matrix C>
   requires product_elements<A, B, C>
 void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c,
           const gemm_options_for<C>& options = {}) {
-  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);
+  detail::checked_gemm(q, alpha.erased(), detail::operand(a.view()), detail::operand(b.view()), beta.erased(),
+                       detail::operand(c.view()), options.bias.erased(), options.activation, options.math);
 }
 
 /// The same for each item of a batch. All items share a factor that is one matrix, and a coefficient that is
@@ -94,7 +49,55 @@ template <in_matrices A, in_matrices B, out_matrix_batch C>
   requires product_elements<A, B, C>
 void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batch_coefficient_for<C> beta,
           C&& c, const gemm_options_for<C>& options = {}) {
-  detail::checked_gemm(q, alpha.erased(), a.view(), b.view(), beta.erased(), c.view(), options);
+  detail::checked_gemm(q, alpha.erased(), detail::operand(a.view()), detail::operand(b.view()), beta.erased(),
+                       detail::operand(c.view()), options.bias.erased(), options.activation, options.math);
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/gemm/gemm.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+inline void check_activation(const call_checker& check, activation function, element_format output) {
+  check.require(function >= activation::none && function <= activation::silu,
+                "there is no activation number ", static_cast<int>(function));
+  check.require(function == activation::none || !facts_of(output).is_complex,
+                "an activation needs real elements");
+}
+
+inline void check_options(const call_checker& check, const gemm_call& call) {
+  check_activation(check, call.activation, call.c.format);
+  check.require(call.math >= math::standard && call.math <= math::tf32, "there is no math number ",
+                static_cast<int>(call.math));
+  const bias_operand& bias = call.bias;
+  if (bias.along == bias_axis::none) return;
+  const bool is_per_row = bias.along == bias_axis::per_row;
+  const int64_t needed = is_per_row ? call.c.shape.rows : call.c.shape.cols;
+  check.require(bias.cells.size == needed, "the bias has ", +bias.cells.size, " elements but C has ", needed,
+                is_per_row ? " rows" : " columns");
+  static_cast<void>(check.input("the bias", footprint(bias.data, bias.format, bias.cells), "C", call.c));
+}
+
+GBLAS_ENTRY void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
+                              const matrix_operand& b, const coefficient_operand& beta,
+                              const matrix_operand& c, const bias_operand& bias, activation function,
+                              math mode) {
+  const call_checker check{"gemm", state_of(q), a.format};
+  check.multiplies(a, b, c);
+  check.same_count("A", a.batch, "C", c.batch);
+  check.same_count("B", b.batch, "C", c.batch);
+  const checked_matrix result = check.output("C", c, access_for(beta));
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  gemm_call call{
+      alpha, check.input("A", a, "C", result), check.input("B", b, "C", result), beta, result, bias, function,
+      mode};
+  check_options(check, call);
+  gemm(state_of(q), std::move(call));
+}
+
+}  // namespace gblas::detail
+#endif

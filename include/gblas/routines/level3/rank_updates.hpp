@@ -1,8 +1,6 @@
 #pragma once
 
-#include "gblas/drivers/gemm/rank_update.hpp"
-#include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/routines/common/interface.hpp"
 
 // Each computes and touches only C's triangle. With beta == 0, C is not read; with alpha == 0, A and B are
 // not. Each throws invalid_argument if the shapes disagree or C overlaps an input.
@@ -12,39 +10,17 @@ namespace detail {
 
 enum class triangle_product { general, rank_k, rank_2k };
 
-inline void checked_triangle_product(std::string_view routine, queue& q, element_kind kind,
-                                     triangle_product product, const coefficient_operand& alpha,
-                                     const matrix_operand& a, const matrix_operand& b,
-                                     const coefficient_operand& beta, const structured_operand& c) {
-  const call_checker check{routine, state_of(q), kind};
-  if (product == triangle_product::general) {
-    check.multiplies(a, b, footprint(c));
-  } else if (a.shape.rows != b.shape.rows || a.shape.cols != b.shape.cols) {
-    fail(routine, ": A is ", size_text(a), " but B is ", size_text(b));
-  } else if (a.shape.rows != c.rows()) {
-    fail(routine, ": A is ", size_text(a), " but C is ", size_text(c));
-  }
-  check.require(c.shape.diagonal == diag::non_unit, "the output C has a unit diagonal");
-  const checked_structured result = check.output("C", c, access_for(beta));
-  check.coefficient("alpha", alpha, "C", result);
-  check.coefficient("beta", beta, "C", result);
-  const checked_matrix left = check.input("A", a, "C", result);
-  const checked_matrix right = check.input("B", b, "C", result);
-  if (product == triangle_product::rank_2k)
-    return rank_2k_update(state_of(q), kind, alpha, left, right, beta, result);
-  const bool is_hermitian = c.shape.structure == structure::hermitian;
-  gemm(state_of(q),
-       triangle_call(kind, alpha, left,
-                     product == triangle_product::general ? right : transpose(right, is_hermitian), beta,
-                     result));
-}
+void checked_triangle_product(std::string_view routine, queue& q, triangle_product product,
+                              const coefficient_operand& alpha, const matrix_operand& a,
+                              const matrix_operand& b, const coefficient_operand& beta,
+                              const structured_operand& c);
 
 template <class A, class B, class C>
 void typed_triangle_product(std::string_view routine, queue& q, triangle_product product,
                             const coefficient_operand& alpha, const A& a, const B& b,
                             const coefficient_operand& beta, const C& c) {
-  checked_triangle_product(routine, q, kind_of<value_t<C>>(), product, alpha, operand(a.view()),
-                           operand(b.view()), beta, operand(c.view()));
+  checked_triangle_product(routine, q, product, alpha, operand(a.view()), operand(b.view()), beta,
+                           operand(c.view()));
 }
 
 }  // namespace detail
@@ -93,3 +69,39 @@ void her2k(queue& q, coefficient_for<C> alpha, const A& a, const B& b, real_coef
 }
 
 }  // namespace gblas
+
+#if GBLAS_HAS_BODIES
+#include "gblas/drivers/gemm/rank_update.hpp"
+#include "gblas/routines/common/checks.hpp"
+
+namespace gblas::detail {
+
+GBLAS_ENTRY void checked_triangle_product(std::string_view routine, queue& q, triangle_product product,
+                                          const coefficient_operand& alpha, const matrix_operand& a,
+                                          const matrix_operand& b, const coefficient_operand& beta,
+                                          const structured_operand& c) {
+  const call_checker check{routine, state_of(q), c.format};
+  if (product == triangle_product::general) {
+    check.multiplies(a, b, footprint(c));
+  } else if (a.shape.rows != b.shape.rows || a.shape.cols != b.shape.cols) {
+    fail(routine, ": A is ", size_text(a), " but B is ", size_text(b));
+  } else if (a.shape.rows != c.rows()) {
+    fail(routine, ": A is ", size_text(a), " but C is ", size_text(c));
+  }
+  check.require(c.shape.diagonal == diag::non_unit, "the output C has a unit diagonal");
+  const checked_structured result = check.output("C", c, access_for(beta));
+  check.coefficient("alpha", alpha, "C", result);
+  check.coefficient("beta", beta, "C", result);
+  const checked_matrix left = check.input("A", a, "C", result);
+  const checked_matrix right = check.input("B", b, "C", result);
+  if (product == triangle_product::rank_2k)
+    return rank_2k_update(state_of(q), alpha, left, right, beta, result);
+  const bool is_hermitian = c.shape.structure == structure::hermitian;
+  gemm(state_of(q),
+       triangle_call(alpha, left,
+                     product == triangle_product::general ? right : transpose(right, is_hermitian), beta,
+                     result));
+}
+
+}  // namespace gblas::detail
+#endif

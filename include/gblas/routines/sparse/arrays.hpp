@@ -1,7 +1,6 @@
 #pragma once
 
 #include "gblas/routines/common/checks.hpp"
-#include "gblas/runtime/queue.hpp"
 #include "gblas/views/sparse_view.hpp"
 
 namespace gblas::detail {

@@ -1,0 +1,122 @@
+#pragma once
+
+// What drivers ask of a device, as values.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <type_traits>
+#include <vector>
+
+#include "gblas/backend/memory.hpp"
+#include "gblas/backend/program.hpp"
+#include "gblas/core/integer.hpp"
+
+namespace gblas::detail {
+
+/// Refers to one argument of a kernel: memory, a number or a shared struct.
+struct argument {
+  argument(const memory& place) : data(place) {}
+
+  template <class Value>
+    requires(std::is_arithmetic_v<Value> || declaration_of<Value> != nullptr)
+  argument(const Value& given) : value(&given), bytes(sizeof given) {}
+
+  memory data{};
+  const void* value = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// A copy of a launch's arguments. Memory among them has no offset, which OpenCL could not pass on: jobs hold
+/// the offsets.
+class kernel_arguments {
+ public:
+  kernel_arguments(std::initializer_list<argument> all) {
+    for (const argument& one : all) add(one);
+  }
+
+  void add(const argument& one) {
+    const std::size_t start = starts_[count_];
+    const std::size_t bytes = one.value != nullptr ? one.bytes : sizeof(memory);
+    if (count_ == most_arguments || start + bytes > sizeof bytes_ || one.data.offset() != 0)
+      fail<error>("a launch cannot pass its argument ", count_);
+    if (one.value != nullptr) {
+      std::memcpy(&bytes_[start], one.value, one.bytes);
+    } else {
+      std::memcpy(&bytes_[start], &one.data, sizeof(memory));
+      memories_ |= 1U << count_;
+    }
+    starts_[++count_] = static_cast<std::uint16_t>(start + bytes);
+  }
+
+  [[nodiscard]] unsigned size() const { return count_; }
+  [[nodiscard]] bool is_memory(unsigned position) const { return (memories_ >> position & 1) != 0; }
+
+  [[nodiscard]] memory memory_at(unsigned position) const {
+    memory place;
+    std::memcpy(&place, value_at(position), sizeof place);
+    return place;
+  }
+  [[nodiscard]] const void* value_at(unsigned position) const { return &bytes_[starts_[position]]; }
+  [[nodiscard]] std::size_t bytes_at(unsigned position) const {
+    return std::size_t{starts_[position + 1]} - starts_[position];
+  }
+
+ private:
+  static constexpr unsigned most_arguments = 15;
+
+  unsigned count_ = 0;
+  unsigned memories_ = 0;
+  std::uint16_t starts_[most_arguments + 1]{};
+  // Not cleared, which would show in a small call's time.
+  unsigned char bytes_[640];
+};
+
+struct launch_command {
+  queue_kernel* kernel;
+  int64_t groups;
+  int group_size;
+  kernel_arguments arguments;
+};
+
+struct fill_command {
+  memory to;
+  int64_t bytes;
+  std::uint32_t word = 0;
+};
+
+struct copy_command {
+  memory from;
+  memory to;
+  int64_t bytes;
+};
+
+/// Lines that lie `pitch` bytes apart on the device, and without gaps on the host.
+struct byte_lines {
+  int64_t bytes;
+  int64_t count = 1;
+  int64_t pitch = 0;
+};
+
+/// It waits.
+struct read_command {
+  memory from;
+  void* to;
+  byte_lines lines;
+};
+
+/// It waits.
+struct write_command {
+  const void* from;
+  memory to;
+  byte_lines lines;
+};
+
+/// A write that owns its words, and so need not wait.
+struct send_command {
+  std::vector<int64_t> words;
+  memory to;
+};
+
+}  // namespace gblas::detail

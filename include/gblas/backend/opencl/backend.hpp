@@ -1,0 +1,223 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "gblas/backend/backend.hpp"
+#include "gblas/backend/opencl/aligned_copies.hpp"
+#include "gblas/backend/opencl/device_needs.hpp"
+#include "gblas/backend/opencl/ordered_queue.hpp"
+#include "gblas/backend/opencl/program_cache.hpp"
+
+namespace gblas::detail {
+
+inline cl::Context create_context(const cl::Device& device) {
+  if (device() == nullptr) fail("queue: the device is null");
+  require_usable(device());
+  auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl_context context = clCreateContext(properties.data(), 1, &device(), nullptr, nullptr, &status);
+  // A loader refuses a platform that it does not list, but still finds the driver through the device.
+  if (status == CL_INVALID_PLATFORM)
+    context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
+  check(status, "clCreateContext");
+  return cl::Context{context, false};
+}
+
+inline cl::CommandQueue create_queue(cl_context context, cl_device_id device, bool profiles) {
+  return create<cl::CommandQueue>("clCreateCommandQueue", create_command_queue, context, device,
+                                  profiles ? CL_QUEUE_PROFILING_ENABLE : 0U);
+}
+
+class opencl_backend final : public backend {
+ public:
+  explicit opencl_backend(const cl::CommandQueue& commands)
+      : context_(query<cl_context>(clGetCommandQueueInfo, commands(), CL_QUEUE_CONTEXT), true),
+        device_(query<cl_device_id>(clGetCommandQueueInfo, commands(), CL_QUEUE_DEVICE), true),
+        queue_(commands),
+        programs_(program_cache::shared_by(context_(), device_())) {}
+
+  ~opencl_backend() override {
+    for (const sent_words& pending : in_flight_) {
+      if (pending.done() != nullptr) clWaitForEvents(1, &pending.done());
+    }
+  }
+
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const cl::Device& device() const { return device_; }
+  [[nodiscard]] const cl::CommandQueue& command_queue() const { return queue_.queue(); }
+
+  [[nodiscard]] device_facts describe() const override { return query_device(device_()); }
+
+  [[nodiscard]] std::unique_ptr<backend> sibling() const override {
+    return on(create_queue(context_(), device_(), false));
+  }
+
+  static std::unique_ptr<backend> on(const cl::CommandQueue& commands) {
+    return std::unique_ptr<backend>{new opencl_backend{commands}};
+  }
+
+  allocation allocate(int64_t bytes) override {
+    return allocation{create<cl::Buffer>("clCreateBuffer", clCreateBuffer, context_(),
+                                         cl_mem_flags{CL_MEM_READ_WRITE}, size_of(bytes), nullptr)};
+  }
+
+  memory_facts inspect(memory place) override {
+    misaligned_.begin_check();
+    cl_mem buffer = place.opencl_buffer();
+    if (query<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_()) return {};
+    const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, buffer, CL_MEM_FLAGS);
+    memory_facts facts{
+        .is_in_context = true,
+        .bytes = static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE)),
+        .is_readable = (flags & CL_MEM_WRITE_ONLY) == 0,
+        .is_writable = (flags & CL_MEM_READ_ONLY) == 0,
+        .origin = place};
+    if (const memory parent = query<cl_mem>(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT))
+      facts.origin =
+          parent.plus(static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_OFFSET)));
+    if ((flags & CL_MEM_USE_HOST_PTR) != 0)
+      facts.host_address =
+          reinterpret_cast<std::uintptr_t>(query<void*>(clGetMemObjectInfo, buffer, CL_MEM_HOST_PTR));
+    return facts;
+  }
+
+  void realign(memory buffer, byte_range cells, bool is_written) override {
+    misaligned_.add(buffer.opencl_buffer(), cells, is_written);
+  }
+
+  void compile(const kernel_variant& variant, bool logs) override { programs_->get(variant, logs); }
+
+  /// Kernel objects are not shared, because setting their arguments is not thread-safe.
+  std::unique_ptr<loaded_kernel> load(const kernel_variant& variant, bool logs) override {
+    const auto object = create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(variant, logs),
+                                           variant.source->name);
+    cl_ulong bytes = 0;
+    check(clGetKernelWorkGroupInfo(object(), device_(), CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
+                                   nullptr),
+          "clGetKernelWorkGroupInfo");
+    std::unique_ptr<loaded_kernel> loaded{new opencl_kernel{object}};
+    loaded->local_bytes = static_cast<int64_t>(bytes);
+    return loaded;
+  }
+
+  std::string verdict(int subject, callback<std::string()> examine) override {
+    return programs_->verdict(subject, examine);
+  }
+
+  void run(const launch_command& command) override {
+    cl_kernel kernel = static_cast<const opencl_kernel&>(*command.kernel->loaded).object();
+    const auto copy = [this](cl_mem from, cl_mem to, byte_range cells) {
+      run(copy_command{memory{from}.plus(cells.start), memory{to}.plus(cells.start),
+                       cells.end - cells.start});
+    };
+    const kernel_arguments& arguments = command.arguments;
+    for (cl_uint position = 0; position < arguments.size(); ++position) {
+      if (arguments.is_memory(position)) {
+        cl_mem buffer = arguments.memory_at(position).opencl_buffer();
+        if (!misaligned_.empty()) buffer = misaligned_.argument_for(buffer, copy);
+        check(clSetKernelArg(kernel, position, sizeof(cl_mem), &buffer), "clSetKernelArg");
+      } else {
+        check(clSetKernelArg(kernel, position, arguments.bytes_at(position), arguments.value_at(position)),
+              "clSetKernelArg");
+      }
+    }
+    const std::size_t local = size_of(command.group_size);
+    const std::size_t global = size_of(command.groups) * local;
+    queue_.enqueue("clEnqueueNDRangeKernel", false, clEnqueueNDRangeKernel, kernel, 1U, nullptr, &global,
+                   &local);
+    if (!misaligned_.empty()) misaligned_.write_back(copy);
+  }
+
+  void run(const fill_command& command) override {
+    queue_.enqueue("clEnqueueFillBuffer", false, clEnqueueFillBuffer, command.to.opencl_buffer(),
+                   &command.word, sizeof command.word, size_of(command.to.offset()), size_of(command.bytes));
+  }
+
+  void run(const copy_command& command) override {
+    queue_.enqueue("clEnqueueCopyBuffer", false, clEnqueueCopyBuffer, command.from.opencl_buffer(),
+                   command.to.opencl_buffer(), size_of(command.from.offset()), size_of(command.to.offset()),
+                   size_of(command.bytes));
+  }
+
+  void run(const read_command& command) override {
+    move_lines("clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, command.from,
+               static_cast<char*>(command.to), command.lines);
+  }
+
+  void run(const write_command& command) override {
+    move_lines("clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, command.to,
+               static_cast<const char*>(command.from), command.lines);
+  }
+
+  void run(send_command command) override {
+    while (!in_flight_.empty() && is_over(in_flight_.front().done)) in_flight_.pop_front();
+    sent_words& next = in_flight_.emplace_back();
+    next.words = std::move(command.words);
+    queue_.enqueue("clEnqueueWriteBuffer", true, clEnqueueWriteBuffer, command.to.opencl_buffer(),
+                   cl_bool{CL_FALSE}, size_of(command.to.offset()), next.words.size() * sizeof(int64_t),
+                   next.words.data());
+    next.done = queue_.last_event();
+  }
+
+  void wait_for(std::span<const event_handle> events) override { queue_.wait_for(events); }
+  event mark() override { return queue_.mark(); }
+  event last_event_of(callback<void()> work) override { return queue_.last_event_of(work); }
+  std::chrono::nanoseconds time(callback<void()> work) override { return queue_.time(work); }
+  void flush() override { queue_.flush(); }
+  void finish() override { queue_.finish(); }
+
+ private:
+  struct opencl_kernel final : loaded_kernel {
+    explicit opencl_kernel(cl::Kernel built) : object(std::move(built)) {}
+    cl::Kernel object;
+  };
+
+  struct sent_words {
+    std::vector<int64_t> words;
+    cl::Event done;
+  };
+
+  static std::size_t size_of(int64_t count) { return static_cast<std::size_t>(count); }
+
+  static bool is_over(const cl::Event& done) {
+    return done() == nullptr ||
+           query<cl_int>(clGetEventInfo, done(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
+  }
+
+  /// With blocking calls: `whole` for contiguous bytes, else `rectangle`.
+  template <class Whole, class Rectangle, class Pointer>
+  void move_lines(std::string_view call, Whole whole, Rectangle rectangle, memory place, Pointer host,
+                  byte_lines lines) {
+    const cl_bool blocking = CL_TRUE;
+    const std::size_t start = size_of(place.offset());
+    const std::size_t width = size_of(lines.bytes);
+    const std::size_t count = size_of(lines.count);
+    const std::size_t pitch = size_of(lines.pitch);
+    if (count == 1 || pitch == width)
+      return queue_.enqueue(call, false, whole, place.opencl_buffer(), blocking, start, width * count, host);
+    // Some drivers want the last line's gap inside the buffer too, so that line goes alone.
+    const std::size_t origin[3]{start % pitch, start / pitch, 0};
+    const std::size_t host_origin[3]{};
+    const std::size_t region[3]{width, count - 1, 1};
+    queue_.enqueue(call, false, rectangle, place.opencl_buffer(), blocking, origin, host_origin, region,
+                   pitch, std::size_t{0}, width, std::size_t{0}, host);
+    queue_.enqueue(call, false, whole, place.opencl_buffer(), blocking, start + (count - 1) * pitch, width,
+                   host + (count - 1) * width);
+  }
+
+  cl::Context context_;
+  cl::Device device_;
+  ordered_queue queue_;
+  std::shared_ptr<program_cache> programs_;
+  aligned_copies misaligned_;
+  std::list<sent_words> in_flight_;
+};
+
+}  // namespace gblas::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "gblas/kernels/common/fragment.hpp"
+
+namespace gblas::detail {
+
+struct compiler_needs {
+  /// It has instructions that only backend/opencl/retarget.hpp can enable.
+  bool needs_retargeting = false;
+  /// Division and square roots of floats are correctly rounded where the device offers that.
+  bool rounds_exactly = false;
+};
+
+/// A kernel without the types of its keys.
+struct kernel_source : compiler_needs {
+  const char* name;
+  std::span<const kernels::fragment> fragments;
+  std::span<const char* const> key_declarations;
+};
+
+/// One specialisation of a kernel. Only integers reach the compiler.
+struct kernel_variant {
+  const kernel_source* source = nullptr;
+  /// The fields of its keys.
+  int values[24]{};
+  /// Registers a work-item may use, for compilers with NVIDIA's options. 0 leaves it to them.
+  int register_limit = 0;
+
+  bool operator==(const kernel_variant& other) const {
+    return source == other.source && register_limit == other.register_limit &&
+           std::memcmp(values, other.values, sizeof values) == 0;
+  }
+
+  [[nodiscard]] std::size_t hash() const {
+    auto mixed = reinterpret_cast<std::size_t>(source);
+    // No term waits for another.
+    for (std::size_t at = 0; at < std::size(values); ++at)
+      mixed += static_cast<std::size_t>(values[at]) << at;
+    return mixed;
+  }
+};
+
+/// A kernel's fragments, and the shared structs whose fields become its macros.
+template <class... Keys>
+class kernel : public kernel_source {
+  static_assert(((alignof(Keys) == sizeof(int) && std::has_unique_object_representations_v<Keys>) && ...),
+                "a key's fields are ints and enums");
+  static_assert((sizeof(Keys) + ...) <= sizeof(kernel_variant::values));
+
+ public:
+  constexpr kernel(const char* function, std::span<const kernels::fragment> code, compiler_needs needs = {})
+      : kernel_source{needs, function, code, declarations} {}
+
+  [[nodiscard]] kernel_variant with(const Keys&... keys) const {
+    kernel_variant variant{this};
+    int* next = variant.values;
+    ((std::memcpy(next, &keys, sizeof keys), next += sizeof keys / (sizeof(int))), ...);
+    return variant;
+  }
+
+ private:
+  static constexpr const char* declarations[]{declaration_of<Keys>...};
+};
+
+inline std::string code_of(const kernel_source& source) {
+  std::string code;
+  for (const auto& [words, make] : source.fragments) code += make != nullptr ? make(words) : words;
+  return code;
+}
+
+/// As a compiler's options, each after a blank.
+inline std::string macros_of(const kernel_variant& variant) {
+  std::string options;
+  const int* value = variant.values;
+  for (std::string_view fields : variant.source->key_declarations) {
+    take_until(fields, "{");
+    for (std::string_view field; !(field = kernels::take_field(fields)).empty();)
+      options += text(" -D", kernels::in_capitals(kernels::last_word_of(field)), "=", *value++);
+  }
+  return options;
+}
+
+}  // namespace gblas::detail

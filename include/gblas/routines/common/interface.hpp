@@ -1,0 +1,8 @@
+#pragma once
+
+// What the templates of every routine need.
+
+#include "gblas/core/linkage.hpp"
+#include "gblas/runtime/queue.hpp"
+#include "gblas/views/bias.hpp"
+#include "gblas/views/coefficient.hpp"

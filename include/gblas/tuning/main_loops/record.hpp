@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+#include "gblas/backend/device_facts.hpp"
+#include "gblas/tuning/gemm_tiles.hpp"
+
+namespace gblas::detail {
+
+/// The groups of one launch.
+struct loop_grid {
+  int64_t groups;
+  int group_size;
+};
+
+/// All that the planner, the tuning rules and the driver know of a main loop. The functions are pure.
+struct main_loop {
+  std::string_view name;
+  /// It must pass a self-check before its first use, is given up if it fails, and GBLAS_PORTABLE turns it
+  /// off.
+  bool is_vendors = false;
+  /// Its tiles are cut to the product, and do not compete with other loops'.
+  bool is_for_cpus = false;
+  /// It takes some products whose math is not the standard one as they ask.
+  bool has_other_math = false;
+  /// Whose GPUs its costs were fitted on. A portable loop offers other GPUs only its `spare_tiles`.
+  vendor fitted_on = vendor::other;
+  std::span<const tile_choice> spare_tiles{};
+  /// The rows of C that tiles run down before the next column, so that those in flight share their factors.
+  /// 0 is 16 tiles.
+  int swath_rows = 0;
+
+  /// Whether the device has it at all. A portable loop needs neither this nor the next.
+  bool (*is_on)(const device_facts&) = nullptr;
+  /// Whether it takes the problem's formats and sizes.
+  bool (*takes)(const gemm_problem&, const device_facts&) = nullptr;
+  /// Which factors it packs, and its math.
+  gemm_plan (*start)(const gemm_problem&, const gemm_wish&) = nullptr;
+  /// Whether k is the contiguous direction of a factor that it has packed.
+  bool (*packs_k_major)(const factor_layout&, math) = nullptr;
+  /// With their costs. The last is the smallest, which the self-check runs.
+  std::span<const tile_choice> (*tiles)(element_format, math, output_form) = nullptr;
+  bool (*suits)(const gemm_tile&, const gemm_problem&, const gemm_plan&, const device_facts&,
+                bool is_tuned) = nullptr;
+  /// Throws invalid_argument unless it can have a user's tile. Without this it takes only its own `tiles`.
+  void (*check_tile)(const gemm_tile&, const format_facts&, const device_facts&) = nullptr;
+  /// The steps of k in which one of its sums takes that many roundings.
+  int64_t (*depth_of)(int64_t roundings, const gemm_problem&, const gemm_plan&);
+  /// The scratch that each group has to itself. If there is any, the kernel's last two arguments are where
+  /// the first group's starts, and this.
+  int64_t (*workspace_bytes)(const gemm_problem&, const gemm_plan&) = nullptr;
+  /// For `units` of work, with `room` bytes for workspaces.
+  loop_grid (*grid)(int64_t units, int64_t room, const gemm_problem&, const gemm_plan&, const device_facts&);
+  /// The problem's factors are as the kernel finds them, after any packing.
+  kernel_variant (*variant)(const gemm_key&, const gemm_problem&, const gemm_plan&, const device_facts&);
+};
+
+inline void require_fit(const device_facts& device, std::string_view what, int64_t group_size,
+                        int64_t local_bytes) {
+  if (group_size > device.max_group_size)
+    fail(what, " makes groups of ", group_size, ", but the device allows ", device.max_group_size);
+  if (local_bytes > device.local_bytes)
+    fail(what, " needs ", local_bytes, " bytes of local memory, but the device has ", device.local_bytes);
+}
+
+// For the loops on matrix units.
+
+/// Both factors are half, or both bfloat16.
+inline bool has_16_bit_factors(const gemm_problem& problem) {
+  return problem.a.format == problem.b.format &&
+         (problem.a.format == element_format::f16 || problem.a.format == element_format::bf16);
+}
+
+inline bool has_aligned_elements(const gemm_problem& problem) {
+  return std::min(problem.a.alignment, problem.b.alignment) >= problem.element().bytes;
+}
+
+inline bool stages_fit(const gemm_tile& tile, const gemm_problem& problem, const gemm_plan& /*plan*/,
+                       const device_facts& device, bool /*is_tuned*/) {
+  return has_large_static_arrays(device) ||
+         int64_t{tile.m + tile.n} * tile.k * tile.stages * problem.element().bytes <= local_room(device);
+}
+
+}  // namespace gblas::detail

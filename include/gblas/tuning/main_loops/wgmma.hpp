@@ -1,0 +1,115 @@
+#pragma once
+
+// The main loop for Hopper, with costs fitted on an H100 or H200.
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "gblas/kernels/gemm/wgmma.hpp"
+#include "gblas/tuning/gemm_geometry.hpp"
+
+namespace gblas::detail {
+
+namespace wgmma {
+
+inline constexpr auto narrow_tiles = std::to_array<tile_choice>({
+    {{256, 128, 64, 256, 16, 1, 0, 4}, {1, 1136, 758, 6784}},
+    {{192, 192, 64, 192, 16, 1, 0, 4}, {1, 1368, 723, 5472}},
+    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 970, 665, 2905}},
+    {{128, 192, 64, 128, 16, 1, 0, 5}, {1, 862, 655, 3959}},
+    {{128, 128, 64, 128, 16, 1, 0, 6}, {1, 589, 644, 2790}},
+    {{64, 128, 64, 64, 16, 1, 0, 8}, {1, 165, 525, 1900}},
+    {{128, 64, 64, 128, 16, 1, 0, 8}, {1, 284, 562, 2553}},
+    {{64, 64, 64, 64, 16, 1, 0, 12}, {1, 20, 403, 2097}},
+});
+
+inline constexpr auto tf32_tiles = std::to_array<tile_choice>({
+    {{256, 128, 32, 256, 16, 1, 0, 4}, {1, 1119, 696, 12017}},
+    {{128, 128, 32, 128, 16, 1, 0, 6}, {1, 349, 818, 4410}},
+    {{64, 64, 32, 64, 16, 1, 0, 12}, {1, 34, 443, 1097}},
+});
+
+inline constexpr auto split_tiles = std::to_array<tile_choice>({
+    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 5650, 1812, 14000}},
+    {{128, 128, 64, 128, 16, 1, 0, 7}, {1, 3800, 1624, 10000}},
+});
+
+inline bool is_on(const device_facts& device) { return device.compute_capability == 90; }
+
+inline bool takes(const gemm_problem& problem, const device_facts& /*device*/) {
+  // TMA's coordinates are 32-bit, and bfloat16 pieces triple k.
+  const bool is_addressable =
+      std::max({problem.m, problem.n, 4 * problem.k, problem.batch}) < (int64_t{1} << 31) - 256;
+  // Short sums of floats have less error than the tensor cores' truncation adds.
+  const bool takes_floats = problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256);
+  return problem.k > 0 && is_addressable && has_aligned_elements(problem) &&
+         problem.form != output_form::images && (has_16_bit_factors(problem) || takes_floats);
+}
+
+inline gemm_plan start(const gemm_problem& problem, const gemm_wish& /*wish*/) {
+  const auto packs = [&](const factor_layout& factor) {
+    return factor.alignment < 16 || !factor.is_evenly_spaced || problem.math == math::split ||
+           (problem.math == math::tf32 && !factor.is_k_major);
+  };
+  return {.packs_a = packs(problem.a), .packs_b = packs(problem.b), .math = problem.math};
+}
+
+/// TF32 instructions cannot transpose.
+inline bool packs_k_major(const factor_layout& factor, math mode) {
+  return factor.is_k_major || mode == math::tf32;
+}
+
+inline std::span<const tile_choice> tiles(element_format /*input*/, math mode, output_form /*form*/) {
+  if (mode == math::tf32) return tf32_tiles;
+  if (mode == math::split) return split_tiles;
+  return narrow_tiles;
+}
+
+/// Each panel of pieces is summed from zero. Otherwise tensor cores add 8 or 16 products in one step, but
+/// truncate.
+inline int64_t depth_of(int64_t roundings, const gemm_problem& /*problem*/, const gemm_plan& plan) {
+  return plan.math == math::split ? (roundings - plan.tile.k) * plan.tile.k : 4 * roundings;
+}
+
+/// Two TMA maps.
+inline int64_t workspace_bytes(const gemm_problem& /*problem*/, const gemm_plan& /*plan*/) { return 256; }
+
+inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
+                      const device_facts& device) {
+  // No more groups than the turns need: those in flight then share more of their factors in cache.
+  const int64_t turns = ceil_div(units, device.compute_units);
+  const int64_t groups =
+      plan.split_tiles > 0 ? std::min<int64_t>(units, device.compute_units) : ceil_div(units, turns);
+  return {groups, 128 + 32 * workers_of(plan.tile)};
+}
+
+inline kernel_variant variant(const gemm_key& shared, const gemm_problem& problem, const gemm_plan& plan,
+                              const device_facts& /*device*/) {
+  return kernels::gemm_wgmma_kernel.with(shared, {.tile_m = plan.tile.m,
+                                                  .tile_n = plan.tile.n,
+                                                  .stages = plan.tile.stages,
+                                                  .a_k_major = problem.a.is_k_major,
+                                                  .b_k_major = problem.b.is_k_major,
+                                                  .math = plan.math});
+}
+
+}  // namespace wgmma
+
+inline constexpr main_loop wgmma_loop{.name = "wgmma",
+                                      .is_vendors = true,
+                                      .has_other_math = true,
+                                      .fitted_on = vendor::nvidia,
+                                      .swath_rows = 2048,
+                                      .is_on = wgmma::is_on,
+                                      .takes = wgmma::takes,
+                                      .start = wgmma::start,
+                                      .packs_k_major = wgmma::packs_k_major,
+                                      .tiles = wgmma::tiles,
+                                      .suits = stages_fit,
+                                      .depth_of = wgmma::depth_of,
+                                      .workspace_bytes = wgmma::workspace_bytes,
+                                      .grid = wgmma::grid,
+                                      .variant = wgmma::variant};
+
+}  // namespace gblas::detail
