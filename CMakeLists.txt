@@ -67,7 +67,7 @@ int main(int argc, char** argv) { return gblas::detail::command_line::run(argc, 
   install(TARGETS gblas-tune OPTIONAL)
 endif()
 if(GBLAS_BUILD_DROP_INS)
-  add_subdirectory(include/gblas/compat)
+  include(gblasDropIns.cmake)
 endif()
 if(GBLAS_BUILD_EXAMPLES)
   add_subdirectory(examples)

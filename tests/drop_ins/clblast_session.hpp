@@ -2,13 +2,16 @@
 
 #include <vector>
 
-#include "gblas/compat/clblast_api.hpp"
+#include "gblas/compat/clblast/api.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 
 namespace test {
 
 using floats = std::vector<float>;
+
+constexpr auto col_major = CLBlastLayoutColMajor;
+constexpr auto plain = CLBlastTransposeNo;
 
 struct session {
   gblas::queue q = make_queue();

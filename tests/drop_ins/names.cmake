@@ -18,7 +18,7 @@ function(check_folder libraries name original version symbol)
 endfunction()
 
 file(REMOVE_RECURSE ${WORK})
-run(${CMAKE_COMMAND} --install ${BUILD}/include/gblas/compat --prefix ${WORK}/prefix)
+run(${CMAKE_COMMAND} --install ${BUILD} --component drop_ins --prefix ${WORK}/prefix)
 foreach(libraries IN ITEMS ${BUILD}/lib ${WORK}/prefix/${LIBDIR})
   check_folder(${libraries} gblas_blas blas 3 sgemmtr_)
   if(EXISTS ${BUILD}/lib/libgblas_clblast.so)

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
+#include <exception>
 #include <new>
+#include <string_view>
 
-#include "gblas/compat/clblast_api.hpp"
-#include "gblas/compat/operand.hpp"
+#include "gblas/compat/clblast/api.hpp"
+#include "gblas/compat/common/operand.hpp"
+#include "gblas/compat/common/queue_access.hpp"
 #include "gblas/core/environment.hpp"
+#include "gblas/core/error.hpp"
+#include "gblas/core/integer.hpp"
 
 namespace gblas::detail::compat {
 

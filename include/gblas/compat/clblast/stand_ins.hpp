@@ -1,10 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
+#include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "gblas/compat/operand.hpp"
+#include "gblas/backend/opencl/checked.hpp"
+#include "gblas/compat/common/operand.hpp"
+#include "gblas/compat/common/queue_access.hpp"
 #include "gblas/level1.hpp"
 
 namespace gblas::detail::compat {
@@ -43,7 +48,7 @@ class stand_ins {
   }
 
   /// OpenCL keeps it alive for the commands that use it.
-  cl_mem new_buffer(int64_t bytes) { return buffers_.emplace_back(create_buffer(q_.context()(), bytes))(); }
+  cl_mem new_buffer(int64_t bytes) { return buffers_.emplace_back(allocate(q_, bytes))(); }
 
   /// Its values come along even if they are not read, because a complex vector's norm fills half a cell.
   void move_output(operand& x) {
@@ -59,9 +64,7 @@ class stand_ins {
     const auto [first, last] = reach_of(array, items);
     const int64_t bytes = (last + 1 - first) * array.element_bytes;
     cl_mem copy = new_buffer(bytes);
-    state_of(q_).stream.enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, static_cast<cl_mem>(array.memory),
-                                copy, static_cast<std::size_t>(first * array.element_bytes), std::size_t{0},
-                                static_cast<std::size_t>(bytes));
+    copy_bytes(q_, static_cast<cl_mem>(array.memory), first * array.element_bytes, bytes, copy);
     array.memory = copy;
     array.cells.offset = array.cells.offset - first;
   }

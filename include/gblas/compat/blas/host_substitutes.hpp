@@ -1,9 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstring>
+#include <utility>
 
-#include "gblas/compat/host_gemm.hpp"
-#include "gblas/compat/level1.hpp"
+#include "gblas/compat/blas/host_call.hpp"
+#include "gblas/compat/common/level3.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/gblas.hpp"
 
 // The BLAS's newest routines, which the host's may lack. Then they are computed on the host without it.
 namespace gblas::detail::compat {
@@ -12,6 +17,23 @@ template <class T>
 T* host_cell(const operand& a, int64_t row, int64_t col) {
   return static_cast<T*>(a.memory) + offset_of(a.cells, row, col);
 }
+
+/// axpby's arguments.
+template <class T>
+struct combination {
+  explicit combination(call& in)
+      : n(in.count()),
+        alpha(in.scalar<T>()),
+        x(in.vector<T>('X', n, factor_use(alpha))),
+        beta(in.scalar<T>()),
+        y(in.vector<T>('Y', n, result_use(beta))) {}
+
+  int64_t n;
+  T alpha;
+  const operand& x;
+  T beta;
+  const operand& y;
+};
 
 template <class T>
 void axpby_on_host(const combination<T>& sum) {
@@ -37,8 +59,41 @@ void host_axpby(host_call& in) {
   const combination<T> sum{in};
   const auto on_host = [&] { axpby_on_host(sum); };
   in.if_host_lacks_it(nullptr, on_host);
-  sum.run(in);
+  in.changes_nothing_if(keeps_output(sum.alpha, sum.beta));
+  in.run(bound_by_memory, [&](queue& q) {
+    gblas::axpby(q, sum.alpha, sum.x.template vector<T>(), sum.beta, sum.y.template vector<T>());
+  });
 }
+
+/// gemmtr's arguments: one triangle of a square product.
+template <class T>
+struct half_product {
+  // The blank refuses OpenBLAS's fourth operation, which the host's Fortran gemm may lack.
+  explicit half_product(call& in)
+      : order(in.order()),
+        triangle(in.triangle()),
+        turn_a(in.operation("NTC ")),
+        turn_b(in.operation("NTC ")),
+        n(in.size()),
+        k(in.size()),
+        alpha(in.scalar<T>()),
+        a(in.matrix<T>('A', order, turn_a, n, k, factor_use(alpha))),
+        b(in.matrix<T>('B', order, turn_b, k, n, factor_use(alpha))),
+        beta(in.scalar<T>()),
+        c(in.half_matrix<T>('C', {storage::full, order, triangle, n, n}, result_use(beta))) {}
+
+  layout order;
+  uplo triangle;
+  transposition turn_a;
+  transposition turn_b;
+  int64_t n;
+  int64_t k;
+  T alpha;
+  const operand& a;
+  const operand& b;
+  T beta;
+  const operand& c;
+};
 
 template <class T>
 host_routine& fortran_gemm() {
@@ -93,7 +148,11 @@ void host_gemmtr(host_call& in) {
   const half_product<T> p{in};
   const auto on_host = [&] { gemmtr_on_host(p, 0, p.n); };
   in.if_host_lacks_it(&fortran_gemm<T>(), on_host);
-  p.run(in);
+  in.changes_nothing_if(keeps_output<T>(p.k == 0 ? 0 : p.alpha, p.beta));
+  in.run(cost_of<T>(p.n, p.n, p.k) / 2, [&](queue& q) {
+    gblas::gemmt(q, p.alpha, p.turn_a(p.a.template matrix<T>()), p.turn_b(p.b.template matrix<T>()), p.beta,
+                 triangular(p.c.template matrix<T>(), p.triangle));
+  });
 }
 
 }  // namespace gblas::detail::compat

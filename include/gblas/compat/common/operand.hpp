@@ -1,14 +1,27 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
-#include "gblas/views/batch_view.hpp"
-#include "gblas/views/matrix_view.hpp"
-#include "gblas/views/scalar_view.hpp"
+#include "gblas/backend/opencl/checked.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/core/integer.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
+
+using f16 = half;
+using c32 = std::complex<float>;
+using c64 = std::complex<double>;
+
+/// Unlike real_t, it leaves half as it is.
+template <class T>
+using real_part_t = std::conditional_t<complex_element<T>, real_t<T>, T>;
 
 enum class use { ignored, read, written, updated };
 
@@ -80,6 +93,11 @@ struct operand {
     return scalar_view<T>{static_cast<cl_mem>(memory), cells.offset};
   }
 };
+
+inline cl::Buffer allocate(queue& q, int64_t bytes) {
+  return create<cl::Buffer>("clCreateBuffer", clCreateBuffer, q.context()(), cl_mem_flags{CL_MEM_READ_WRITE},
+                            static_cast<std::size_t>(bytes), nullptr);
+}
 
 /// The lowest and the highest element of its buffer that a batch of such operands takes.
 inline std::pair<int64_t, int64_t> reach_of(const operand& array, const batch_layout& items) {

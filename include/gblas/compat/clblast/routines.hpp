@@ -1,8 +1,15 @@
 #pragma once
 
-#include "gblas/compat/clblast_call.hpp"
-#include "gblas/compat/level1.hpp"
-#include "gblas/compat/level3.hpp"
+#include <array>
+#include <vector>
+
+#include "gblas/compat/clblast/call.hpp"
+#include "gblas/compat/common/level1.hpp"
+#include "gblas/compat/common/level3.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/core/integer.hpp"
+#include "gblas/gblas.hpp"
 
 // CLBlast's gemm, and its extensions other than the convolutions.
 namespace gblas::detail::compat {
@@ -62,8 +69,8 @@ void listed_axpy(clblast_call& in) {
 /// GemmBatched lets a factor's lines overlap, as the windows of a signal do. Such a factor is spread out in
 /// `room`.
 template <class T>
-matrix_batch<T> listed_factor(queue& q, clblast_call& in, const operand& a, transposition turn,
-                              cl::Buffer& room) {
+batch_view<matrix_view<T>> listed_factor(queue& q, clblast_call& in, const operand& a, transposition turn,
+                                         cl::Buffer& room) {
   const int64_t length = line_length(a.cells);
   const int64_t lines = line_count(a.cells);
   if (a.cells.ld >= length) return in.due(a, turn(a.matrix<T>()));
@@ -73,7 +80,7 @@ matrix_batch<T> listed_factor(queue& q, clblast_call& in, const operand& a, tran
   std::vector<int64_t> starts;
   for (int64_t item = 0; item < first_lines.count(); ++item) {
     for (int64_t line = 0; line < lines; ++line)
-      starts.push_back(first_lines.items().shift(item) + line * a.cells.ld);
+      starts.push_back(layout_of(first_lines).shift(item) + line * a.cells.ld);
   }
   gblas::fill(q, 0, spread);
   gblas::axpy(q, 1, batched(first_lines.base(), starts),

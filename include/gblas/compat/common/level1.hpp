@@ -1,6 +1,11 @@
 #pragma once
 
-#include "gblas/compat/call.hpp"
+#include <concepts>
+#include <cstdint>
+
+#include "gblas/compat/common/call.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
 
@@ -32,28 +37,6 @@ void axpy(call& in) {
   in.run(bound_by_memory, [&](queue& q) { gblas::axpy(q, alpha, x.vector<T>(), y.vector<T>()); });
 }
 
-/// axpby's arguments.
-template <class T>
-struct combination {
-  explicit combination(call& in)
-      : n(in.count()),
-        alpha(in.scalar<T>()),
-        x(in.vector<T>('X', n, factor_use(alpha))),
-        beta(in.scalar<T>()),
-        y(in.vector<T>('Y', n, result_use(beta))) {}
-
-  void run(call& in) const {
-    in.changes_nothing_if(keeps_output(alpha, beta));
-    in.run(bound_by_memory, [&](queue& q) { gblas::axpby(q, alpha, x.vector<T>(), beta, y.vector<T>()); });
-  }
-
-  int64_t n;
-  T alpha;
-  const operand& x;
-  T beta;
-  const operand& y;
-};
-
 template <class T, bool Conjugates = false, class Result = T>
 void dot(call& in) {
   const int64_t n = in.count();
@@ -82,9 +65,9 @@ inline void sdsdot(call& in) {
 
 /// The real part of a cell of type T, which is how CLBlast stores a complex vector's norms.
 template <class T>
-scalar_view<cosine_t<T>> real_part_of(const operand& cell) {
-  return scalar_view<cosine_t<T>>{static_cast<cl_mem>(cell.memory),
-                                  cell.cells.offset * (complex_element<T> ? 2 : 1)};
+scalar_view<real_part_t<T>> real_part_of(const operand& cell) {
+  return scalar_view<real_part_t<T>>{static_cast<cl_mem>(cell.memory),
+                                     cell.cells.offset * (complex_element<T> ? 2 : 1)};
 }
 
 template <class T, bool IsEuclidean>

@@ -1,12 +1,18 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstring>
 #include <functional>
 #include <span>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
-#include "gblas/compat/operand.hpp"
+#include "gblas/compat/common/operand.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/core/integer.hpp"
 #include "gblas/gblas.hpp"
 
 // The Fortran BLAS, CBLAS and CLBlast give a routine's arguments in one order, and differ only in how they

@@ -4,10 +4,11 @@
 #include <sys/stat.h>
 
 #include <atomic>
+#include <cstddef>
 #include <string>
 #include <utility>
 
-#include "gblas/compat/installed_blas.hpp"
+#include "gblas/compat/blas/installed_blas.hpp"
 #include "gblas/core/environment.hpp"
 
 namespace gblas::detail::compat {

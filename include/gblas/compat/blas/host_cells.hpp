@@ -1,11 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <future>
+#include <iterator>
+#include <span>
 #include <thread>
+#include <utility>
 #include <vector>
 
-#include "gblas/compat/operand.hpp"
+#include "gblas/compat/common/operand.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/integer.hpp"
 
 namespace gblas::detail::compat {
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
 #include <list>
 #include <memory>
 #include <mutex>
 
-#include "gblas/runtime/queue.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
 
@@ -13,7 +17,7 @@ namespace gblas::detail::compat {
 class queue_pool {
  public:
   struct entry {
-    explicit entry(cl_command_queue handle) : queue(handle) { state_of(queue).checks_buffer_flags = false; }
+    explicit entry(cl_command_queue handle) : queue(handle) { ignore_buffer_flags(queue); }
 
     /// CLBlast lets threads share a command queue.
     std::mutex mutex;

@@ -1,7 +1,12 @@
 #pragma once
 
-#include "gblas/compat/host_call.hpp"
-#include "gblas/compat/level3.hpp"
+#include <algorithm>
+
+#include "gblas/compat/blas/host_call.hpp"
+#include "gblas/compat/common/level3.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/integer.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
 

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "gblas/compat/call.hpp"
+#include <tuple>
+#include <type_traits>
+
+#include "gblas/compat/common/call.hpp"
+#include "gblas/gblas.hpp"
 
 // For real elements the Hermitian routines are the symmetric ones.
 namespace gblas::detail::compat {
@@ -108,7 +112,7 @@ void ger(call& in) {
 template <class T, storage Cells, int Rank>
 void hermitian_update(call& in) {
   const triangle_form form = read_form(in, Cells);
-  const auto alpha = in.scalar<std::conditional_t<Rank == 1, cosine_t<T>, T>>();
+  const auto alpha = in.scalar<std::conditional_t<Rank == 1, real_part_t<T>, T>>();
   const operand& x = in.vector<T>('X', form.n, use::read);
   const operand& y = Rank == 2 ? in.vector<T>('Y', form.n, use::read) : x;
   const operand& a = in.half_matrix<T>('A', form, use::updated);

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "gblas/compat/level2.hpp"
+#include <tuple>
+#include <type_traits>
+
+#include "gblas/compat/common/level2.hpp"
+#include "gblas/core/element.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
 
@@ -44,44 +49,6 @@ struct product : product_shape {
   const operand& a;
   const operand& b;
   compute_t<T> beta;
-  const operand& c;
-};
-
-/// gemmtr's arguments: one triangle of a square product.
-template <class T>
-struct half_product {
-  // The blank refuses OpenBLAS's fourth operation, which the host's Fortran gemm may lack.
-  explicit half_product(call& in)
-      : order(in.order()),
-        triangle(in.triangle()),
-        turn_a(in.operation("NTC ")),
-        turn_b(in.operation("NTC ")),
-        n(in.size()),
-        k(in.size()),
-        alpha(in.scalar<T>()),
-        a(in.matrix<T>('A', order, turn_a, n, k, factor_use(alpha))),
-        b(in.matrix<T>('B', order, turn_b, k, n, factor_use(alpha))),
-        beta(in.scalar<T>()),
-        c(in.half_matrix<T>('C', {storage::full, order, triangle, n, n}, result_use(beta))) {}
-
-  void run(call& in) const {
-    in.changes_nothing_if(keeps_output<T>(k == 0 ? 0 : alpha, beta));
-    in.run(cost_of<T>(n, n, k) / 2, [&](queue& q) {
-      gblas::gemmt(q, alpha, turn_a(a.matrix<T>()), turn_b(b.matrix<T>()), beta,
-                   triangular(c.matrix<T>(), triangle));
-    });
-  }
-
-  layout order;
-  uplo triangle;
-  transposition turn_a;
-  transposition turn_b;
-  int64_t n;
-  int64_t k;
-  T alpha;
-  const operand& a;
-  const operand& b;
-  T beta;
   const operand& c;
 };
 
@@ -129,10 +96,10 @@ void rank_update(call& in) {
   const transposition turn{transposes, transposes && IsHermitian};
   const int64_t n = in.size();
   const int64_t k = in.size();
-  const auto alpha = in.scalar<std::conditional_t<IsHermitian && Rank == 1, cosine_t<T>, T>>();
+  const auto alpha = in.scalar<std::conditional_t<IsHermitian && Rank == 1, real_part_t<T>, T>>();
   const operand& a = in.matrix<T>('A', order, turn, n, k, factor_use(alpha));
   const operand& b = Rank == 2 ? in.matrix<T>('B', order, turn, n, k, factor_use(alpha)) : a;
-  const auto beta = in.scalar<std::conditional_t<IsHermitian, cosine_t<T>, T>>();
+  const auto beta = in.scalar<std::conditional_t<IsHermitian, real_part_t<T>, T>>();
   const operand& c = in.half_matrix<T>('C', {storage::full, order, triangle, n, n}, result_use(beta));
   in.changes_nothing_if(keeps_output<compute_t<T>>(k == 0 ? 0 : alpha, beta));
   in.run(cost_of<T>(n, n, k) * Rank / 2, [&](queue& q) {

@@ -4,11 +4,15 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <exception>
+#include <memory>
 #include <mutex>
+#include <string_view>
 
-#include "gblas/compat/forked_driver.hpp"
-#include "gblas/compat/staged_device.hpp"
+#include "gblas/compat/blas/forked_driver.hpp"
+#include "gblas/compat/blas/staged_device.hpp"
 #include "gblas/core/environment.hpp"
+#include "gblas/core/error.hpp"
 
 namespace gblas::detail::compat {
 

@@ -1,11 +1,25 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
-#include "gblas/compat/call.hpp"
-#include "gblas/compat/clblast_status.hpp"
-#include "gblas/compat/queue_pool.hpp"
-#include "gblas/compat/stand_ins.hpp"
+#include "gblas/compat/clblast/queue_pool.hpp"
+#include "gblas/compat/clblast/stand_ins.hpp"
+#include "gblas/compat/clblast/status.hpp"
+#include "gblas/compat/common/call.hpp"
+#include "gblas/compat/common/queue_access.hpp"
+#include "gblas/core/error.hpp"
+#include "gblas/core/integer.hpp"
 
 namespace gblas::detail::compat {
 
@@ -72,7 +86,7 @@ class clblast_call final : public call {
   template <class View>
   batch_view<View> due(const operand& array, const View& base) {
     const batch_layout& all = items_of(array);
-    return {base, only_item_ ? batch_layout{std::vector{all.shift(*only_item_)}} : all};
+    return batch_of(base, only_item_ ? batch_layout{std::vector{all.shift(*only_item_)}} : all);
   }
   template <class T>
   [[nodiscard]] std::span<const T> due(std::span<const T> values) const {
@@ -123,7 +137,7 @@ class clblast_call final : public call {
     const auto work = [&] { despite_overlap(adopted->queue, action); };
     auto* const event = static_cast<cl_event*>(raw().back().pointer);
     if (event == nullptr) return work();
-    cl::Event done = state_of(adopted->queue).stream.last_event_of(work);
+    cl::Event done = last_event_of(adopted->queue, work);
     *event = std::exchange(done(), nullptr);
   }
 
@@ -152,5 +166,15 @@ class clblast_call final : public call {
   std::array<batch_layout, 5> items_;
   std::optional<int64_t> only_item_;
 };
+
+/// The body of every entry point. `Status` is the C or the C++ interface's.
+template <class Status, class Routine, class... Parameters>
+Status enter(Routine routine, Parameters... parameters) {
+  const std::array raw{raw_argument{parameters}...};
+  return static_cast<Status>(status_of([&] {
+    clblast_call in{raw};
+    routine(in);
+  }));
+}
 
 }  // namespace gblas::detail::compat

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cctype>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
 
-#include "gblas/compat/call.hpp"
-#include "gblas/compat/host_blas.hpp"
-#include "gblas/compat/offload.hpp"
+#include "gblas/compat/blas/host_blas.hpp"
+#include "gblas/compat/blas/offload.hpp"
+#include "gblas/compat/common/call.hpp"
+#include "gblas/compat/common/queue_access.hpp"
 
 namespace gblas::detail::compat {
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "gblas/compat/clblast_call.hpp"
+#include "gblas/compat/clblast/call.hpp"
+#include "gblas/core/integer.hpp"
+#include "gblas/gblas.hpp"
 
 // CLBlast's Im2col, Col2im and Convgemm.
 namespace gblas::detail::compat {

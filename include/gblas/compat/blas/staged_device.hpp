@@ -1,9 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
 
-#include "gblas/compat/host_cells.hpp"
-#include "gblas/runtime/queue.hpp"
+#include "gblas/backend/opencl/checked.hpp"
+#include "gblas/compat/blas/host_cells.hpp"
+#include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
 
@@ -26,7 +32,7 @@ class staged_device {
     const int64_t bytes = cells.image_bytes();
     operand placed = array;
     placed.cells = cells.image();
-    cl_mem buffer = buffers_.at(slot).reserve(queue_.context()(), bytes, room_);
+    cl_mem buffer = reserve(buffers_.at(slot), bytes);
     placed.memory = buffer;
     for (int64_t first = 0; array.is_read() && first < bytes; first += piece_bytes) {
       pinned& piece = next_piece(std::min(piece_bytes, bytes - first));
@@ -58,6 +64,21 @@ class staged_device {
 
  private:
   static constexpr int64_t piece_bytes = 32 << 20;
+
+  struct reused_buffer {
+    cl::Buffer owner;
+    int64_t bytes = 0;
+  };
+
+  /// At least `bytes`, of unspecified content. It doubles as it grows, but not past room().
+  cl_mem reserve(reused_buffer& buffer, int64_t bytes) {
+    if (bytes > buffer.bytes) {
+      const int64_t grown = std::max(bytes, std::min(2 * buffer.bytes, room_));
+      buffer = {};  // The device may lack room for both.
+      buffer = {allocate(queue_, grown), grown};
+    }
+    return buffer.owner();
+  }
 
   /// Host memory that the driver moves at the bus's speed. It stays mapped.
   struct pinned {
@@ -100,7 +121,7 @@ class staged_device {
 
   gblas::queue queue_;
   int64_t room_ = room();
-  std::array<pooled_buffer, 5> buffers_;
+  std::array<reused_buffer, 5> buffers_;
   std::array<pinned, 2> pieces_;
   std::size_t turn_ = 0;
 };

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gblas/backend/opencl/api.hpp"
+#include "gblas/runtime/queue.hpp"
+#include "gblas/views/batch_view.hpp"
+#include "gblas/views/matrix_view.hpp"
+#include "gblas/views/structured_view.hpp"
+
+// All that the drop-ins take from gblas beyond its public headers, core/ and the checked OpenCL calls.
+namespace gblas::detail::compat {
+
+using detail::batch_layout;
+using detail::line_count;
+using detail::line_length;
+using detail::offset_of;
+using detail::packed_size;
+
+template <class View>
+batch_view<View> batch_of(const View& base, const batch_layout& items) {
+  return {base, items};
+}
+
+template <class View>
+const batch_layout& layout_of(const batch_view<View>& batch) {
+  return batch.items();
+}
+
+/// The queue then accepts read-only and write-only buffers anywhere.
+inline void ignore_buffer_flags(queue& q) { state_of(q).checks_buffer_flags = false; }
+
+/// Calls `work`, and returns the event of the last command that it enqueued, or else a marker.
+template <class Work>
+cl::Event last_event_of(queue& q, const Work& work) {
+  return state_of(q).stream.last_event_of(work);
+}
+
+/// Copies to the start of `to`, in order with the queue's other commands.
+inline void copy_bytes(queue& q, cl_mem from, std::int64_t first_byte, std::int64_t bytes, cl_mem to) {
+  state_of(q).stream.enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, from, to,
+                             static_cast<std::size_t>(first_byte), std::size_t{0},
+                             static_cast<std::size_t>(bytes));
+}
+
+}  // namespace gblas::detail::compat
