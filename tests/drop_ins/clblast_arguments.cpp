@@ -4,16 +4,16 @@
 
 #include "clblast_session.hpp"
 
+using test::col_major;
 using test::contents;
 using test::filled;
 using test::floats;
+using test::plain;
 using test::raw;
 using test::session;
 
 namespace {
 
-constexpr auto col_major = CLBlastLayoutColMajor;
-constexpr auto plain = CLBlastTransposeNo;
 constexpr auto correlation = CLBlastKernelModeCrossCorrelation;
 constexpr auto success = CLBlastSuccess;
 
@@ -161,24 +161,25 @@ TEST_CASE_METHOD(session, "a filter that is larger than the image is placed once
 }
 
 TEST_CASE_METHOD(session, "complex doubles may lie in host memory at an 8-byte boundary") {
-  using complex = std::complex<double>;
+  using wide_complex = std::complex<double>;
   if (!test::supports(q, gblas::detail::element_kind::c64)) SKIP("the device has no double precision");
   struct alignas(16) shifted {
     double before = 0;
-    std::array<complex, 9> cells{{{1, 1}, {2, 0}, {0, 3}, {4, 0}}};
+    std::array<wide_complex, 9> cells{{{1, 1}, {2, 0}, {0, 3}, {4, 0}}};
   };
   shifted host;
   const cl::Buffer buffer = buffer_of(q, CL_MEM_USE_HOST_PTR, host.cells.data(), host.cells.size());
   cl_mem x = buffer();
   using clblast::Layout, clblast::Transpose;
   CHECK(CLBlastZcopy(2, x, 0, 1, x, 4, 1, &handle, nullptr) == success);
-  CHECK(clblast::Gemv<complex>(Layout::kColMajor, Transpose::kNo, 2, 2, 1, x, 0, 2, x, 4, 1, 0, x, 6, 1,
-                               &handle) == clblast::StatusCode::kSuccess);
+  CHECK(clblast::Gemv<wide_complex>(Layout::kColMajor, Transpose::kNo, 2, 2, 1, x, 0, 2, x, 4, 1, 0, x, 6, 1,
+                                    &handle) == clblast::StatusCode::kSuccess);
   CHECK(CLBlastDzsum(8, x, 8, x, 0, 1, &handle, nullptr) == success);
   // What is written between two calls reaches the second.
-  const complex changed{5, 5};
+  const wide_complex changed{5, 5};
   q.command_queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof changed, &changed);
   CHECK(CLBlastZcopy(1, x, 0, 1, x, 1, 1, &handle, nullptr) == success);
-  CHECK(read<complex>(q, buffer, 9) ==
-        std::vector<complex>{changed, changed, {0, 3}, {4, 0}, {1, 1}, {2, 0}, {0, 8}, {10, 2}, {20, 15}});
+  CHECK(
+      read<wide_complex>(q, buffer, 9) ==
+      std::vector<wide_complex>{changed, changed, {0, 3}, {4, 0}, {1, 1}, {2, 0}, {0, 8}, {10, 2}, {20, 15}});
 }

@@ -7,7 +7,9 @@
 
 #include "clblast_session.hpp"
 
+using test::col_major;
 using test::floats;
+using test::plain;
 
 namespace {
 
@@ -15,9 +17,6 @@ namespace {
 constexpr std::size_t side = 24, blocks_across = 3, ld = side * blocks_across + 1;
 constexpr std::size_t cell_count = ld * side * blocks_across, bytes = cell_count * sizeof(float);
 constexpr std::size_t block_count = blocks_across * blocks_across;
-
-constexpr auto col_major = CLBlastLayoutColMajor;
-constexpr auto plain = CLBlastTransposeNo;
 
 constexpr const char* wrap_source = R"(
 __kernel void wrap(__global float* cells) { cells[get_global_id(0)] = (int)cells[get_global_id(0)] % 5; })";
