@@ -1,11 +1,15 @@
-// Writes each variant of the kernels that hold PTX to a folder, as a file that `./run ptx` assembles.
-// A file's name ends with the architecture to assemble it for.
+// Writes NVIDIA's kernels to a folder, as files for check.py: each variant of those that hold PTX, and the
+// gemm kernels that an H100 runs by default. A file's name ends with its architecture, and its first line has
+// its build options.
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <numeric>
+#include <vector>
 
-#include "gblas/drivers/gemm/paths.hpp"
+#include "gblas/drivers/gemm/plan.hpp"
 #include "gblas/drivers/gemm/programs.hpp"
 #include "gblas/drivers/solve/solve_vector.hpp"
 #include "gblas/drivers/sparse/product.hpp"
@@ -22,7 +26,9 @@ class variant_writer {
   }
 
   void write(const kernel_key& key, int capability) {
-    const std::string name = text(key.source->name, ++count_, ".sm_", capability, ".cl");
+    if (std::ranges::find(written_, key) != written_.end()) return;
+    written_.push_back(key);
+    const std::string name = text(key.source->name, written_.size(), ".sm_", capability, ".cl");
     std::ofstream file{folder_ / name};
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file << "// " << build_options(key) << '\n';
@@ -52,9 +58,44 @@ class variant_writer {
     }
   }
 
+  /// The kernel that an H100 runs for a square product of matrices without padding.
+  void write_default(element_kind input, int64_t side, bool a_is_k_major, bool b_is_k_major,
+                     output_form form) {
+    const device_facts h100{.vendor = vendor::nvidia,
+                            .has_fp64 = true,
+                            .compute_units = 132,
+                            .max_group_size = 1024,
+                            .local_bytes = 48 << 10,
+                            .compute_capability = 90};
+    const int alignment = as_int(std::gcd(side * facts_of(input).bytes, 16));
+    const gemm_problem problem{.input = input,
+                               .output = input,
+                               .m = side,
+                               .n = side,
+                               .k = side,
+                               .a = {a_is_k_major, alignment},
+                               .b = {b_is_k_major, alignment},
+                               .form = form};
+    const gemm_output_key out{.input = input,
+                              .output = input,
+                              .alignment = alignment == 16 && !is_triangle(form) ? 16 : 0,
+                              .form = form};
+    write(main_loop_key(out, problem, plan_gemm(problem, h100, 1 << 30), h100), 90);
+  }
+
+  void write_defaults(element_kind input, int64_t side) {
+    for (const bool a_is_k_major : {false, true}) {
+      for (const bool b_is_k_major : {false, true})
+        write_default(input, side, a_is_k_major, b_is_k_major, output_form::whole);
+      // As in syrk, whose factors are one matrix.
+      for (const output_form form : {output_form::lower, output_form::upper})
+        write_default(input, side, a_is_k_major, a_is_k_major, form);
+    }
+  }
+
  private:
   std::filesystem::path folder_;
-  int count_ = 0;
+  std::vector<kernel_key> written_;
 };
 
 }  // namespace
@@ -79,4 +120,13 @@ int main(int argc, char** argv) {
   for (const element_kind input : {element_kind::f64, element_kind::c64}) {
     for (const int capability : {80, 90}) variants.write_tiles({.path = gemm_path::mma}, input, capability);
   }
+  using enum element_kind;
+  // Unaligned floats are read in place at 2047 and packed at 4095. At 8192, triangles take the largest tile.
+  for (const int64_t side : {2047, 4095, 4096, 8192}) variants.write_defaults(f32, side);
+  for (const element_kind input : {c32, f64, c64}) {
+    for (const int64_t side : {4095, 4096}) variants.write_defaults(input, side);
+  }
+  // These two share their main loop.
+  variants.write_defaults(f16, 4095);
+  variants.write_defaults(bf16, 4096);
 }

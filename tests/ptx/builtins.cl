@@ -1,0 +1,56 @@
+// The OpenCL built-ins that the checked kernels use, from NVVM's intrinsics and libdevice.
+// Ranges have one dimension. A built-in that is missing here shows as an implicit declaration.
+
+#define BUILTIN static inline __attribute__((overloadable, always_inline))
+
+uint nvvm_local_id(void) __asm__("llvm.nvvm.read.ptx.sreg.tid.x");
+uint nvvm_group_id(void) __asm__("llvm.nvvm.read.ptx.sreg.ctaid.x");
+uint nvvm_first_group(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg0");
+uint nvvm_groups(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg6");
+void nvvm_barrier(void) __asm__("llvm.nvvm.barrier0");
+float nvvm_widen(ushort) __asm__("llvm.convert.from.fp16.f32");
+ushort nvvm_narrow(float) __asm__("llvm.convert.to.fp16.f32");
+uint __nv_umulhi(uint, uint);
+int __nv_clzll(long);
+
+BUILTIN size_t get_local_id(uint axis) { return nvvm_local_id(); }
+// OpenCL's group numbers start at, and are counted in, registers that the driver sets.
+BUILTIN size_t get_group_id(uint axis) { return nvvm_first_group() + nvvm_group_id(); }
+BUILTIN size_t get_num_groups(uint axis) { return nvvm_groups(); }
+BUILTIN void barrier(uint fences) { nvvm_barrier(); }
+BUILTIN uint atomic_inc(volatile __global uint* cell) { return __sync_fetch_and_add(cell, 1); }
+BUILTIN float vload_half(size_t at, const half* cells) { return nvvm_widen(((const ushort*)cells)[at]); }
+BUILTIN void vstore_half_rte(float x, size_t at, half* cells) { ((ushort*)cells)[at] = nvvm_narrow(x); }
+BUILTIN uint mul_hi(uint a, uint b) { return __nv_umulhi(a, b); }
+BUILTIN long clz(long x) { return __nv_clzll(x); }
+BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
+
+#define FOR_INTEGERS(T)                                                  \
+  BUILTIN T min(T a, T b) { return a < b ? a : b; }                      \
+  BUILTIN T max(T a, T b) { return a > b ? a : b; }                      \
+  BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }
+FOR_INTEGERS(int)
+FOR_INTEGERS(uint)
+FOR_INTEGERS(long)
+FOR_INTEGERS(ulong)
+FOR_INTEGERS(uint2)
+
+#define FROM_LIBDEVICE(T, name, symbol, parameters, arguments) \
+  T symbol parameters;                                         \
+  BUILTIN T name parameters { return symbol arguments; }
+#define FOR_REALS(T, suffix, least)                                                                \
+  FROM_LIBDEVICE(T, sqrt, __nv_sqrt##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, exp, __nv_exp##suffix, (T x), (x))                                             \
+  FROM_LIBDEVICE(T, erf, __nv_erf##suffix, (T x), (x))                                             \
+  FROM_LIBDEVICE(T, fabs, __nv_fabs##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, fmax, __nv_fmax##suffix, (T x, T y), (x, y))                                   \
+  FROM_LIBDEVICE(T, copysign, __nv_copysign##suffix, (T x, T y), (x, y))                           \
+  FROM_LIBDEVICE(T, ldexp, __nv_ldexp##suffix, (T x, int power), (x, power))                       \
+  FROM_LIBDEVICE(T, frexp, __nv_frexp##suffix, (T x, int* power), (x, power))                      \
+  BUILTIN T##2 copysign(T##2 a, T##2 b) { return (T##2)(copysign(a.x, b.x), copysign(a.y, b.y)); } \
+  BUILTIN int isnan(T x) { return x != x; }                                                        \
+  BUILTIN int isinf(T x) { return fabs(x) == INFINITY; }                                           \
+  BUILTIN int isfinite(T x) { return fabs(x) < INFINITY; }                                         \
+  BUILTIN int isnormal(T x) { return isfinite(x) && fabs(x) >= least; }
+FOR_REALS(float, f, FLT_MIN)
+FOR_REALS(double, , DBL_MIN)
