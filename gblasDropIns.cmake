@@ -12,6 +12,8 @@ function(gblas_add_drop_in name header original version)
   target_compile_options(${name} PRIVATE -fsemantic-interposition)
   # What it keeps for the whole process must outlive a dlclose().
   target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+  # The program may have another gblas of its own.
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${name})
   # A program that is linked against the folder asks for the library by its own name.
   foreach(link IN ITEMS ${original}.so ${original}.so.${version} lib${name}.so)

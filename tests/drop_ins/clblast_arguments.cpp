@@ -162,7 +162,7 @@ TEST_CASE_METHOD(session, "a filter that is larger than the image is placed once
 
 TEST_CASE_METHOD(session, "complex doubles may lie in host memory at an 8-byte boundary") {
   using wide_complex = std::complex<double>;
-  if (!test::supports(q, gblas::detail::element_kind::c64)) SKIP("the device has no double precision");
+  if (!test::supports(q, gblas::detail::element_format::c64)) SKIP("the device has no double precision");
   struct alignas(16) shifted {
     double before = 0;
     std::array<wide_complex, 9> cells{{{1, 1}, {2, 0}, {0, 3}, {4, 0}}};

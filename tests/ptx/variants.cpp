@@ -9,8 +9,8 @@
 #include <numeric>
 #include <vector>
 
-#include "gblas/drivers/gemm/plan.hpp"
-#include "gblas/drivers/gemm/programs.hpp"
+#include "gblas/backend/opencl/program.hpp"
+#include "gblas/drivers/gemm/split_product.hpp"
 #include "gblas/drivers/solve/solve_vector.hpp"
 #include "gblas/drivers/sparse/product.hpp"
 
@@ -25,41 +25,48 @@ class variant_writer {
     std::filesystem::create_directories(folder_);
   }
 
-  void write(const kernel_key& key, int capability) {
-    if (std::ranges::find(written_, key) != written_.end()) return;
-    written_.push_back(key);
-    const std::string name = text(key.source->name, written_.size(), ".sm_", capability, ".cl");
+  void write(const kernel_variant& variant, int capability) {
+    if (std::ranges::find(written_, variant) != written_.end()) return;
+    written_.push_back(variant);
+    const std::string name = text(variant.source->name, written_.size(), ".sm_", capability, ".cl");
     std::ofstream file{folder_ / name};
     file.exceptions(std::ios::failbit | std::ios::badbit);
-    file << "// " << build_options(key) << '\n';
-    for (const std::string_view fragment : key.source->fragments) file << fragment;
+    file << "// " << build_options(variant) << '\n' << code_of(*variant.source);
   }
 
   /// Every tile. Transpositions, outputs and epilogues each choose their own instructions, so they take
   /// turns.
-  void write_tiles(gemm_plan plan, element_kind input, int capability, bool gathers = false) {
-    const auto choices = choices_for(plan, input, gathers ? output_form::images : output_form::whole);
+  void write_tiles(gemm_plan plan, element_format input, int capability, bool gathers = false) {
+    const auto choices =
+        plan.loop->tiles(input, plan.math, gathers ? output_form::images : output_form::whole);
     for (std::size_t turn = 0; turn < std::max<std::size_t>(choices.size(), 4); ++turn) {
       plan.tile = choices[turn % choices.size()].tile;
       const bool is_tf32 = plan.math == math::tf32;
-      const gemm_problem problem{.input = input,
-                                 .a = {is_tf32 || gathers || turn % 2 == 1},
-                                 .b = {is_tf32 || gathers || turn / 2 % 2 == 0, turn % 2 == 0 ? 16 : 2}};
-      const gemm_output_key out{
-          .input = input,
-          .output = facts_of(input).bytes == 2 && turn == 2 ? element_kind::f32 : input,
-          .alignment = turn == 3 ? 0 : 16,
-          .bias = static_cast<bias_axis>(turn % 3),
-          .activation = static_cast<activation>(facts_of(input).is_complex ? 0 : turn % 4),
-          .form = gathers     ? output_form::images
-                  : turn == 3 ? output_form::lower
-                              : output_form::whole};
-      write(main_loop_key(out, problem, plan, {.compute_capability = capability}), capability);
+      const output_form form = gathers     ? output_form::images
+                               : turn == 3 ? output_form::lower
+                                           : output_form::whole;
+      const element_format factors = plan.math == math::split ? bfloat16_pieces.piece_format : input;
+      const gemm_problem problem =
+          in_format(factors, {.a = {is_tf32 || gathers || turn % 2 == 1},
+                              .b = {is_tf32 || gathers || turn / 2 % 2 == 0, turn % 2 == 0 ? 16 : 2},
+                              .form = form});
+      const element_format output = facts_of(input).is_narrow() && turn == 2 ? element_format::f32 : input;
+      const gemm_key key{.a_format = factors,
+                         .b_format = factors,
+                         .sum_format = sum_format_of(input),
+                         .output_format = output,
+                         .c_aligned = turn == 3 ? 0 : 16,
+                         .bias = static_cast<bias_axis>(turn % 3),
+                         .bias_format = output,
+                         .activation = static_cast<activation>(facts_of(input).is_complex ? 0 : turn % 4),
+                         .gate = gate_of(plan),
+                         .form = form};
+      write(plan.loop->variant(key, problem, plan, {.compute_capability = capability}), capability);
     }
   }
 
   /// The kernel that an H100 runs for a square product of matrices without padding.
-  void write_default(element_kind input, int64_t side, bool a_is_k_major, bool b_is_k_major,
+  void write_default(element_format input, int64_t side, bool a_is_k_major, bool b_is_k_major,
                      output_form form) {
     const device_facts h100{.vendor = vendor::nvidia,
                             .has_fp64 = true,
@@ -68,22 +75,21 @@ class variant_writer {
                             .local_bytes = 48 << 10,
                             .compute_capability = 90};
     const int alignment = as_int(std::gcd(side * facts_of(input).bytes, 16));
-    const gemm_problem problem{.input = input,
-                               .output = input,
-                               .m = side,
-                               .n = side,
-                               .k = side,
-                               .a = {a_is_k_major, alignment},
-                               .b = {b_is_k_major, alignment},
-                               .form = form};
-    const gemm_output_key out{.input = input,
-                              .output = input,
-                              .alignment = alignment == 16 && !is_triangle(form) ? 16 : 0,
-                              .form = form};
-    write(main_loop_key(out, problem, plan_gemm(problem, h100, 1 << 30), h100), 90);
+    const gemm_problem problem = in_format(input, {.m = side,
+                                                   .n = side,
+                                                   .k = side,
+                                                   .a = {a_is_k_major, alignment},
+                                                   .b = {b_is_k_major, alignment},
+                                                   .form = form,
+                                                   .room = 1 << 30});
+    const gemm_plan plan = plan_gemm(problem, h100);
+    const checked_matrix c{{memory{}, input, {side, side, side}}};
+    const gemm_key key =
+        key_of({.alpha = {}, .a = c, .b = c, .beta = {}, .c = c, .form = form}, problem, gating::none, false);
+    write(plan.loop->variant(key, after_packing(problem, plan), plan, h100), 90);
   }
 
-  void write_defaults(element_kind input, int64_t side) {
+  void write_defaults(element_format input, int64_t side) {
     for (const bool a_is_k_major : {false, true}) {
       for (const bool b_is_k_major : {false, true})
         write_default(input, side, a_is_k_major, b_is_k_major, output_form::whole);
@@ -95,7 +101,7 @@ class variant_writer {
 
  private:
   std::filesystem::path folder_;
-  std::vector<kernel_key> written_;
+  std::vector<kernel_variant> written_;
 };
 
 }  // namespace
@@ -106,24 +112,31 @@ int main(int argc, char** argv) {
     return 2;
   }
   variant_writer variants{argv[1]};
-  for (const element_kind input : {element_kind::f16, element_kind::bf16}) {
-    variants.write_tiles({.path = gemm_path::wgmma}, input, 90);
-    variants.write_tiles({.path = gemm_path::mma}, input, input == element_kind::f16 ? 80 : 90);
+  for (const element_format input : {element_format::f16, element_format::bf16}) {
+    variants.write_tiles({.loop = &wgmma_loop}, input, 90);
+    variants.write_tiles({.loop = &mma_loop}, input, input == element_format::f16 ? 80 : 90);
   }
-  variants.write_tiles({.path = gemm_path::mma}, element_kind::f16, 90, true);
-  for (const element_kind input : {element_kind::f32, element_kind::c64})
-    variants.write(solve_vector_key(input, outline::clipped, solve_block(input, 256, 49152), {}, true), 80);
-  for (const int kind : {0, 1, 2, 3})
-    variants.write({&sparse_matvec_source, {kind, 0, 8, 4 << kind % 2, 256, 4, 1, 1}}, 80);
+  variants.write_tiles({.loop = &mma_loop}, element_format::f16, 90, true);
+  for (const element_format input : {element_format::f32, element_format::c64})
+    variants.write(solve_vector_variant(input, outline::clipped, solve_block(input, 256, 49152), {}, true),
+                   80);
+  for (const int number : {0, 1, 2, 3})
+    variants.write(kernels::sparse_matvec_kernel.with({.input_format = static_cast<element_format>(number),
+                                                       .offset_bytes = 8,
+                                                       .index_bytes = 4 << number % 2,
+                                                       .group_size = 256,
+                                                       .loads = 4},
+                                                      {.is_contiguous = 1, .marks_streams = 1}),
+                   80);
   for (const math mode : {math::split, math::tf32})
-    variants.write_tiles({.path = gemm_path::wgmma, .math = mode}, element_kind::f32, 90);
-  for (const element_kind input : {element_kind::f64, element_kind::c64}) {
-    for (const int capability : {80, 90}) variants.write_tiles({.path = gemm_path::mma}, input, capability);
+    variants.write_tiles({.loop = &wgmma_loop, .math = mode}, element_format::f32, 90);
+  for (const element_format input : {element_format::f64, element_format::c64}) {
+    for (const int capability : {80, 90}) variants.write_tiles({.loop = &mma_loop}, input, capability);
   }
-  using enum element_kind;
+  using enum element_format;
   // Unaligned floats are read in place at 2047 and packed at 4095. At 8192, triangles take the largest tile.
   for (const int64_t side : {2047, 4095, 4096, 8192}) variants.write_defaults(f32, side);
-  for (const element_kind input : {c32, f64, c64}) {
+  for (const element_format input : {c32, f64, c64}) {
     for (const int64_t side : {4095, 4096}) variants.write_defaults(input, side);
   }
   // These two share their main loop.

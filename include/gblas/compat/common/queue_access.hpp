@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "gblas/backend/opencl/api.hpp"
 #include "gblas/runtime/queue.hpp"
+#include "gblas/runtime/queue_state.hpp"
 #include "gblas/views/batch_view.hpp"
 #include "gblas/views/matrix_view.hpp"
 #include "gblas/views/structured_view.hpp"
@@ -34,14 +34,12 @@ inline void ignore_buffer_flags(queue& q) { state_of(q).checks_buffer_flags = fa
 /// Calls `work`, and returns the event of the last command that it enqueued, or else a marker.
 template <class Work>
 cl::Event last_event_of(queue& q, const Work& work) {
-  return state_of(q).stream.last_event_of(work);
+  return state_of(q).device->last_event_of(work);
 }
 
 /// Copies to the start of `to`, in order with the queue's other commands.
 inline void copy_bytes(queue& q, cl_mem from, std::int64_t first_byte, std::int64_t bytes, cl_mem to) {
-  state_of(q).stream.enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, from, to,
-                             static_cast<std::size_t>(first_byte), std::size_t{0},
-                             static_cast<std::size_t>(bytes));
+  state_of(q).stream.submit(copy_command{memory{from}.plus(first_byte), to, bytes});
 }
 
 }  // namespace gblas::detail::compat
