@@ -1,4 +1,5 @@
-foreach(example IN ITEMS cholesky conjugate_gradients convolution_layer first_product)
+set(examples cholesky conjugate_gradients convolution_layer first_product)
+foreach(example IN LISTS examples)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE gblas_strict)
 endforeach()
@@ -6,6 +7,8 @@ endforeach()
 # Header-only, as a new user has it.
 add_executable(multiply multiply.cpp)
 target_link_libraries(multiply PRIVATE gblas_strict_headers)
+
+add_custom_target(gblas_examples DEPENDS ${examples} multiply)
 
 find_library(GBLAS_SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
 if(GBLAS_BUILD_DROP_INS AND GBLAS_SCALAPACK_LIBRARY)

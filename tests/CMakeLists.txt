@@ -35,14 +35,14 @@ catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" E
 add_executable(ptx_variants EXCLUDE_FROM_ALL ptx/variants.cpp)
 target_link_libraries(ptx_variants PRIVATE gblas_strict)
 
-# Each header compiles alone.
+# Each header compiles alone. `./run lint` builds this.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(FILTER headers EXCLUDE REGEX gblas/compat/)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
   list(APPEND header_sources ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
 endforeach()
-add_library(gblas_headers_alone OBJECT ${header_sources})
+add_library(gblas_headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
 target_link_libraries(gblas_headers_alone PRIVATE gblas_strict_headers Eigen3::Eigen)
 set_target_properties(gblas_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
@@ -83,6 +83,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(device_choice)
   add_subdirectory(stress)
 endif()
+
+add_custom_target(all_tests)
+foreach(target IN ITEMS gblas_tests stress_tests mixed_exceptions_first mixed_defaults_first gblas_snippets gblas_examples
+                        device_probe mock_driver mock_nvidia_driver)
+  if(TARGET ${target})
+    add_dependencies(all_tests ${target})
+  endif()
+endforeach()
+
 if(GBLAS_BUILD_DROP_INS)
   add_subdirectory(drop_ins)
 endif()

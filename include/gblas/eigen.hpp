@@ -5,7 +5,6 @@
 #include "gblas/core/hide_macros.inc"
 
 #include <Eigen/Core>
-#include <span>
 #include <string_view>
 
 #include "gblas/runtime/transfer.hpp"
@@ -56,8 +55,8 @@ bool is_stored_as(const matrix_shape& shape) {
 }
 
 template <class Host>
-auto storage_of(Host& host) {
-  return std::span{host.data(), static_cast<std::size_t>(host.size())};
+std::size_t size_of(const Host& host) {
+  return static_cast<std::size_t>(host.size());
 }
 
 }  // namespace detail
@@ -69,7 +68,8 @@ void upload(queue& q, const Host& host, Operand&& to) {
   const matrix_shape shape = detail::host_shape(to.view(), host);
   detail::check_eigen_shape("upload", host, shape);
   const auto send = [&](const auto& dense) {
-    detail::upload_values(detail::state_of(q), detail::storage_of(dense), detail::transfer_of(to.view()));
+    detail::upload_values(detail::state_of(q), dense.data(), detail::size_of(dense),
+                          detail::transfer_of(to.view()));
   };
   if constexpr (detail::eigen_owner<Host>) {
     if (detail::is_stored_as<Host>(shape)) return send(host);
@@ -85,7 +85,8 @@ void download(queue& q, const Operand& from, Host&& host) {
   using object = std::remove_cvref_t<Host>;
   const matrix_shape shape = detail::host_shape(from.view(), host);
   const auto fetch = [&](auto& dense) {
-    detail::download_values(detail::state_of(q), detail::transfer_of(from.view()), detail::storage_of(dense));
+    detail::download_values(detail::state_of(q), detail::transfer_of(from.view()), dense.data(),
+                            detail::size_of(dense));
   };
   if constexpr (detail::eigen_owner<object>) {
     const auto takes = [](int fixed, std::int64_t size) { return fixed == Eigen::Dynamic || fixed == size; };

@@ -181,8 +181,8 @@ TEMPLATE_TEST_CASE("tiles whose parts do not fit scratch together go in rounds",
     CHECK(test::contains(log, detail::text(": ", wish.loop->name)));
     CHECK(test::contains(log, "in rounds of"));
   };
-  check_rounds({.loop = &detail::tiled_loop, .tile = {{16, 16, 8, 4, 4}}}, 20, 35, 17000);
-  check_rounds({.loop = &detail::cpu_loop, .tile = {{8, 4, 16, 8, 4}}}, 5, 35, 131000);
+  check_rounds({.loop = &detail::tiled_loop, .tile = {16, 16, 8, 4, 4}}, 20, 35, 17000);
+  check_rounds({.loop = &detail::cpu_loop, .tile = {8, 4, 16, 8, 4}}, 5, 35, 131000);
   for (const main_loop* loop : {&detail::mma_loop, &detail::wgmma_loop})
     check_rounds({.loop = loop}, loop == &detail::mma_loop ? 50 : 200, 328, 66000);
 }

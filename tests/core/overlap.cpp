@@ -72,12 +72,12 @@ TEST_CASE("overlap agrees with marking every byte", "[overlap]") {
     overlapping += overlap(a, b) ? 1 : 0;
     const int64_t if_apart = a.batch.count() * a.shape.rows * a.shape.cols * a.format.bytes;
     const auto items = overlapping_items(a);
-    REQUIRE(items.has_value() == (static_cast<int64_t>(of_a.count()) < if_apart));
+    REQUIRE(items.exists == (static_cast<int64_t>(of_a.count()) < if_apart));
     if (!items) continue;
     byte_set one, other;
-    mark_item(one, a, items->first);
-    mark_item(other, a, items->second);
-    REQUIRE((items->first < items->second && (one & other).any()));
+    mark_item(one, a, items.first);
+    mark_item(other, a, items.second);
+    REQUIRE((items.first < items.second && (one & other).any()));
   }
   CHECK((overlapping > 2000 && overlapping < 18000));
 }
@@ -105,7 +105,8 @@ TEST_CASE("one shared cell is found among any number of lines", "[overlap]") {
     CHECK(overlap(placed(rising), placed(a.diagonal())) == (order % 2 == 1));
     const gblas::matrix_view<float> comb{cl_mem{}, {1, 2, order}};
     CHECK_FALSE(overlapping_items(placed(batched(comb, {order, 1}))));
-    CHECK(overlapping_items(placed(batched(comb, {order + 1, 1}))) == std::pair{int64_t{0}, order});
+    CHECK(overlapping_items(placed(batched(comb, {order + 1, 1}))) ==
+          gblas::detail::number_pair{true, 0, order});
   }
 }
 
@@ -123,5 +124,5 @@ TEST_CASE("one shared cell is found among many listed tiles", "[overlap]") {
   // It meets one neighbour of its own colour, in a corner.
   white[2525] += 1 + order;
   CHECK(overlap(placed(batched(tile, white)), placed(batched(tile, black))));
-  CHECK(overlapping_items(placed(batched(tile, white))) == std::pair<int64_t, int64_t>{2525, 2575});
+  CHECK(overlapping_items(placed(batched(tile, white))) == gblas::detail::number_pair{true, 2525, 2575});
 }

@@ -11,7 +11,6 @@
 #include "support/sandbox.hpp"
 
 using namespace gblas;
-using detail::main_loop;
 using test::fault;
 
 namespace {

@@ -9,7 +9,6 @@
 using namespace gblas;
 using detail::element_format;
 using detail::gemm_tile;
-using detail::main_loop;
 using test::check_edges;
 using test::check_gemm;
 using test::gemm_case;

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../../include/gblas/kernels"
 # Only NVIDIA's compiler sees the others.
 mapfile -t portable < <(find . -name '*.hpp' ! -name 'mma*' ! -name 'wgmma*' ! -name 'hopper*')
-structs=$(sed -n 's/^} \([a-z_]*\);$/\1/p' "${portable[@]}" | sort -u | paste -sd '|')
+structs=$(sed -n 's/^} \([a-z_0-9]*\);$/\1/p; s/^GBLAS_SHARED_STRUCT(\([a-z_0-9]*\),.*/\1/p' "${portable[@]}" | sort -u | paste -sd '|')
 status=0
 
 # forbid REASON PATTERN. A comment ends the search of its line.

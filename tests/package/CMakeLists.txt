@@ -1,4 +1,4 @@
-# A user's project. consume.cmake builds it both ways.
+# A user's project. consume.cmake builds it with each way of getting gblas, and it uses both modes.
 cmake_minimum_required(VERSION 3.21)
 project(consumer CXX)
 
@@ -16,7 +16,15 @@ foreach(dependency IN ITEMS Eigen3 Catch2 benchmark)
   endif()
 endforeach()
 
-add_executable(consumer ../../examples/first_product.cpp)
-target_link_libraries(consumer PRIVATE gblas::gblas)
 enable_testing()
-add_test(NAME consumer COMMAND consumer)
+foreach(mode IN ITEMS gblas compiled)
+  add_executable(on_${mode} ../../examples/first_product.cpp)
+  target_link_libraries(on_${mode} PRIVATE gblas::${mode})
+  add_test(NAME on_${mode} COMMAND on_${mode})
+endforeach()
+
+# A library of the user's may pass the compiled one on, also when it is exported.
+add_library(passes_on INTERFACE)
+target_link_libraries(passes_on INTERFACE gblas::compiled)
+install(TARGETS passes_on EXPORT consumer)
+install(EXPORT consumer DESTINATION lib/cmake/consumer)

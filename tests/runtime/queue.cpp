@@ -11,13 +11,21 @@ static_assert(std::movable<queue> && !std::copyable<queue>);
 
 TEST_CASE("GBLAS_DEVICE means an index, or a part of a name in either case", "[queue]") {
   const std::vector<std::string> names{"cpu-skylake-2", "NVIDIA GeForce RTX 4090"};
+  const auto meant_by = [&](std::string_view wish) {
+    const auto found = detail::find_devices(names, wish);
+    std::vector<std::size_t> positions;
+    for (std::size_t position = 0; position < names.size(); ++position) {
+      if (found[position]) positions.push_back(position);
+    }
+    return positions;
+  };
   const std::vector<std::size_t> second{1};
-  CHECK(detail::find_devices(names, "1") == second);
-  CHECK(detail::find_devices(names, "nvidia") == second);
-  CHECK(detail::find_devices(names, "4090") == second);
-  CHECK(detail::find_devices(names, detail::trimmed(" CPU\r\n")) == std::vector<std::size_t>{0});
-  CHECK(detail::find_devices(names, "C") == std::vector<std::size_t>{0, 1});
-  CHECK_INVALID(detail::find_devices(names, "2"),
+  CHECK(meant_by("1") == second);
+  CHECK(meant_by("nvidia") == second);
+  CHECK(meant_by("4090") == second);
+  CHECK(meant_by(detail::trimmed(" CPU\r\n")) == std::vector<std::size_t>{0});
+  CHECK(meant_by("C") == std::vector<std::size_t>{0, 1});
+  CHECK_INVALID(meant_by("2"),
                 "GBLAS_DEVICE is \"2\", which matches no device; the devices are 0 (cpu-skylake-2), 1 "
                 "(NVIDIA GeForce RTX 4090)");
 }
@@ -142,7 +150,7 @@ TEST_CASE("threads with a queue each make their first call at once", "[queue]") 
 TEST_CASE("a build error carries the compiler's log", "[queue]") {
   static constexpr detail::kernels::fragment code{
       std::string_view{"__kernel void broken(__global int* x) { *x = no_such_name; }"}};
-  static constexpr detail::kernel_source source{{}, "broken", {&code, 1}, {}};
+  static constexpr detail::kernel_source source{{}, "broken", code, {}};
   const queue q = test::make_queue();
   std::string log;
   try {

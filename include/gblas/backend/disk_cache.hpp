@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
+#include <filesystem>
 #include <string>
-#include <vector>
 
+#include "gblas/core/containers.hpp"
 #include "gblas/core/user_files.hpp"
 
 namespace gblas::detail {
@@ -32,7 +34,7 @@ class disk_cache {
 
   /// Empty on a miss.
   [[nodiscard]] std::string load(const std::string& key) const try {
-    const std::string stored = read_file(path_of(key), static_cast<std::size_t>(most_bytes_)).value_or("");
+    const std::string stored = read_file(path_of(key), static_cast<std::size_t>(most_bytes_));
     const std::string binary =
         stored.substr(std::min(stored.find('\n', key.size() + 1), stored.size() - 1) + 1);
     return stored == contents(key, binary) ? binary : "";
@@ -50,23 +52,47 @@ class disk_cache {
 
   /// Removes the oldest entries, and what killed writers left. Other files in the folder stay.
   void shrink_to(int64_t bytes) const {
-    std::vector<file_facts> files;
+    linked_list<own_file> files;
+    std::size_t count = 0;
     int64_t total = 0;
-    for_each_file(folder_, [&](const file_facts& file) {
-      if (!is_own_name(std::string_view{file.path}.substr(folder_.size() + 1))) return;
-      files.push_back(file);
-      total += file.bytes + 1;  // An empty file counts too.
-    });
+    std::error_code fault;
+    for (std::filesystem::directory_iterator next{folder_, fault}, end; next != end; next.increment(fault)) {
+      if (!is_own_name(next->path().filename().string())) continue;
+      const std::uintmax_t size = next->file_size(fault);
+      if (fault) continue;
+      // An empty file counts too.
+      total +=
+          (files.add() = {next->path(), static_cast<int64_t>(size) + 1, next->last_write_time(fault)}).bytes;
+      ++count;
+    }
     if (total <= bytes) return;
-    std::sort(files.begin(), files.end(),
-              [](const file_facts& a, const file_facts& b) { return a.seconds < b.seconds; });
-    for (const file_facts& file : files) {
-      // Another process may have been quicker.
-      if (total > bytes && (std::remove(file.path.c_str()) == 0 || errno == ENOENT)) total -= file.bytes + 1;
+    const fixed_list<const own_file*> oldest_first(count);
+    count = 0;
+    for (const own_file& file : files) oldest_first[count++] = &file;
+    std::qsort(oldest_first.begin(), count, sizeof(const own_file*), compare_ages);
+    for (const own_file* file : oldest_first) {
+      if (total <= bytes) return;
+      // It is no fault if another process has been quicker.
+      std::filesystem::remove(file->path, fault);
+      if (!fault) total -= file->bytes;
     }
   }
 
  private:
+  struct own_file {
+    std::filesystem::path path;
+    int64_t bytes;
+    std::filesystem::file_time_type written;
+  };
+
+  /// For qsort, which unlike std::sort adds nothing to compile times.
+  static int compare_ages(const void* one, const void* other) {
+    const auto written = [](const void* file) {
+      return (*static_cast<const own_file* const*>(file))->written;
+    };
+    return written(one) < written(other) ? -1 : written(other) < written(one) ? 1 : 0;
+  }
+
   static constexpr std::string_view suffix = ".gblas-kernel";
 
   /// A checksum, which has too many digits to be a person's choice, and the suffix; or a draft of that.
@@ -88,7 +114,7 @@ class disk_cache {
   }
 
   [[nodiscard]] std::string path_of(const std::string& key) const {
-    return text(folder_, "/", checksum(key), suffix);
+    return (std::filesystem::path{folder_} / text(checksum(key), suffix)).string();
   }
   static std::string contents(const std::string& key, std::string_view binary) {
     return text(key, "\n", checksum(binary), "\n", binary);

@@ -32,7 +32,7 @@ inline bool environment_flag(const char* name) {
 
 /// One write a line, so that threads do not interleave.
 template <class... Pieces>
-void log_line(const Pieces&... pieces) {
+void log_line(Pieces... pieces) {
   static_cast<void>(std::fputs(text("gblas: ", pieces..., "\n").c_str(), stderr));
 }
 

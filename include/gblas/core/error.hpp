@@ -86,12 +86,12 @@ template <class Error>
 }
 
 template <class... Pieces>
-std::string text(const Pieces&... pieces) {
+std::string text(Pieces... pieces) {
   return join({pieces...});
 }
 
 template <class Error = invalid_argument, class... Pieces>
-[[noreturn]] void fail(const Pieces&... pieces) {
+[[noreturn]] void fail(Pieces... pieces) {
   raise_error<Error>({pieces...});
 }
 

@@ -3,17 +3,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
-#include <optional>
+#include <filesystem>
 #include <string>
-#include <utility>
 
 #include "gblas/core/environment.hpp"
-#include "gblas/core/integer.hpp"
 
-// <filesystem> and <fstream> would add a quarter to the compile time of every file that includes gblas.
 #ifndef _WIN32
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,19 +16,21 @@
 
 namespace gblas::detail {
 
-/// What `variable` says, else `rest` in the XDG folder. Empty if it says "off", or if the user has no home.
+/// What `variable` says, else `name` in gblas's XDG folder, or that folder. Empty if it says "off", or if the
+/// user has no home.
 inline std::string user_path(const char* variable, const char* xdg_variable, std::string_view in_home,
-                             std::string_view rest) {
+                             std::string_view name) {
   const std::string_view wish = environment(variable);
   if (means_off(wish)) return "";
   if (!trimmed(wish).empty() && !means_on(wish)) return std::string{wish};
-  if (environment(xdg_variable).starts_with('/')) return text(environment(xdg_variable), "/gblas", rest);
-  return environment("HOME").empty() ? "" : text(environment("HOME"), "/", in_home, "/gblas", rest);
+  std::filesystem::path path = environment(xdg_variable);
+  if (!path.is_absolute()) {
+    if (environment("HOME").empty()) return "";
+    path = std::filesystem::path{environment("HOME")} / in_home;
+  }
+  path /= std::string_view{"gblas"};
+  return (name.empty() ? path : path / name).string();
 }
-
-struct file_closer {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
 
 [[noreturn]] inline void fail_on_file(std::string_view action, const std::string& path) {
   fail<error>(path, " cannot be ", action, ": ", std::strerror(errno));
@@ -41,12 +38,12 @@ struct file_closer {
 
 /// Null, with the cause in errno, if it cannot be opened. A pipe or a device could keep its reader for ever.
 inline std::FILE* open_regular_file(const std::string& path) {
+  std::error_code fault;
+  const std::filesystem::file_status status = std::filesystem::status(path, fault);
+  if (exists(status) && !is_regular_file(status)) fail<error>(path, " is not a regular file");
 #ifdef _WIN32
   return std::fopen(path.c_str(), "rb");
 #else
-  struct stat facts{};
-  if (stat(path.c_str(), &facts) != 0) return nullptr;
-  if (!S_ISREG(facts.st_mode)) fail<error>(path, " is not a regular file");
   // It does not wait even if a pipe has taken the file's place since.
   const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   std::FILE* const file = descriptor < 0 ? nullptr : fdopen(descriptor, "rb");
@@ -55,18 +52,23 @@ inline std::FILE* open_regular_file(const std::string& path) {
 #endif
 }
 
-/// Nothing if there is no such file. Throws if it cannot be read, or has more than `most_bytes`.
-inline std::optional<std::string> read_file(const std::string& path, std::size_t most_bytes) {
-  const std::unique_ptr<std::FILE, file_closer> file{open_regular_file(path)};
-  if (!file && errno == ENOENT) return std::nullopt;
-  if (!file) fail_on_file("read", path);
+/// Empty if there is no such file. Throws if it cannot be read, or has more than `most_bytes`.
+inline std::string read_file(const std::string& path, std::size_t most_bytes) {
+  const struct open_file {
+    std::FILE* stream;
+    ~open_file() {
+      if (stream != nullptr) static_cast<void>(std::fclose(stream));
+    }
+  } file{open_regular_file(path)};
+  if (file.stream == nullptr && errno == ENOENT) return "";
+  if (file.stream == nullptr) fail_on_file("read", path);
   std::string bytes;
   for (std::size_t full = 0; bytes.size() == full && full <= most_bytes;) {
-    const std::size_t start = std::exchange(full, full + 65536);
-    bytes.resize(full);
-    bytes.resize(start + std::fread(&bytes[start], 1, full - start, file.get()));
+    const std::size_t start = full;
+    bytes.resize(full += 65536);
+    bytes.resize(start + std::fread(&bytes[start], 1, full - start, file.stream));
   }
-  if (std::ferror(file.get()) != 0) fail_on_file("read", path);
+  if (std::ferror(file.stream) != 0) fail_on_file("read", path);
   if (bytes.size() > most_bytes) fail<error>(path, " is larger than the limit of ", most_bytes, " bytes");
   return bytes;
 }
@@ -74,38 +76,28 @@ inline std::optional<std::string> read_file(const std::string& path, std::size_t
 /// What replace_file() adds to a path while it writes. Each X becomes a letter or a digit.
 inline constexpr std::string_view draft_suffix = ".unfinished-XXXXXX";
 
-struct file_facts {
-  std::string path;
-  int64_t bytes;
-  int64_t seconds;
-};
-
 #ifdef _WIN32
 
 inline constexpr bool can_save_files = false;
 
-inline std::string make_private_folder(const std::string&) { return "needs a POSIX system"; }
+inline std::string make_private_folder(const std::filesystem::path&) { return "needs a POSIX system"; }
 inline void replace_file(const std::string& path, std::string_view) {
   fail<unsupported>(path, ": saving needs a POSIX system");
 }
-template <class Visit>
-void for_each_file(const std::string&, Visit) {}
 
 #else
 
 inline constexpr bool can_save_files = true;
 
 /// Makes what is missing of it. Returns nothing if it is the user's own and closed to others' writes, and
-/// else what is wrong with it.
-inline std::string make_private_folder(const std::string& path) {
+/// else what is wrong with it. std::filesystem knows no owners, and makes no folder private from the start.
+inline std::string make_private_folder(const std::filesystem::path& path) {
   struct stat facts{};
-  int cause = 0;
-  for (std::size_t end = 0; end != std::string::npos && stat(path.c_str(), &facts) != 0;) {
-    end = path.find('/', end + 1);
-    if (mkdir(path.substr(0, end).c_str(), S_IRWXU) != 0 && errno != EEXIST && cause == 0) cause = errno;
+  if (stat(path.c_str(), &facts) != 0) {
+    if (path.has_relative_path()) make_private_folder(path.parent_path());
+    if ((mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(path.c_str(), &facts) != 0)
+      return text("cannot be made: ", std::strerror(errno));
   }
-  if (stat(path.c_str(), &facts) != 0)
-    return text("cannot be made: ", std::strerror(cause != 0 ? cause : errno));
   if (!S_ISDIR(facts.st_mode)) return "is not a folder";
   if (facts.st_uid != geteuid()) return "belongs to another user";
   return (facts.st_mode & S_IWOTH) != 0 ? "may be written by anyone" : "";
@@ -127,18 +119,6 @@ inline void replace_file(const std::string& path, std::string_view bytes) {
   unlink(draft.c_str());
   errno = cause;
   fail_on_file("written", path);
-}
-
-template <class Visit>
-void for_each_file(const std::string& folder, Visit visit) {
-  const auto closer = [](DIR* opened) { closedir(opened); };
-  const std::unique_ptr<DIR, decltype(closer)> listing{opendir(folder.c_str()), closer};
-  while (const dirent* const entry = listing ? readdir(listing.get()) : nullptr) {
-    const std::string path = text(folder, "/", entry->d_name);
-    struct stat facts{};
-    if (stat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode))
-      visit(file_facts{path, facts.st_size, facts.st_mtime});
-  }
 }
 
 #endif

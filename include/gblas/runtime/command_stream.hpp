@@ -1,10 +1,10 @@
 #pragma once
 
-#include <forward_list>
 #include <initializer_list>
 #include <utility>
 
 #include "gblas/backend/backend.hpp"
+#include "gblas/core/containers.hpp"
 
 namespace gblas::detail {
 
@@ -61,11 +61,13 @@ class command_stream {
 
  private:
   queue_kernel& find(const kernel_variant& variant) {
-    std::forward_list<queue_kernel>& bucket = kernels_[variant.hash() % std::size(kernels_)];
+    linked_list<queue_kernel>& bucket = kernels_[variant.hash() % std::size(kernels_)];
     for (queue_kernel& known : bucket) {
       if (known.variant == variant) return known;
     }
-    return bucket.emplace_front(queue_kernel{variant});
+    queue_kernel& added = bucket.add();
+    added.variant = variant;
+    return added;
   }
 
   /// Only the built kernel knows how much local memory the driver has added to its own.
@@ -84,7 +86,7 @@ class command_stream {
   const device_facts& facts_;
   const bool& logs_;
   const recorder* recorder_ = nullptr;
-  std::forward_list<queue_kernel> kernels_[251];
+  linked_list<queue_kernel> kernels_[251];
 };
 
 }  // namespace gblas::detail

@@ -1,27 +1,32 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <optional>
-#include <utility>
+#include <iterator>
+
+#include "gblas/tuning/gemm_parameters.hpp"
 
 namespace gblas::detail {
 
-/// Remembers recent plans, because choosing one takes about as long as launching it. Key has hash() and ==.
-template <class Key, class Plan>
+/// Remembers recent plans, because choosing one takes about as long as launching it.
 class plan_cache {
  public:
   template <class Planner>
-  const Plan& get(const Key& key, Planner&& planner) {
-    auto& slot = slots_[key.hash() % slots_.size()];
-    if (!slot || !(slot->first == key)) slot.emplace(key, planner());
-    return slot->second;
+  const gemm_plan& get(const gemm_problem& problem, const Planner& planner) {
+    slot& known = slots_[problem.hash() % std::size(slots_)];
+    if (known.plan.loop == nullptr || known.problem != problem) known = {problem, planner()};
+    return known.plan;
   }
 
-  void clear() { slots_.fill(std::nullopt); }
+  void clear() {
+    for (slot& known : slots_) known.plan.loop = nullptr;
+  }
 
  private:
-  std::array<std::optional<std::pair<Key, Plan>>, 127> slots_;
+  struct slot {
+    gemm_problem problem;
+    gemm_plan plan;
+  };
+
+  slot slots_[127];
 };
 
 }  // namespace gblas::detail

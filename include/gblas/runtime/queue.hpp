@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
-#include <memory>
 #include <ranges>
 #include <span>
 #include <string>
@@ -30,10 +29,6 @@ namespace detail {
 
 struct queue_state;
 
-struct state_deleter {
-  void operator()(queue_state* state) const;
-};
-
 inline queue_state& state_of(const queue& q);
 
 cl::Event retained(cl_event handle);
@@ -57,6 +52,14 @@ class queue {
   /// Adopts and retains a queue, which may be out of order.
   explicit queue(const cl::CommandQueue& adopted) : queue(adopted()) {}
   explicit queue(cl_command_queue adopted);
+
+  queue(queue&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+  queue& operator=(queue&& other) noexcept {
+    queue taken{std::move(other)};
+    std::swap(state_, taken.state_);
+    return *this;
+  }
+  ~queue();
 
   [[nodiscard]] const cl::Context& context() const GBLAS_LIFETIMEBOUND;
   [[nodiscard]] const cl::Device& device() const GBLAS_LIFETIMEBOUND;
@@ -97,14 +100,15 @@ class queue {
   friend detail::queue_state& detail::state_of(const queue& q);
 
   [[nodiscard]] detail::queue_state& state() const {
-    if (!state_) detail::fail("queue: it was moved from");
+    if (state_ == nullptr) detail::fail("queue: it was moved from");
     return *state_;
   }
 
   void wait_for_all(std::span<const cl_event> events);
   std::chrono::nanoseconds time(detail::callback<void()> work);
 
-  std::unique_ptr<detail::queue_state, detail::state_deleter> state_;
+  /// Owned.
+  detail::queue_state* state_ = nullptr;
 };
 
 inline detail::queue_state& detail::state_of(const queue& q) { return q.state(); }
@@ -117,8 +121,6 @@ inline detail::queue_state& detail::state_of(const queue& q) { return q.state();
 
 namespace gblas {
 namespace detail {
-
-GBLAS_ENTRY void state_deleter::operator()(queue_state* state) const { delete state; }
 
 GBLAS_ENTRY cl::Event retained(cl_event handle) {
   check(clRetainEvent(handle), "wait_for: clRetainEvent");
@@ -140,8 +142,10 @@ GBLAS_ENTRY queue::queue(const cl::Context& context, const cl::Device& device, c
 GBLAS_ENTRY queue::queue(cl_command_queue adopted) {
   if (adopted == nullptr) detail::fail("queue: the command queue to adopt is null");
   detail::require_usable(detail::query<cl_device_id>(clGetCommandQueueInfo, adopted, CL_QUEUE_DEVICE));
-  state_.reset(new detail::queue_state{detail::opencl_backend::on(cl::CommandQueue{adopted, true})});
+  state_ = new detail::queue_state{detail::opencl_backend::on(cl::CommandQueue{adopted, true})};
 }
+
+GBLAS_ENTRY queue::~queue() { delete state_; }
 
 GBLAS_ENTRY const cl::Context& queue::context() const { return detail::opencl_of(*this).context(); }
 GBLAS_ENTRY const cl::Device& queue::device() const { return detail::opencl_of(*this).device(); }

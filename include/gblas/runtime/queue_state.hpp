@@ -113,9 +113,9 @@ struct queue_state {
   /// Through which the groups of a chained solve take turns.
   zeroed_words chain;
   /// The subjects of drivers/gemm/self_check.hpp that are known to work.
-  std::vector<int> passed_self_checks;
+  linked_list<int> passed_self_checks;
   gemm_wish forced;
-  plan_cache<gemm_problem, gemm_plan> gemm_plans;
+  plan_cache gemm_plans;
 };
 
 }  // namespace gblas::detail

@@ -20,16 +20,18 @@ inline void build_together(queue_state& q, const std::vector<kernel_variant>& va
       }
     }
   };
-  std::vector<std::thread> helpers;
-  helpers.reserve(variants.size());
+  const fixed_list<std::thread> helpers(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
+                                                                std::max<std::size_t>(variants.size(), 1)) -
+                                        1);
   try {
-    while (helpers.size() + 1 < std::min<std::size_t>(variants.size(), std::thread::hardware_concurrency()))
-      helpers.emplace_back(build);
+    for (std::thread& helper : helpers) helper = std::thread{build};
   } catch (const std::system_error&) {
     // With fewer threads it only takes longer.
   }
   build();
-  for (std::thread& helper : helpers) helper.join();
+  for (std::thread& helper : helpers) {
+    if (helper.joinable()) helper.join();
+  }
 }
 
 /// Runs `calls` without launching a kernel, and returns those that they would have had to build.

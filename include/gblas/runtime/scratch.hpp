@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "gblas/backend/backend.hpp"
 
@@ -35,8 +34,7 @@ class pooled_memory {
 };
 
 /// A queue's memory for intermediate results. A driver that calls others keeps its own in a scratch_frame,
-/// which takes half of the room and leaves them the other half. So drivers nest to any depth, and together
-/// keep to the limit.
+/// which takes half of the room and leaves them the other half. So nested drivers together keep to the limit.
 class scratch_stack {
  public:
   scratch_stack(backend& device, int64_t limit) : device_(device), limit_(limit) {}
@@ -78,13 +76,18 @@ class scratch_stack {
     return total;
   }
 
-  void release_idle_frames() { frames_.resize(depth_); }
+  void release_idle_frames() {
+    for (std::size_t level = depth_; level < most_frames; ++level) frames_[level].release();
+  }
+
+  /// More would leave no useful room.
+  static constexpr std::size_t most_frames = 8;
 
   backend& device_;
   int64_t limit_;
   std::size_t depth_ = 0;
   /// The first `depth_` are open.
-  std::vector<pooled_memory> frames_;
+  pooled_memory frames_[most_frames];
   pooled_memory top_;
 };
 
@@ -92,7 +95,7 @@ class scratch_stack {
 class scratch_frame {
  public:
   explicit scratch_frame(scratch_stack& stack) : stack_(stack), level_(stack.depth_) {
-    if (stack.frames_.size() == level_) stack.frames_.resize(level_ + 1);
+    if (level_ == scratch_stack::most_frames) fail<error>("drivers nest too deeply for the scratch stack");
     ++stack.depth_;
   }
   scratch_frame(const scratch_frame&) = delete;

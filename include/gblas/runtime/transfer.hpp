@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <complex>
 #include <cstddef>
+#include <cstring>
 #include <ranges>
-#include <span>
-#include <vector>
 
+#include "gblas/core/containers.hpp"
 #include "gblas/runtime/queue.hpp"
 #include "gblas/views/operand.hpp"
 
@@ -38,34 +38,35 @@ void read_cells(queue_state& q, const matrix_operand& cells, void* host);
 
 /// Turns the host's order and values into those in storage, or back.
 template <class T>
-void mirror(const transfer& job, std::span<T> values) {
-  if (job.is_reversed) std::reverse(values.begin(), values.end());
+void mirror(const transfer& job, T* values) {
+  if (job.is_reversed) std::reverse(values, values + job.count);
   if constexpr (complex_element<T>) {
     if (job.is_conjugated)
-      std::transform(values.begin(), values.end(), values.begin(), [](T z) { return std::conj(z); });
+      std::transform(values, values + job.count, values, [](T z) { return std::conj(z); });
   }
 }
 
 template <class T>
-void upload_values(queue_state& q, std::span<const T> host, const transfer& job) {
-  check_transfer("upload", q, job, host.size());
+void upload_values(queue_state& q, const T* host, std::size_t count, const transfer& job) {
+  check_transfer("upload", q, job, count);
   if (job.cells.shape.rows * job.cells.shape.cols != job.count)
     fail("upload: the device vector has a stride of 0");
-  std::vector<T> mirrored;
-  if (job.is_reversed || job.is_conjugated) {
-    mirrored.assign(host.begin(), host.end());
-    mirror<T>(job, mirrored);
-    host = mirrored;
-  }
-  write_cells(q, host.data(), job.cells);
+  if (count == 0 || (!job.is_reversed && !job.is_conjugated)) return write_cells(q, host, job.cells);
+  // As bytes, because T need not have a default value.
+  struct alignas(T) cell {
+    std::byte bytes[sizeof(T)];
+  };
+  const fixed_list<cell> mirrored(count);
+  mirror(job, static_cast<T*>(std::memcpy(mirrored.begin(), host, count * sizeof(T))));
+  write_cells(q, mirrored.begin(), job.cells);
 }
 
 template <class T>
-void download_values(queue_state& q, const transfer& job, std::span<T> host) {
-  check_transfer("download", q, job, host.size());
-  read_cells(q, job.cells, host.data());
+void download_values(queue_state& q, const transfer& job, T* host, std::size_t count) {
+  check_transfer("download", q, job, count);
+  read_cells(q, job.cells, host);
   const bool repeats_one_cell = job.cells.shape.rows * job.cells.shape.cols != job.count;
-  if (repeats_one_cell) std::fill(host.begin() + 1, host.end(), host.front());
+  if (repeats_one_cell) std::fill(host + 1, host + count, *host);
   mirror(job, host);
 }
 
@@ -90,9 +91,8 @@ vector_view<T> as_vector(const scalar_view<T>& s) {
 template <detail::dense Operand, detail::host_range_for<Operand> Host>
   requires detail::writable<Operand>
 void upload(queue& q, Host&& host, Operand&& to) {
-  detail::upload_values<detail::value_t<Operand>>(detail::state_of(q),
-                                                  {std::ranges::data(host), std::ranges::size(host)},
-                                                  detail::transfer_of(to.view()));
+  detail::upload_values<detail::value_t<Operand>>(detail::state_of(q), std::ranges::data(host),
+                                                  std::ranges::size(host), detail::transfer_of(to.view()));
 }
 
 /// Waits for earlier calls, and copies a vector or a matrix to a contiguous range of the same size.
@@ -100,17 +100,18 @@ template <detail::dense Operand, detail::host_range_for<Operand> Host>
   requires std::ranges::output_range<Host, detail::value_t<Operand>>
 void download(queue& q, const Operand& from, Host&& host) {
   detail::download_values<detail::value_t<Operand>>(detail::state_of(q), detail::transfer_of(from.view()),
-                                                    {std::ranges::data(host), std::ranges::size(host)});
+                                                    std::ranges::data(host), std::ranges::size(host));
 }
 
 template <out_scalar S>
 void upload(queue& q, const detail::value_t<S>& value, S&& to) {
-  upload(q, std::span{&value, 1}, detail::as_vector(to.view()));
+  detail::upload_values(detail::state_of(q), &value, 1, detail::transfer_of(detail::as_vector(to.view())));
 }
 
 template <in_scalar S>
 void download(queue& q, const S& from, detail::value_t<S>& value) {
-  download(q, detail::as_vector(from.view()), std::span{&value, 1});
+  detail::download_values(detail::state_of(q), detail::transfer_of(detail::as_vector(from.view())), &value,
+                          1);
 }
 
 template <in_scalar S>

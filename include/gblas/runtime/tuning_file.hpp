@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cctype>
-#include <charconv>
 #include <string>
 #include <vector>
 
@@ -15,7 +13,7 @@ inline constexpr int tuning_version = 1;
 inline constexpr std::size_t most_tuning_bytes = 1'000'000;
 
 inline std::string tuning_path() {
-  return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", ".config", "/tuning.txt");
+  return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", ".config", "tuning.txt");
 }
 
 /// In lower case, with one blank between words and none around = and dots.
@@ -118,24 +116,24 @@ inline void check_version(const std::string& place, std::string_view words) {
     fail<error>(place, ": the file is version ", version, ", and this gblas knows only version 1");
 }
 
-/// What follows the brackets, if `heading` names this device. Its name may hold a # or a bracket, and so may
-/// a comment after it.
-inline std::optional<std::string> after_own_name(std::string_view heading, const device_facts& device) {
+/// Whether `heading` names this device. If so, `rest` is what follows the brackets. Its name may hold a # or
+/// a bracket, and so may a comment after it.
+inline bool names_device(std::string_view heading, const device_facts& device, std::string& rest) {
   const std::string tight = normalised(heading.substr(1));
   for (const char* const bracket : {"]", " ]"}) {
     const std::string own = normalised(device.name) + bracket;
     if (!tight.starts_with(own)) continue;
-    const std::string rest = tight.substr(own.size());
-    return normalised(rest.substr(0, rest.find('#')));
+    rest = normalised(tight.substr(own.size(), tight.find('#', own.size()) - own.size()));
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 /// A line of the file as it stands, and what it is to one device.
 struct tuning_line {
   std::string_view original;
   bool is_in_own_section = false;
-  std::optional<tuning_entry> entry{};
+  const tuning_entry* entry = nullptr;
   std::string complaint{};
 };
 
@@ -148,6 +146,7 @@ void for_each_tuning_line(const std::string& path, std::string_view contents, co
   bool has_version = false, has_section = false, is_own = false;
   const std::string_view line_end = contents.find('\n') == std::string_view::npos ? "\r" : "\n";
   for (int number = 1; !contents.empty(); ++number) {
+    tuning_entry entry;
     tuning_line line{take_until(contents, line_end)};
     const std::string whole = normalised(line.original);
     const std::string words = normalised(whole.substr(0, whole.find('#')));
@@ -157,20 +156,20 @@ void for_each_tuning_line(const std::string& path, std::string_view contents, co
     } else if (!words.empty()) {
       try {
         if (words.front() == '[') {
-          const std::optional<std::string> rest = after_own_name(whole, device);
+          std::string rest;
           has_section = true;
-          is_own = rest.has_value();
+          is_own = names_device(whole, device, rest);
           if (whole.find(']') == std::string::npos) fail("a device's name must end with ]");
-          if (rest && !rest->empty())
+          if (!rest.empty())
             line.complaint =
-                text(path, ":", number, ": ", in_quotes(*rest), " follows the device's name, and is ignored");
+                text(path, ":", number, ": ", in_quotes(rest), " follows the device's name, and is ignored");
         } else if (!has_section) {
           fail("an entry must follow a [device name]");
         } else if (is_own) {
-          tuning_entry entry = parse_entry(words, device);
+          entry = parse_entry(words, device);
           if (const std::string remark = drop_idle_ranges(entry); !remark.empty())
             line.complaint = text(path, ":", number, ": ", remark, "; the range is ignored");
-          line.entry = entry;
+          line.entry = &entry;
         }
       } catch (const invalid_argument& fault) {
         line.complaint = text(path, ":", number, ": ", fault.what(), "; the line is ignored");
@@ -185,10 +184,10 @@ void for_each_tuning_line(const std::string& path, std::string_view contents, co
 inline std::vector<tuning_entry> load_tuning(const std::string& path, const device_facts& device) {
   std::vector<tuning_entry> entries;
   try {
-    const std::string contents = path.empty() ? "" : read_file(path, most_tuning_bytes).value_or("");
+    const std::string contents = path.empty() ? "" : read_file(path, most_tuning_bytes);
     int complaints = 0;
     for_each_tuning_line(path, contents, device, [&](const tuning_line& line) {
-      if (line.entry) entries.push_back(*line.entry);
+      if (line.entry != nullptr) entries.push_back(*line.entry);
       if (!line.complaint.empty() && ++complaints <= 20) log_line(line.complaint);
     });
     if (complaints > 20) log_line(path, ": ", complaints - 20, " more lines have faults");

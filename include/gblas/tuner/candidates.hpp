@@ -7,6 +7,14 @@
 
 namespace gblas::detail {
 
+inline parameter_values named_values(const tuning_entry& entry) {
+  parameter_values values;
+  for (const parameter_field& field : parameter_fields) {
+    if (field.family == entry.family) values[std::string{field.name}] = entry.values.*field.member;
+  }
+  return values;
+}
+
 /// Whether a parameter can change the time of the family's workload.
 inline bool is_worth_trying(const parameter_field& field, const tuning_entry& entry,
                             const problem_size& sample) {

@@ -39,12 +39,4 @@ inline tuning_entry entry_in_force(queue_state& q, kernel_family family, element
   return entry;
 }
 
-inline parameter_values named_values(const tuning_entry& entry) {
-  parameter_values values;
-  for (const parameter_field& field : parameter_fields) {
-    if (field.family == entry.family) values[std::string{field.name}] = entry.values.*field.member;
-  }
-  return values;
-}
-
 }  // namespace gblas::detail

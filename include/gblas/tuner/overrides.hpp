@@ -8,10 +8,13 @@ namespace gblas {
 
 namespace detail {
 
-parameter_values parameters_in_force(const queue& q, kernel_family family, element_format format,
-                                     const problem_size& size);
+/// Takes a parameter's name and value.
+using parameter_sink = callback<void(std::string_view, int64_t)>;
+
+void list_parameters(const queue& q, kernel_family family, element_format format, const problem_size& size,
+                     parameter_sink take);
 void override_parameters(queue& q, kernel_family family, element_format format,
-                         const parameter_values& changes);
+                         callback<void(parameter_sink)> list_changes);
 
 }  // namespace detail
 
@@ -19,14 +22,19 @@ void override_parameters(queue& q, kernel_family family, element_format format,
 template <element T>
 [[nodiscard]] parameter_values get_parameters(const queue& q, kernel_family family,
                                               const problem_size& size = {}) {
-  return detail::parameters_in_force(q, family, detail::format_of<T>(), size);
+  parameter_values values;
+  detail::list_parameters(q, family, detail::format_of<T>(), size,
+                          [&](std::string_view name, std::int64_t value) { values.emplace(name, value); });
+  return values;
 }
 
 /// From the queue's next call on, for all sizes. Those not named keep what get_parameters() gives. Throws
 /// invalid_argument with the reason, and changes nothing, if the kernels or the device cannot take them.
 template <element T>
 void set_parameters(queue& q, kernel_family family, const parameter_values& changes) {
-  detail::override_parameters(q, family, detail::format_of<T>(), changes);
+  detail::override_parameters(q, family, detail::format_of<T>(), [&](detail::parameter_sink take) {
+    for (const auto& [name, value] : changes) take(name, value);
+  });
 }
 
 /// Drops the overrides, and reads the tuning file again.
@@ -39,17 +47,20 @@ void reset_parameters(queue& q);
 
 namespace gblas {
 
-GBLAS_ENTRY parameter_values detail::parameters_in_force(const queue& q, kernel_family family,
-                                                         element_format format, const problem_size& size) {
-  return named_values(entry_in_force(state_of(q), family, format, size));
+GBLAS_ENTRY void detail::list_parameters(const queue& q, kernel_family family, element_format format,
+                                         const problem_size& size, parameter_sink take) {
+  const tuning_entry entry = entry_in_force(state_of(q), family, format, size);
+  for (const parameter_field& field : parameter_fields) {
+    if (field.family == family) take(field.name, entry.values.*field.member);
+  }
 }
 
 GBLAS_ENTRY void detail::override_parameters(queue& q, kernel_family family, element_format format,
-                                             const parameter_values& changes) {
+                                             callback<void(parameter_sink)> list_changes) {
   queue_state& state = state_of(q);
   try {
     tuning_entry entry = entry_in_force(state, family, format, {});
-    for (const auto& [name, value] : changes) set_parameter(entry, name, value);
+    list_changes([&](std::string_view name, int64_t value) { set_parameter(entry, name, value); });
     check_entry(entry, state.facts);
     state.adopt(entry);
   } catch (const invalid_argument& reason) {

@@ -4,6 +4,7 @@
 #ifndef _WIN32
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 #endif
 
 #include "gblas/runtime/tuning_file.hpp"
@@ -40,7 +41,7 @@ inline std::string with_entry(const std::string& path, std::string_view contents
   for_each_tuning_line(path, contents, device, [&](const tuning_line& line) {
     const std::string words = normalised(line.original);
     has_words = has_words || (!words.empty() && words.front() != '#');
-    if (line.entry && entry.replaces(*line.entry)) return;
+    if (line.entry != nullptr && entry.replaces(*line.entry)) return;
     kept += text(line.original, "\n");
     if (line.is_in_own_section && !words.empty()) own_end = kept.size();
   });
@@ -72,7 +73,7 @@ inline void save_entry(const std::string& given_path, const device_facts& device
   } lock{open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   if (lock.folder < 0 || ::access(path.parent_path().c_str(), W_OK) != 0) fail_on_file("written", given_path);
   flock(lock.folder, LOCK_EX);
-  const std::string contents = with_entry(given_path, read_file(path, most_tuning_bytes).value_or(""), device,
+  const std::string contents = with_entry(given_path, read_file(path, most_tuning_bytes), device,
                                           entry != nullptr ? *entry : tuning_entry{});
   if (contents.size() > most_tuning_bytes)
     fail<error>(given_path, " would pass the limit of ", most_tuning_bytes, " bytes");

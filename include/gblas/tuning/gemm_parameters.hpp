@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "gblas/core/element.hpp"
 #include "gblas/core/enums.hpp"
@@ -112,17 +111,19 @@ struct gemm_plan {
   bool operator==(const gemm_plan&) const = default;
 };
 
-/// The parts of a plan that a tuning entry, a test or a measurement fixes.
+/// The parts of a plan that a tuning entry, a test or a measurement fixes. Zeros leave a part open.
 struct gemm_wish {
   /// If it cannot take the problem, the main loops before it in the list are open.
   const main_loop* loop = nullptr;
-  std::optional<gemm_tile> tile{};
+  gemm_tile tile{};
   /// With `splits`, at most this many tiles are split.
   int64_t split_tiles = largest_integer;
-  std::optional<int64_t> splits{};
-  std::optional<bool> packs{};
-  /// 0 leaves it to the vendor's defaults.
+  int64_t splits = 0;
+  /// The tiled loop packs every factor that it can.
+  bool packs = false;
   int lanes_per_unit = 0;
+
+  [[nodiscard]] bool has_tile() const { return tile.m > 0; }
 };
 
 }  // namespace gblas::detail

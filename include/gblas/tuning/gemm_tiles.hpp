@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "gblas/tuning/gemm_parameters.hpp"
@@ -54,13 +53,13 @@ constexpr tile_cost reasoned_cost(const gemm_tile& tile, const format_facts& ele
 
 /// For any GPU and element type; the planner leaves out those that do not suit. The last ones are for drivers
 /// that refuse larger work-groups.
-inline constexpr auto generic_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice generic_tiles[]{
     {{128, 128, 8, 8, 8}},   {{128, 64, 8, 8, 8}},    {{64, 64, 16, 8, 4}},    {{64, 64, 8, 8, 4}},
     {{64, 64, 8, 4, 4}},     {{32, 32, 8, 4, 4}},     {{32, 32, 32, 4, 4, 2}}, {{64, 16, 32, 4, 4, 2}},
     {{16, 64, 32, 4, 4, 2}}, {{32, 4, 64, 4, 4, 16}}, {{4, 32, 64, 4, 4, 16}}, {{32, 4, 32, 4, 4, 8}},
     {{4, 32, 32, 4, 4, 8}},  {{16, 16, 16, 4, 4, 4}}, {{32, 32, 8, 4, 2}},     {{32, 4, 16, 2, 2, 2}},
     {{4, 32, 16, 2, 2, 2}},  {{16, 16, 8, 2, 2}},     {{16, 16, 8, 4, 4}},     {{16, 8, 8, 4, 4}},
     {{8, 4, 8, 2, 2}},
-});
+};
 
 }  // namespace gblas::detail

@@ -36,10 +36,13 @@ class batch_layout {
 
   explicit batch_layout(std::vector<int64_t> shifts) : count_(std::ssize(shifts)) {
     if (shifts.empty()) return;
-    const auto [lowest, highest] = std::minmax_element(shifts.begin(), shifts.end());
-    lowest_ = *lowest;
-    highest_ = *highest;
-    list_ = std::make_shared<const std::vector<int64_t>>(std::move(shifts));
+    lowest_ = highest_ = shifts[0];
+    for (std::size_t item = 1; item < shifts.size(); ++item) {
+      lowest_ = std::min(lowest_, shifts[item]);
+      highest_ = std::max(highest_, shifts[item]);
+    }
+    list_.reset(
+        new std::vector<int64_t>(std::move(shifts)));  // NOLINT(modernize-make-shared): quicker to compile
   }
 
   [[nodiscard]] int64_t count() const { return count_; }

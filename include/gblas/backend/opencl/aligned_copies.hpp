@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <forward_list>
 #include <utility>
 
 #include "gblas/backend/memory.hpp"
@@ -25,7 +24,10 @@ class aligned_copies {
 
   void add(cl_mem buffer, byte_range cells, bool is_written) {
     entry* known = find(buffer);
-    if (known == nullptr) known = &entries_.emplace_front(entry{cl::Buffer{buffer, true}});
+    if (known == nullptr) {
+      known = &entries_.add();
+      known->original = cl::Buffer{buffer, true};
+    }
     known->used = joined(known->used, cells);
     if (is_written) known->written = joined(known->written, cells);
   }
@@ -78,7 +80,7 @@ class aligned_copies {
     return nullptr;
   }
 
-  std::forward_list<entry> entries_;
+  linked_list<entry> entries_;
   bool has_launched_ = false;
 };
 

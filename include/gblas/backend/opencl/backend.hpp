@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -19,10 +17,10 @@ inline cl::Context create_context(const cl::Device& device) {
   if (device() == nullptr) fail("queue: the device is null");
   require_usable(device());
   auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
-  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
-                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  const cl_context_properties properties[]{CL_CONTEXT_PLATFORM,
+                                           reinterpret_cast<cl_context_properties>(platform), 0};
   cl_int status = CL_SUCCESS;
-  cl_context context = clCreateContext(properties.data(), 1, &device(), nullptr, nullptr, &status);
+  cl_context context = clCreateContext(properties, 1, &device(), nullptr, nullptr, &status);
   // A loader refuses a platform that it does not list, but still finds the driver through the device.
   if (status == CL_INVALID_PLATFORM)
     context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
@@ -157,8 +155,8 @@ class opencl_backend final : public backend {
   }
 
   void run(send_command command) override {
-    while (!in_flight_.empty() && is_over(in_flight_.front().done)) in_flight_.pop_front();
-    sent_words& next = in_flight_.emplace_back();
+    while (!in_flight_.empty() && is_over((*in_flight_.begin()).done)) in_flight_.drop_first();
+    sent_words& next = in_flight_.add();
     next.words = std::move(command.words);
     queue_.enqueue("clEnqueueWriteBuffer", true, clEnqueueWriteBuffer, command.to.opencl_buffer(),
                    cl_bool{CL_FALSE}, size_of(command.to.offset()), next.words.size() * sizeof(int64_t),
@@ -217,7 +215,7 @@ class opencl_backend final : public backend {
   ordered_queue queue_;
   std::shared_ptr<program_cache> programs_;
   aligned_copies misaligned_;
-  std::list<sent_words> in_flight_;
+  linked_list<sent_words> in_flight_;
 };
 
 }  // namespace gblas::detail

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "gblas/backend/opencl/api.hpp"
+#include "gblas/core/containers.hpp"
 #include "gblas/core/error.hpp"
 
 namespace gblas::detail {
@@ -79,20 +79,20 @@ Value query(Function function, Object object, cl_uint name) {
 }
 
 template <class Value, class Function, class Object>
-std::vector<Value> query_list(Function function, Object object, cl_uint name) {
+fixed_list<Value> query_list(Function function, Object object, cl_uint name) {
   std::size_t bytes = 0;
   check(function(object, name, 0, nullptr, &bytes), "an OpenCL query");
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
-  std::vector<Value> values(bytes / sizeof(Value));
-  if (bytes > 0) check(function(object, name, bytes, values.data(), nullptr), "an OpenCL query");
+  fixed_list<Value> values(bytes / sizeof(Value));
+  if (bytes > 0) check(function(object, name, bytes, values.begin(), nullptr), "an OpenCL query");
   return values;
 }
 
 template <class Function, class Object>
 std::string query_text(Function function, Object object, cl_uint name) {
-  std::vector<char> letters = query_list<char>(function, object, name);
-  letters.push_back('\0');
-  return letters.data();
+  const fixed_list<char> letters = query_list<char>(function, object, name);
+  const std::string_view whole{letters.begin(), letters.size()};
+  return std::string{whole.substr(0, whole.find('\0'))};
 }
 
 }  // namespace gblas::detail

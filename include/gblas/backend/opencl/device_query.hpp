@@ -40,9 +40,9 @@ inline device_facts query_device(cl_device_id device) {
   const std::string extensions = query_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
   const auto has = [&](const char* extension) { return extensions.find(extension) != std::string::npos; };
   const auto type = query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE);
-  const std::size_t group_size =
-      std::min(query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-               query_list<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
+  std::size_t group_size = query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto sides = query_list<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  if (sides.size() > 0) group_size = std::min(group_size, sides[0]);
 
   device_facts facts{
       .name = device_name(device),

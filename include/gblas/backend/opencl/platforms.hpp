@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
 #include "gblas/backend/opencl/checked.hpp"
 #include "gblas/core/environment.hpp"
 
@@ -12,14 +9,16 @@
 
 namespace gblas::detail {
 
+using platform_list = fixed_list<cl_platform_id>;
+
 /// Those of the drivers that are registered with the ICD loader, and that it could load.
-inline std::vector<cl_platform_id> listed_platforms() {
+inline platform_list listed_platforms() {
   constexpr cl_int platform_not_found = -1001;
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);
   if (status != platform_not_found) check(status, "clGetPlatformIDs");
-  std::vector<cl_platform_id> platforms(count);
-  if (count > 0) check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  platform_list platforms(count);
+  if (count > 0) check(clGetPlatformIDs(count, platforms.begin(), nullptr), "clGetPlatformIDs");
   return platforms;
 }
 
@@ -38,9 +37,9 @@ inline bool can_open_libraries() { return true; }
 
 /// Asks a driver as the loader would, by cl_khr_icd. Calls on what it returns still go through the loader.
 /// The library stays loaded.
-inline std::vector<cl_platform_id> platforms_in_library(const char* name) {
+inline platform_list platforms_in_library(const char* name) {
   void* const driver = can_open_libraries() ? open_library(name, RTLD_LAZY | RTLD_LOCAL) : nullptr;
-  if (driver == nullptr) return {};
+  if (driver == nullptr) return platform_list{0};
   constexpr const char* entry_name = "clIcdGetPlatformIDsKHR";
   const auto look_up =
       reinterpret_cast<void* (*)(const char*)>(find_symbol(driver, "clGetExtensionFunctionAddress"));
@@ -48,15 +47,15 @@ inline std::vector<cl_platform_id> platforms_in_library(const char* name) {
   if (entry == nullptr) entry = find_symbol(driver, entry_name);
   const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(entry);
   cl_uint count = 0;
-  if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_platform_id> platforms(count);
-  if (list(count, platforms.data(), nullptr) != CL_SUCCESS) platforms.clear();
+  if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return platform_list{0};
+  platform_list platforms(count);
+  if (list(count, platforms.begin(), nullptr) != CL_SUCCESS) return platform_list{0};
   return platforms;
 }
 
 #else
 
-inline std::vector<cl_platform_id> platforms_in_library(const char*) { return {}; }
+inline platform_list platforms_in_library(const char*) { return platform_list{0}; }
 
 #endif
 
@@ -80,21 +79,19 @@ inline bool is_nvidia_platform(cl_platform_id platform) try {
   return false;
 }
 
-/// The loader's platforms, and after them NVIDIA's if its driver is there but not registered, as in many
-/// containers.
-inline std::vector<cl_platform_id> all_platforms() {
-  std::vector<cl_platform_id> platforms = listed_platforms();
+/// NVIDIA's, if its driver is there but not among those `listed`, as in many containers.
+inline const platform_list& unlisted_platforms(const platform_list& listed) {
+  const auto look = [&] {
+    if (!may_add_nvidia()) return platform_list{0};
+    for (cl_platform_id platform : listed) {
+      if (is_nvidia_platform(platform)) return platform_list{0};
+    }
+    return platforms_in_library(nvidia_library);
+  };
   // Decided once, as the loader's own list is, so that indices never change. Never destroyed, so that queues
   // may be made while statics die.
-  static const auto* const unlisted = new std::vector<cl_platform_id>(
-      !may_add_nvidia() || std::any_of(platforms.begin(), platforms.end(), is_nvidia_platform)
-          ? std::vector<cl_platform_id>{}
-          : platforms_in_library(nvidia_library));
-  for (cl_platform_id platform : *unlisted) {
-    if (std::find(platforms.begin(), platforms.end(), platform) == platforms.end())
-      platforms.push_back(platform);
-  }
-  return platforms;
+  static const platform_list& unlisted = *new platform_list{look()};
+  return unlisted;
 }
 
 }  // namespace gblas::detail

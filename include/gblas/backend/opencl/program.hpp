@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "gblas/backend/opencl/checked.hpp"
 #include "gblas/kernels/common/kernel.hpp"
@@ -50,12 +49,12 @@ inline cl::Program build_from_source(cl_context context, cl_device_id device, co
 /// no binary, or leave them out.
 inline std::string binary_of(const cl::Program& program) {
   const auto sizes = query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES);
-  const auto built = std::max_element(sizes.begin(), sizes.end());
+  const std::size_t* built = std::max_element(sizes.begin(), sizes.end());
   if (built == sizes.end()) return {};
   std::string binary(*built, '\0');
-  std::vector<char*> targets(sizes.size(), nullptr);
+  const fixed_list<char*> targets(sizes.size());
   targets[static_cast<std::size_t>(built - sizes.begin())] = binary.data();
-  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.data(),
+  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, targets.size() * sizeof(char*), targets.begin(),
                          nullptr),
         "clGetProgramInfo");
   return binary;

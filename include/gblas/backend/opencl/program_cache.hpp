@@ -1,11 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <forward_list>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "gblas/backend/disk_cache.hpp"
 #include "gblas/backend/opencl/retarget.hpp"
@@ -22,7 +20,7 @@ class program_cache {
   static std::shared_ptr<program_cache> shared_by(cl_context context, cl_device_id device) {
     struct registry {
       std::mutex mutex;
-      std::vector<std::weak_ptr<program_cache>> caches;
+      linked_list<std::weak_ptr<program_cache>> caches;
     };
     // Never destroyed, so that queues may be made while statics die. It holds no OpenCL object, and a second
     // copy in another shared library costs only a second compilation.
@@ -34,8 +32,8 @@ class program_cache {
       if (!cache) vacant = &known;
       if (cache && cache->context_() == context && cache->device_ == device) return cache;
     }
-    auto cache = std::make_shared<program_cache>(context, device);
-    (vacant != nullptr ? *vacant : all.caches.emplace_back()) = cache;
+    std::shared_ptr<program_cache> cache{new program_cache{context, device}};
+    (vacant != nullptr ? *vacant : all.caches.add()) = cache;
     return cache;
   }
 
@@ -58,8 +56,9 @@ class program_cache {
     for (const known_verdict& known : verdicts_) {
       if (known.subject == subject) return known.fault;
     }
-    verdicts_.push_front({subject, examine()});
-    return verdicts_.front().fault;
+    known_verdict found{subject, examine()};
+    verdicts_.add() = found;
+    return found.fault;
   }
 
  private:
@@ -103,17 +102,18 @@ class program_cache {
     for (entry& known : entries_) {
       if (known.variant == variant) return known;
     }
-    entries_.emplace_front().variant = variant;
-    return entries_.front();
+    entry& added = entries_.add();
+    added.variant = variant;
+    return added;
   }
 
   cl::Context context_;
   cl_device_id device_;
   disk_cache disk_;
   std::mutex verdict_mutex_;
-  std::forward_list<known_verdict> verdicts_;
+  linked_list<known_verdict> verdicts_;
   std::mutex mutex_;
-  std::forward_list<entry> entries_;
+  linked_list<entry> entries_;
 };
 
 }  // namespace gblas::detail

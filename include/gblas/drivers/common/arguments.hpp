@@ -51,7 +51,8 @@ class argument_lists {
       where.offset += batch.lowest_shift();
     } else if (!batch.list().empty()) {
       where.list = std::ssize(words_);
-      words_.insert(words_.end(), batch.list().begin(), batch.list().end());
+      words_.resize(words_.size() + batch.list().size());
+      std::memcpy(words_.data() + where.list, batch.list().data(), batch.list().size_bytes());
     }
     return where;
   }

@@ -47,7 +47,7 @@ inline checked_matrix items_at(checked_matrix a, int64_t first, int64_t count) {
     a.shape.offset = a.shape.offset + a.batch.shift(first);
     a.batch = batch_layout{batch_shape{count, a.batch.step()}};
   } else {
-    const auto start = a.batch.list().begin() + first;
+    const int64_t* const start = a.batch.list().data() + first;
     a.batch = batch_layout{std::vector<int64_t>(start, start + count)};
   }
   return a;

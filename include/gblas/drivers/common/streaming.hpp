@@ -36,9 +36,11 @@ struct chunking {
 
 /// Whether all items start at the same distance from a multiple of `width` elements.
 inline bool keeps_phase(const batch_layout& batch, int64_t width) {
-  const auto differs = [&](int64_t shift) { return (shift - batch.shift(0)) % width != 0; };
-  return batch.count() < 2 ||
-         (batch.step() % width == 0 && std::none_of(batch.list().begin(), batch.list().end(), differs));
+  if (batch.count() < 2) return true;
+  for (const int64_t shift : batch.list()) {
+    if ((shift - batch.shift(0)) % width != 0) return false;
+  }
+  return batch.step() % width == 0;
 }
 
 /// The widest chunks that vectors of one size share. The first vector's start on a 128-byte line. Null

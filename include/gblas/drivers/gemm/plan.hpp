@@ -57,12 +57,12 @@ class plan_contest {
     gemm_plan start = loop.start(problem_, wish_);
     start.loop = &loop;
     // A test's tile is taken as it is. A tuned one gives way where it does not suit.
-    if (wish_.tile && &loop == wish_.loop &&
-        (wish_.splits || suits(*wish_.tile, start, problem_, device_, true))) {
+    if (wish_.has_tile() && &loop == wish_.loop &&
+        (wish_.splits > 0 || suits(wish_.tile, start, problem_, device_, true))) {
       gemm_plan plan = start;
-      plan.tile = *wish_.tile;
+      plan.tile = wish_.tile;
       offer(plan, {plan.tile, cost_of(plan, problem_.input(), device_)});
-      if (wish_.splits || !has_long_sums()) return;
+      if (wish_.splits > 0 || !has_long_sums()) return;
     }
     const auto offer_all = [&](std::span<const tile_choice> choices) {
       for (const tile_choice& choice : choices) {
@@ -87,20 +87,20 @@ class plan_contest {
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles =
           estimate_cycles(problem_, plan, choice.cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
-      const std::pair score{wish_.splits ? 1 : excess_depth(problem_, plan), cycles};
+      const std::pair score{wish_.splits > 0 ? 1 : excess_depth(problem_, plan), cycles};
       if ((has_winner() && score >= best_) || scratch_bytes(problem_, plan, device_) > problem_.room) return;
       best_ = score;
       winner_ = plan;
     };
     whole.tile = choice.tile;
-    if (!wish_.splits) {
+    if (wish_.splits == 0) {
       const int64_t room = problem_.room - scratch_bytes(problem_, whole, device_);
       return for_each_split(problem_, whole, choice.cost.resident, units, [&](const gemm_plan& plan) {
         weigh(with_short_sums(problem_, plan, room, units * choice.cost.resident));
       });
     }
     const int64_t tiles = tiles_per_item(problem_, choice.tile) * problem_.batch;
-    weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), *wish_.splits));
+    weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), wish_.splits));
   }
 
   const gemm_problem& problem_;

@@ -24,7 +24,7 @@ inline gemm_tile largest_cpu_tile(const format_facts& element, const device_fact
 inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& device,
                                const gemm_wish& wish) {
   const format_facts& element = problem.element();
-  gemm_plan plan{.loop = &cpu_loop, .tile = wish.tile.value_or(largest_cpu_tile(element, device))};
+  gemm_plan plan{.loop = &cpu_loop, .tile = wish.has_tile() ? wish.tile : largest_cpu_tile(element, device)};
   gemm_tile& tile = plan.tile;
   int64_t down = ceil_div(problem.m, tile.m);
   int64_t across = ceil_div(problem.n, tile.n);
@@ -47,10 +47,10 @@ inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& 
 
   const int64_t worthwhile_splits = std::min(cores / tiles(), problem.k / (4 * int64_t{tile.k}));
   const gemm_plan split = with_split(plan, problem.k, std::min(tiles(), wish.split_tiles),
-                                     std::max<int64_t>(wish.splits.value_or(worthwhile_splits), 1));
+                                     std::max<int64_t>(wish.splits > 0 ? wish.splits : worthwhile_splits, 1));
   const int64_t workspace = workspace_bytes(problem, plan);
   if (partial_bytes(problem, split) + workspace <= problem.room) plan = split;
-  if (wish.splits) return plan;
+  if (wish.splits > 0) return plan;
   // Rounds leave every core a workspace, unless one tile's parts need that room.
   const gemm_plan roomy = with_short_sums(problem, plan, problem.room - workspace * cores, cores);
   return excess_depth(problem, roomy) == 1 ? roomy

@@ -6,7 +6,6 @@
 #include <complex>
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "gblas/backend/failures.hpp"
 #include "gblas/core/element_dispatch.hpp"
@@ -27,24 +26,24 @@ class known_matrix {
       return static_cast<double>((seed >> 16) % 3) - 1;
     };
     for (int64_t cell = 0; cell < rows * cols; ++cell)
-      encode(format, {draw(), draw()}, cells_.data() + cell * format.bytes);
-    q.stream.submit(write_command{cells_.data(), data_.get(), {bytes()}});
+      encode(format, {draw(), draw()}, cells_.begin() + cell * format.bytes);
+    q.stream.submit(write_command{cells_.begin(), data_.get(), {bytes()}});
   }
 
   [[nodiscard]] checked_matrix operand() const { return {{data_.get(), format_, shape_}}; }
 
   [[nodiscard]] std::complex<double> at(int64_t row, int64_t col) const {
-    return decode(format_, cells_.data() + offset_of(shape_, row, col) * format_.bytes);
+    return decode(format_, cells_.begin() + offset_of(shape_, row, col) * format_.bytes);
   }
 
-  void fetch(queue_state& q) { q.stream.submit(read_command{data_.get(), cells_.data(), {bytes()}}); }
+  void fetch(queue_state& q) { q.stream.submit(read_command{data_.get(), cells_.begin(), {bytes()}}); }
 
  private:
   [[nodiscard]] int64_t bytes() const { return shape_.rows * shape_.cols * format_.bytes; }
 
   operand_format format_;
   matrix_shape shape_;
-  std::vector<std::byte> cells_;
+  fixed_list<std::byte> cells_;
   allocation data_;
 };
 
@@ -107,7 +106,7 @@ inline void require_self_check(queue_state& q, const gemm_plan& plan, element_fo
   }
   const std::string fault = q.device->verdict(subject, [&] { return fault_in(q, plan, format); });
   if (!fault.empty()) throw error{fault};
-  q.passed_self_checks.push_back(subject);
+  q.passed_self_checks.add() = subject;
 }
 
 }  // namespace gblas::detail

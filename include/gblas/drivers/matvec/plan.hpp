@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "gblas/drivers/common/band.hpp"
 #include "gblas/kernels/matvec/matvec.hpp"
 #include "gblas/tuning/long_sums.hpp"
@@ -83,11 +81,11 @@ inline int64_t longest_span(const matvec_problem& p, const matvec_plan& plan, bo
 
 /// Reshapes the group so that whole sums fill the device, if they can. Up to 4 MiB for each compute unit, the
 /// launch that adds up splits costs more than their evenness gains.
-inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_plan plan,
-                                               const streaming_parameters& tuned, int units) {
+inline matvec_plan unsplit_if_quicker(const matvec_problem& p, const matvec_plan& split,
+                                      const streaming_parameters& tuned, int units) {
+  matvec_plan plan = split;
   const format_facts& element = facts_of(p.format);
-  if (!p.is_whole || p.outputs * p.terms * p.items * element.bytes > int64_t{units} << 22)
-    return std::nullopt;
+  if (!p.is_whole || p.outputs * p.terms * p.items * element.bytes > int64_t{units} << 22) return split;
   const auto groups = [&] { return ceil_div(p.outputs, plan.outputs_per_group) * p.items; };
   // Measured: enough loads in flight to keep the memory busy.
   const auto fills = [&] { return groups() * plan.loads >= 14 * int64_t{units}; };
@@ -97,7 +95,7 @@ inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_p
       plan.outputs_per_group /= 2;
   } else {
     // Narrow loads, or less than 64 bytes of a column, would waste the memory's bandwidth.
-    if (p.chunks.width * element.bytes < 16) return std::nullopt;
+    if (p.chunks.width * element.bytes < 16) return split;
     const auto narrow_to = [&](int64_t least_lanes) {
       for (; !fills() && plan.lanes > least_lanes; plan.lanes /= 2) plan.outputs_per_group /= 2;
     };
@@ -109,7 +107,7 @@ inline std::optional<matvec_plan> plan_unsplit(const matvec_problem& p, matvec_p
   }
   plan.span = p.terms;
   plan.splits = 1;
-  return fills() && p.terms <= longest_span(p, plan, false) ? std::optional{plan} : std::nullopt;
+  return fills() && p.terms <= longest_span(p, plan, false) ? plan : split;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
@@ -140,7 +138,7 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
   const int64_t for_accuracy = std::min(ceil_div(walked, longest_span(p, plan, is_serial)), most_splits);
   plan.span = round_up(ceil_div(walked, std::max(std::min<int64_t>(splits, 1024), for_accuracy)), granule);
   plan.splits = ceil_div(walked, plan.span);
-  return plan.splits > 1 && !is_serial ? plan_unsplit(p, plan, tuned, units).value_or(plan) : plan;
+  return plan.splits > 1 && !is_serial ? unsplit_if_quicker(p, plan, tuned, units) : plan;
 }
 
 /// The tile of a symmetric product that reads its matrix once.

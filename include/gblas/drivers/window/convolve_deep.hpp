@@ -44,7 +44,7 @@ inline void convolve_deep(queue_state& q, scratch_frame& frame, const convolutio
     for (int64_t first = 0; first < depth;) {
       const tap_block taps = block_of_taps(g, first);
       const checked_matrix columns{{staged, image.format, {taps.size(), rows, rows, 0, layout::row_major}}};
-      move_windows(q, g, false, image, columns, first_pixel, taps);
+      move_windows(q, g, false, image, columns, first_pixel, &taps);
       gemm_call part{call.alpha,
                      transpose(columns),
                      rows_at(block.b, first, taps.size()),

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "gblas/drivers/common/streaming.hpp"
 #include "gblas/drivers/window/geometry.hpp"
 #include "gblas/kernels/window/window.hpp"
@@ -30,8 +28,8 @@ inline axis_argument with_taps(axis_argument axis, int64_t first, int64_t count)
 /// The adjoint is col2im, and takes them all.
 inline void move_windows(queue_state& q, const convolution& g, bool is_adjoint, const checked_vector& images,
                          const checked_matrix& columns, int64_t first_pixel = 0,
-                         const std::optional<tap_block>& only = {}) {
-  const tap_block taps = only.value_or(tap_block{.rows = g.filter_height, .cols = g.filter_width});
+                         const tap_block* only = nullptr) {
+  const tap_block taps = only != nullptr ? *only : tap_block{.rows = g.filter_height, .cols = g.filter_width};
   const int64_t pixels = is_adjoint ? g.height * g.width : +columns.shape.cols;
   const int64_t work_items = columns.shape.rows / (taps.rows * taps.cols) * pixels;
   if (work_items == 0) return;

@@ -205,23 +205,13 @@ INLINE scalar read_coefficient(const coefficient_argument* c, __global const rea
 }
 )"sv;
 
-/// A program whose own fragments follow those that all kernels share. `sums` defines SUM_FORMAT, unless the
-/// key does.
-template <class... Fragments>
-constexpr auto program(fragment sums, Fragments... own) {
-  return std::to_array<fragment>({integers,
-                                  shared<element_format>,
-                                  shared<placement>,
-                                  shared<divisor>,
-                                  shared<coefficient_flag>,
-                                  shared<coefficient_argument>,
-                                  basics,
-                                  {"", describe_formats},
-                                  sums,
-                                  arithmetic,
-                                  coefficients,
-                                  own...});
-}
+/// What every program starts with.
+inline constexpr fragment prelude[]{integers, shared<element_format>, shared<placement>, shared<divisor>,
+                                    basics,   {"", describe_formats}};
+
+/// Follows the prelude, and needs SUM_FORMAT.
+inline constexpr fragment scalar_basics[]{arithmetic, shared<coefficient_flag>, shared<coefficient_argument>,
+                                          coefficients};
 
 }  // namespace kernels
 }  // namespace gblas::detail

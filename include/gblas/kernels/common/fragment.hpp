@@ -15,14 +15,25 @@ namespace gblas::detail::kernels {
 // Without the suffix, compilers would count each fragment's letters in every file that includes it.
 using std::string_view_literals::operator""sv;
 
+/// Some code, or a list of fragments.
 struct fragment {
+  using maker = std::string (*)(std::string_view);
+
   constexpr fragment(std::string_view code) : text(code) {}
-  constexpr fragment(std::string_view from, std::string (*maker)(std::string_view))
-      : text(from), make(maker) {}
+  constexpr fragment(std::string_view from, maker how) : text(from), make(how) {}
+  template <std::size_t Count>
+  constexpr fragment(const fragment (&list)[Count]) : parts(list), part_count(Count) {}
+
+  void append_to(std::string& code) const {
+    code += make != nullptr ? make(text) : text;
+    for (std::size_t part = 0; part < part_count; ++part) parts[part].append_to(code);
+  }
 
   std::string_view text;
   /// Unless null, the code is what this makes of the text.
-  std::string (*make)(std::string_view) = nullptr;
+  maker make = nullptr;
+  const fragment* parts = nullptr;
+  std::size_t part_count = 0;
 };
 
 /// A struct or an enum that core/shared.hpp has declared.

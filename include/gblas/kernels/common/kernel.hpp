@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstring>
-#include <span>
 #include <string>
 #include <type_traits>
 
@@ -21,8 +19,9 @@ struct compiler_needs {
 /// A kernel without the types of its keys.
 struct kernel_source : compiler_needs {
   const char* name;
-  std::span<const kernels::fragment> fragments;
-  std::span<const char* const> key_declarations;
+  kernels::fragment code;
+  /// Null after the last.
+  const char* key_declarations[3];
 };
 
 /// One specialisation of a kernel. Only integers reach the compiler.
@@ -55,8 +54,8 @@ class kernel : public kernel_source {
   static_assert((sizeof(Keys) + ...) <= sizeof(kernel_variant::values));
 
  public:
-  constexpr kernel(const char* function, std::span<const kernels::fragment> code, compiler_needs needs = {})
-      : kernel_source{needs, function, code, declarations} {}
+  constexpr kernel(const char* function, kernels::fragment fragments, compiler_needs needs = {})
+      : kernel_source{needs, function, fragments, {declaration_of<Keys>...}} {}
 
   [[nodiscard]] kernel_variant with(const Keys&... keys) const {
     kernel_variant variant{this};
@@ -64,14 +63,11 @@ class kernel : public kernel_source {
     ((std::memcpy(next, &keys, sizeof keys), next += sizeof keys / (sizeof(int))), ...);
     return variant;
   }
-
- private:
-  static constexpr const char* declarations[]{declaration_of<Keys>...};
 };
 
 inline std::string code_of(const kernel_source& source) {
   std::string code;
-  for (const auto& [words, make] : source.fragments) code += make != nullptr ? make(words) : words;
+  source.code.append_to(code);
   return code;
 }
 
@@ -79,7 +75,8 @@ inline std::string code_of(const kernel_source& source) {
 inline std::string macros_of(const kernel_variant& variant) {
   std::string options;
   const int* value = variant.values;
-  for (std::string_view fields : variant.source->key_declarations) {
+  for (const char* const declaration : variant.source->key_declarations) {
+    std::string_view fields = declaration != nullptr ? declaration : "";
     take_until(fields, "{");
     for (std::string_view field; !(field = kernels::take_field(fields)).empty();)
       options += text(" -D", kernels::in_capitals(kernels::last_word_of(field)), "=", *value++);

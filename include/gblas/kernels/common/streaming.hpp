@@ -153,16 +153,16 @@ INLINE long column_start(const band_argument* a, const long column) {
 }
 )"sv;
 
-template <class... Fragments>
-constexpr auto streaming_program(Fragments... own) {
-  return program("\n#define SUM_FORMAT SUM_FORMAT_OF(INPUT_FORMAT)\n"sv, shared<vector_argument>,
-                 shared<band_argument>, for_input, storage, scalar_math, own...);
-}
+inline constexpr fragment streaming_prelude[]{prelude,
+                                              "\n#define SUM_FORMAT SUM_FORMAT_OF(INPUT_FORMAT)\n"sv,
+                                              scalar_basics,
+                                              shared<vector_argument>,
+                                              shared<band_argument>,
+                                              for_input,
+                                              storage,
+                                              scalar_math};
 
-template <class... Fragments>
-constexpr auto band_program(Fragments... own) {
-  return streaming_program(shared<outline>, chunks, bands, own...);
-}
+inline constexpr fragment band_prelude[]{streaming_prelude, shared<outline>, chunks, bands};
 
 }  // namespace kernels
 }  // namespace gblas::detail

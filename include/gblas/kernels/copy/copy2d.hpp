@@ -114,8 +114,8 @@ KERNEL(GROUP_SIZE) copy2d(const copy2d_job job, __global const input_element* so
 }
 )"sv;
 
-inline constexpr auto copy2d_code =
-    streaming_program(shared<copy_mode>, shared<copy_flag>, shared<copy2d_job>, for_output, storage, copy2d);
+inline constexpr fragment copy2d_code[]{
+    streaming_prelude, shared<copy_mode>, shared<copy_flag>, shared<copy2d_job>, for_output, storage, copy2d};
 inline constexpr kernel<copy2d_key> copy2d_kernel{"copy2d", copy2d_code};
 
 }  // namespace kernels

@@ -192,7 +192,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
 }
 )"sv;
 
-inline constexpr auto gemm_cpu_code = gemm_program(in_runs, gemm_cpu);
+inline constexpr fragment gemm_cpu_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_cpu};
 inline constexpr kernel<gemm_key, cpu_key> gemm_cpu_kernel{"gemm_cpu", gemm_cpu_code};
 
 }  // namespace kernels

@@ -177,12 +177,4 @@ INLINE __global run* partial_run(__global scalar* tile, const int tile_m, const 
 }
 )"sv;
 
-/// A program of which a main loop is the rest. `spans` is in_runs or in_pairs.
-template <class... Fragments>
-constexpr auto gemm_program(std::string_view spans, Fragments... main_loop) {
-  return program(""sv, shared<output_form>, shared<gating>, shared<gemm_flag>, shared<gemm_job>,
-                 shared<bias_axis>, shared<activation>, stored_a, storage, stored_b, storage, for_output,
-                 storage, for_bias, storage, gemm_work, spans, gemm_epilogue, main_loop...);
-}
-
 }  // namespace gblas::detail::kernels

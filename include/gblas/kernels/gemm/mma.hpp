@@ -228,15 +228,29 @@ KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
 }
 )"sv;
 
-inline constexpr auto gemm_mma_code =
-    gemm_program(in_pairs, gemm_warp, gemm_mma_shape, gemm_mma_instructions, for_a, gemm_mma_panel,
-                 gemm_mma_copier, for_b, gemm_mma_panel, gemm_mma_copier, gemm_mma);
+inline constexpr fragment gemm_mma_code[]{
+    gemm_prelude,          in_pairs,        gemm_epilogue,  gemm_warp,       gemm_mma_shape,
+    gemm_mma_instructions, for_a,           gemm_mma_panel, gemm_mma_copier, for_b,
+    gemm_mma_panel,        gemm_mma_copier, gemm_mma};
 inline constexpr kernel<gemm_key, mma_key> gemm_mma_kernel{"gemm_mma", gemm_mma_code};
 
-inline constexpr auto gemm_mma_window_code =
-    gemm_program(in_pairs, gemm_warp, gemm_mma_shape, gemm_mma_instructions, shared<axis_argument>,
-                 shared<window_argument>, window_axes, gemm_window, for_a, gemm_mma_panel, gemm_mma_window,
-                 for_b, gemm_mma_panel, gemm_mma_copier, gemm_mma);
+inline constexpr fragment gemm_mma_window_code[]{gemm_prelude,
+                                                 in_pairs,
+                                                 gemm_epilogue,
+                                                 gemm_warp,
+                                                 gemm_mma_shape,
+                                                 gemm_mma_instructions,
+                                                 shared<axis_argument>,
+                                                 shared<window_argument>,
+                                                 window_axes,
+                                                 gemm_window,
+                                                 for_a,
+                                                 gemm_mma_panel,
+                                                 gemm_mma_window,
+                                                 for_b,
+                                                 gemm_mma_panel,
+                                                 gemm_mma_copier,
+                                                 gemm_mma};
 inline constexpr kernel<gemm_key, mma_key> gemm_mma_window_kernel{"gemm_mma", gemm_mma_window_code};
 
 }  // namespace kernels

@@ -72,8 +72,7 @@ KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const place
 }
 )"sv;
 
-inline constexpr auto split_pieces_code =
-    std::to_array<fragment>({integers, shared<placement>, shared<divisor>, basics, split_pieces});
+inline constexpr fragment split_pieces_code[]{prelude, split_pieces};
 inline constexpr kernel<split_pieces_key> split_pieces_kernel{"split_pieces", split_pieces_code};
 
 }  // namespace kernels

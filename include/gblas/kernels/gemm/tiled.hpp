@@ -199,13 +199,16 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 }
 )"sv;
 
-inline constexpr auto gemm_tiled_code =
-    gemm_program(in_runs, gemm_tiled_shape, for_a, gemm_loader, for_b, gemm_loader, gemm_tiled);
+inline constexpr fragment gemm_tiled_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_tiled_shape, for_a,
+                                            gemm_loader,  for_b,   gemm_loader,   gemm_tiled};
 inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_kernel{"gemm_tiled", gemm_tiled_code};
 
-inline constexpr auto gemm_tiled_window_code =
-    gemm_program(in_runs, gemm_tiled_shape, shared<axis_argument>, shared<window_argument>, window_axes,
-                 gemm_window, gemm_tiled_window, for_b, gemm_loader, gemm_tiled);
+inline constexpr fragment gemm_tiled_window_code[]{gemm_prelude,          in_runs,
+                                                   gemm_epilogue,         gemm_tiled_shape,
+                                                   shared<axis_argument>, shared<window_argument>,
+                                                   window_axes,           gemm_window,
+                                                   gemm_tiled_window,     for_b,
+                                                   gemm_loader,           gemm_tiled};
 inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_window_kernel{"gemm_tiled", gemm_tiled_window_code};
 
 }  // namespace kernels

@@ -294,9 +294,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 }
 )"sv;
 
-inline constexpr auto gemm_wgmma_code =
-    gemm_program(in_pairs, shared<math>, gemm_wgmma_shape, gemm_warp, hopper_copies, hopper_products,
-                 gemm_wgmma_outbox, gemm_wgmma);
+inline constexpr fragment gemm_wgmma_code[]{gemm_prelude,      in_pairs,  gemm_epilogue, shared<math>,
+                                            gemm_wgmma_shape,  gemm_warp, hopper_copies, hopper_products,
+                                            gemm_wgmma_outbox, gemm_wgmma};
 inline constexpr kernel<gemm_key, wgmma_key> gemm_wgmma_kernel{
     "gemm_wgmma", gemm_wgmma_code, {.needs_retargeting = true}};
 

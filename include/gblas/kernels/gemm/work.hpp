@@ -196,6 +196,13 @@ INLINE long depth_to_read(const gemm_job* job, const work_unit* work, __global c
 }
 )"sv;
 
+/// Every gemm kernel goes on with in_runs or in_pairs, and gemm_epilogue.
+inline constexpr fragment gemm_prelude[]{
+    prelude,          scalar_basics,     shared<output_form>, shared<gating>, shared<gemm_flag>,
+    shared<gemm_job>, shared<bias_axis>, shared<activation>,  stored_a,       storage,
+    stored_b,         storage,           for_output,          storage,        for_bias,
+    storage,          gemm_work};
+
 // A loader is listed once for each factor, after one of these.
 
 inline constexpr std::string_view for_a = R"(

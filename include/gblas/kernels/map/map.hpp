@@ -196,7 +196,7 @@ KERNEL(GROUP_SIZE) map(const map_job job, __global input_element* x, __global co
 #endif
 )"sv;
 
-inline constexpr auto map_code = streaming_program(shared<map_operation>, shared<map_job>, chunks, map);
+inline constexpr fragment map_code[]{streaming_prelude, shared<map_operation>, shared<map_job>, chunks, map};
 inline constexpr kernel<map_key> map_kernel{"map", map_code};
 
 }  // namespace kernels

@@ -163,8 +163,8 @@ KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* se
 }
 )"sv;
 
-inline constexpr auto scalars_code =
-    streaming_program(shared<scalar_operation>, shared<scalars_job>, unbounded, division, scalars);
+inline constexpr fragment scalars_code[]{
+    streaming_prelude, shared<scalar_operation>, shared<scalars_job>, unbounded, division, scalars};
 inline constexpr kernel<scalars_key> scalars_kernel{"scalars", scalars_code, {.rounds_exactly = true}};
 
 }  // namespace kernels

@@ -282,17 +282,16 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-constexpr auto matvec_program(std::string_view own) {
-  return band_program(shared<diagonal_term>, shared<matvec_constant>, shared<matvec_job>, matvec_common, own);
-}
+inline constexpr fragment matvec_prelude[]{band_prelude, shared<diagonal_term>, shared<matvec_constant>,
+                                           shared<matvec_job>, matvec_common};
 
-inline constexpr auto matvec_across_code = matvec_program(matvec_across);
+inline constexpr fragment matvec_across_code[]{matvec_prelude, matvec_across};
 inline constexpr kernel<band_key, matvec_key> matvec_across_kernel{"matvec_across", matvec_across_code};
 
-inline constexpr auto matvec_down_code = matvec_program(matvec_down);
+inline constexpr fragment matvec_down_code[]{matvec_prelude, matvec_down};
 inline constexpr kernel<band_key, matvec_key> matvec_down_kernel{"matvec_down", matvec_down_code};
 
-inline constexpr auto matvec_finish_code = matvec_program(matvec_finish);
+inline constexpr fragment matvec_finish_code[]{matvec_prelude, matvec_finish};
 inline constexpr kernel<band_key> matvec_finish_kernel{"matvec_finish", matvec_finish_code};
 
 }  // namespace kernels

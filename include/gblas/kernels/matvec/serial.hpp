@@ -83,7 +83,7 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-inline constexpr auto matvec_serial_code = matvec_program(matvec_serial);
+inline constexpr fragment matvec_serial_code[]{matvec_prelude, matvec_serial};
 inline constexpr kernel<band_key, matvec_serial_key> matvec_serial_kernel{"matvec_serial",
                                                                           matvec_serial_code};
 

@@ -124,7 +124,7 @@ KERNEL(GROUP_SIZE) matvec_symmetric(MATVEC_PARAMETERS) {
 }
 )"sv;
 
-inline constexpr auto matvec_symmetric_code = matvec_program(matvec_symmetric);
+inline constexpr fragment matvec_symmetric_code[]{matvec_prelude, matvec_symmetric};
 inline constexpr kernel<band_key, matvec_symmetric_key> matvec_symmetric_kernel{"matvec_symmetric",
                                                                                 matvec_symmetric_code};
 

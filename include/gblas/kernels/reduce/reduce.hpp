@@ -325,8 +325,8 @@ KERNEL(GROUP_SIZE) reduce(const reduce_job job, __global const input_element* re
 }
 )"sv;
 
-inline constexpr auto reduce_code =
-    streaming_program(shared<reduction>, shared<reduce_job>, chunks, tallies, reduce);
+inline constexpr fragment reduce_code[]{
+    streaming_prelude, shared<reduction>, shared<reduce_job>, chunks, tallies, reduce};
 inline constexpr kernel<reduce_key> reduce_kernel{"reduce", reduce_code, {.rounds_exactly = true}};
 
 }  // namespace kernels

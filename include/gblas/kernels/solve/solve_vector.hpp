@@ -265,7 +265,8 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
 }
 )"sv;
 
-inline constexpr auto solve_vector_code = band_program(shared<solve_job>, unbounded, division, solve_vector);
+inline constexpr fragment solve_vector_code[]{band_prelude, shared<solve_job>, unbounded, division,
+                                              solve_vector};
 inline constexpr kernel<band_key, solve_key> solve_vector_kernel{
     "solve_vector", solve_vector_code, {.rounds_exactly = true}};
 

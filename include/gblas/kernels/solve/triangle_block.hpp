@@ -230,8 +230,9 @@ KERNEL(GROUP_SIZE) triangle_block(const block_job job, __global const input_elem
 }
 )"sv;
 
-inline constexpr auto triangle_block_code = streaming_program(
-    shared<strided_argument>, shared<block_job>, for_output, storage, unbounded, division, triangle_block);
+inline constexpr fragment triangle_block_code[]{
+    streaming_prelude, shared<strided_argument>, shared<block_job>, for_output, storage, unbounded, division,
+    triangle_block};
 inline constexpr kernel<block_key> triangle_block_kernel{
     "triangle_block", triangle_block_code, {.rounds_exactly = true}};
 

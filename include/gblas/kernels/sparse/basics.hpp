@@ -128,13 +128,10 @@ KERNEL(GROUP_SIZE) sparse_tiles(SPARSE_PARAMETERS, __global long* scratch, const
 }
 )"sv;
 
-template <class... Fragments>
-constexpr auto sparse_program(Fragments... own) {
-  return streaming_program(shared<sparse_format>, shared<structure>, shared<sparse_argument>, sparse_basics,
-                           own...);
-}
+inline constexpr fragment sparse_prelude[]{streaming_prelude, shared<sparse_format>, shared<structure>,
+                                           shared<sparse_argument>, sparse_basics};
 
-inline constexpr auto sparse_tiles_code = sparse_program(sparse_tiles);
+inline constexpr fragment sparse_tiles_code[]{sparse_prelude, sparse_tiles};
 inline constexpr kernel<sparse_key> sparse_tiles_kernel{"sparse_tiles", sparse_tiles_code};
 
 }  // namespace kernels

@@ -361,18 +361,16 @@ KERNEL(GROUP_SIZE) check_report(CHECK_PARAMETERS, __global long* report, const l
 /// One of the names is INFINITY, which is taken.
 inline std::string as_statuses(std::string_view declaration) { return as_macros(declaration, "STATUS_"); }
 
-constexpr auto check_program(std::string_view own) {
-  return sparse_program(fragment{declaration_of<sparse::status>, as_statuses}, shared<check_job>,
-                        sparse_faults, own);
-}
+inline constexpr fragment check_prelude[]{
+    sparse_prelude, fragment{declaration_of<sparse::status>, as_statuses}, shared<check_job>, sparse_faults};
 
-inline constexpr auto check_offsets_code = check_program(check_offsets);
+inline constexpr fragment check_offsets_code[]{check_prelude, check_offsets};
 inline constexpr kernel<sparse_key> check_offsets_kernel{"check_offsets", check_offsets_code};
 
-inline constexpr auto check_entries_code = check_program(check_entries);
+inline constexpr fragment check_entries_code[]{check_prelude, check_entries};
 inline constexpr kernel<sparse_key, check_key> check_entries_kernel{"check_entries", check_entries_code};
 
-inline constexpr auto check_report_code = check_program(check_report);
+inline constexpr fragment check_report_code[]{check_prelude, check_report};
 inline constexpr kernel<sparse_key> check_report_kernel{"check_report", check_report_code};
 
 }  // namespace kernels

@@ -99,8 +99,8 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
 }
 )"sv;
 
-inline constexpr auto sparse_convert_code =
-    sparse_program(shared<convert_stage>, shared<convert_job>, sparse_convert);
+inline constexpr fragment sparse_convert_code[]{sparse_prelude, shared<convert_stage>, shared<convert_job>,
+                                                sparse_convert};
 inline constexpr kernel<sparse_key, convert_key> sparse_convert_kernel{"sparse_convert", sparse_convert_code};
 
 }  // namespace kernels

@@ -324,22 +324,20 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
 }
 )"sv;
 
-constexpr auto product_program(std::string_view own) {
-  return sparse_program(shared<product_job>, sparse_results, own);
-}
+inline constexpr fragment product_prelude[]{sparse_prelude, shared<product_job>, sparse_results};
 
-inline constexpr auto sparse_matvec_code = product_program(sparse_matvec);
+inline constexpr fragment sparse_matvec_code[]{product_prelude, sparse_matvec};
 inline constexpr kernel<sparse_key, sparse_matvec_key> sparse_matvec_kernel{"sparse_matvec",
                                                                             sparse_matvec_code};
 
-inline constexpr auto sparse_matmat_code = product_program(sparse_matmat);
+inline constexpr fragment sparse_matmat_code[]{product_prelude, sparse_matmat};
 inline constexpr kernel<sparse_key, sparse_matmat_key> sparse_matmat_kernel{"sparse_matmat",
                                                                             sparse_matmat_code};
 
-inline constexpr auto sparse_seams_code = product_program(sparse_seams);
+inline constexpr fragment sparse_seams_code[]{product_prelude, sparse_seams};
 inline constexpr kernel<sparse_key> sparse_seams_kernel{"sparse_seams", sparse_seams_code};
 
-inline constexpr auto sparse_ell_code = product_program(sparse_ell);
+inline constexpr fragment sparse_ell_code[]{product_prelude, sparse_ell};
 inline constexpr kernel<sparse_key, sparse_ell_key> sparse_ell_kernel{"sparse_ell", sparse_ell_code};
 
 }  // namespace kernels

@@ -122,9 +122,8 @@ KERNEL(GROUP_SIZE) radix_pass(const radix_job job, __global ulong* scratch) {
 }
 )"sv;
 
-inline constexpr auto radix_pass_code =
-    std::to_array<fragment>({integers, shared<placement>, shared<divisor>, basics, shared<radix_stage>,
-                             shared<radix_constant>, shared<radix_job>, radix_pass});
+inline constexpr fragment radix_pass_code[]{prelude, shared<radix_stage>, shared<radix_constant>,
+                                            shared<radix_job>, radix_pass};
 inline constexpr kernel<radix_key> radix_pass_kernel{"radix_pass", radix_pass_code};
 
 }  // namespace kernels

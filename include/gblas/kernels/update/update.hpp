@@ -95,7 +95,7 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
 }
 )"sv;
 
-inline constexpr auto update_code = band_program(shared<update_job>, update);
+inline constexpr fragment update_code[]{band_prelude, shared<update_job>, update};
 inline constexpr kernel<band_key, update_key> update_kernel{"update", update_code};
 
 }  // namespace kernels

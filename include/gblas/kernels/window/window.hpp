@@ -92,8 +92,8 @@ KERNEL(GROUP_SIZE) window(const window_job job, __global input_element* restrict
 }
 )"sv;
 
-inline constexpr auto window_code =
-    streaming_program(shared<axis_argument>, shared<window_job>, window_axes, window);
+inline constexpr fragment window_code[]{streaming_prelude, shared<axis_argument>, shared<window_job>,
+                                        window_axes, window};
 inline constexpr kernel<window_key> window_kernel{"window", window_code};
 
 }  // namespace kernels

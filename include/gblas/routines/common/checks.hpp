@@ -38,7 +38,7 @@ class call_checker {
     checked_t<Operand> checked = usable(name, a, use);
     if (a.batch.count() < 2) return checked;
     if (const auto items = overlapping_items(cells_of(checked))) {
-      fail(routine_, ": items ", items->first, " and ", items->second, " of the output ", name, " overlap",
+      fail(routine_, ": items ", items.first, " and ", items.second, " of the output ", name, " overlap",
            a.batch.list().empty() ? text(": its batch step is ", a.batch.step()) : "");
     }
     return checked;

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "gblas/core/strided_sums.hpp"
@@ -68,52 +65,64 @@ class collisions {
 
 /// Some of a listed batch's shifts, in rising order.
 struct shift_run {
-  std::span<const int64_t> shifts;
+  const int64_t* shifts;
+  std::size_t count;
   /// The whole batch's.
   int64_t lowest;
   int element_bytes;
 
   // In bytes from the batch's lowest item.
-  [[nodiscard]] int64_t first() const { return (shifts.front() - lowest) * element_bytes; }
-  [[nodiscard]] int64_t last() const { return (shifts.back() - lowest) * element_bytes; }
+  [[nodiscard]] int64_t first() const { return (shifts[0] - lowest) * element_bytes; }
+  [[nodiscard]] int64_t last() const { return (shifts[count - 1] - lowest) * element_bytes; }
 
-  [[nodiscard]] std::pair<shift_run, shift_run> halves() const {
-    const std::size_t middle = shifts.size() / 2;
-    return {{shifts.first(middle), lowest, element_bytes}, {shifts.subspan(middle), lowest, element_bytes}};
+  [[nodiscard]] shift_run lower_half() const { return {shifts, count / 2, lowest, element_bytes}; }
+  [[nodiscard]] shift_run upper_half() const {
+    return {shifts + count / 2, count - count / 2, lowest, element_bytes};
   }
 };
 
 /// A batch without a list has one shift, as its pattern holds all of its items.
 inline shift_run sorted_shifts(const checked_matrix& a, std::vector<int64_t>& storage) {
   static constexpr int64_t no_shift = 0;
-  std::span<const int64_t> shifts = a.batch.list();
-  if (shifts.empty()) return {{&no_shift, 1}, 0, a.format.bytes};
-  if (!std::is_sorted(shifts.begin(), shifts.end())) {
-    storage.assign(shifts.begin(), shifts.end());
-    std::sort(storage.begin(), storage.end());
-    shifts = storage;
+  const int64_t* shifts = a.batch.list().data();
+  const std::size_t count = a.batch.list().size();
+  if (count == 0) return {&no_shift, 1, 0, a.format.bytes};
+  if (!std::is_sorted(shifts, shifts + count)) {
+    storage = std::vector<int64_t>(shifts, shifts + count);
+    std::sort(storage.data(), storage.data() + count);
+    shifts = storage.data();
   }
-  return {shifts, shifts.front(), a.format.bytes};
+  return {shifts, count, shifts[0], a.format.bytes};
 }
 
-using number_pair = std::optional<std::pair<int64_t, int64_t>>;
+/// Two shifts or items that collide, if there are any.
+struct number_pair {
+  bool exists = false;
+  int64_t first = 0;
+  int64_t second = 0;
+
+  explicit operator bool() const { return exists; }
+  bool operator==(const number_pair&) const = default;
+};
 
 /// A shift from each run at which the items collide. It halves the runs only while their ranges might.
 inline number_pair colliding_shifts(const collisions& distances, const shift_run& a, const shift_run& b) {
-  if (!distances.has_any(b.first() - a.last(), b.last() - a.first())) return std::nullopt;
+  if (!distances.has_any(b.first() - a.last(), b.last() - a.first())) return {};
   const int64_t a_range = a.last() - a.first();
   const int64_t b_range = b.last() - b.first();
-  if (a_range == 0 && b_range == 0) return std::pair{a.shifts.front(), b.shifts.front()};
+  if (a_range == 0 && b_range == 0) return {true, a.shifts[0], b.shifts[0]};
   const bool halves_a = a_range > b_range;
-  const auto [lower, upper] = (halves_a ? a : b).halves();
+  const shift_run lower = (halves_a ? a : b).lower_half();
+  const shift_run upper = (halves_a ? a : b).upper_half();
   const number_pair found = colliding_shifts(distances, halves_a ? lower : a, halves_a ? b : lower);
   return found ? found : colliding_shifts(distances, halves_a ? upper : a, halves_a ? b : upper);
 }
 
 /// The same within one run.
 inline number_pair colliding_shifts(const collisions& distances, const shift_run& run) {
-  if (run.shifts.size() < 2) return std::nullopt;
-  const auto [lower, upper] = run.halves();
+  if (run.count < 2) return {};
+  const shift_run lower = run.lower_half();
+  const shift_run upper = run.upper_half();
   number_pair found = colliding_shifts(distances, lower);
   if (!found) found = colliding_shifts(distances, lower, upper);
   return found ? found : colliding_shifts(distances, upper);
@@ -127,7 +136,7 @@ inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
   };
   if (!distances.has_any(-listed_range(a), listed_range(b))) return false;
   std::vector<int64_t> a_storage, b_storage;
-  return colliding_shifts(distances, sorted_shifts(a, a_storage), sorted_shifts(b, b_storage)).has_value();
+  return colliding_shifts(distances, sorted_shifts(a, a_storage), sorted_shifts(b, b_storage)).exists;
 }
 
 /// Whether each element of one vector, or batch of vectors, is the same element of the other.
@@ -150,42 +159,41 @@ inline bool coincide(const checked_vector& x, const checked_vector& y) {
 inline number_pair overlapping_stepped_items(const checked_matrix& a) {
   const byte_pattern first = lowest_item_of(a);
   byte_pattern later = pattern_of(a);
-  if (later.step >= first.span()) return std::nullopt;
+  if (later.step >= first.span()) return {};
   later.start += later.step;
   const auto meets_one_up_to = [&](int64_t item) {
     later.count = item;
     return collisions{first, later}.has_any(0, 0);
   };
   int64_t culprit = a.batch.count() - 1;
-  if (!meets_one_up_to(culprit)) return std::nullopt;
+  if (!meets_one_up_to(culprit)) return {};
   for (int64_t innocent = 0; culprit - innocent > 1;) {
     const int64_t middle = innocent + (culprit - innocent) / 2;
     (meets_one_up_to(middle) ? culprit : innocent) = middle;
   }
-  return std::pair{0, culprit};
+  return {true, 0, culprit};
 }
 
 inline number_pair overlapping_listed_items(const checked_matrix& a) {
   const byte_pattern item = lowest_item_of(a);
   std::vector<int64_t> storage;
   const shift_run all = sorted_shifts(a, storage);
-  const auto are_near = [&](int64_t one, int64_t next) {
-    return (next - one) * a.format.bytes < item.span();
-  };
-  if (std::adjacent_find(all.shifts.begin(), all.shifts.end(), are_near) == all.shifts.end())
-    return std::nullopt;
+  bool are_any_near = false;
+  for (std::size_t next = 1; next < all.count; ++next)
+    are_any_near = are_any_near || (all.shifts[next] - all.shifts[next - 1]) * a.format.bytes < item.span();
+  if (!are_any_near) return {};
   const number_pair shifts = colliding_shifts({item, item}, all);
-  if (!shifts) return std::nullopt;
-  const std::span<const int64_t> list = a.batch.list();
-  const auto one = std::find(list.begin(), list.end(), shifts->first);
-  const auto other =
-      std::find(shifts->first == shifts->second ? one + 1 : list.begin(), list.end(), shifts->second);
-  return std::pair{std::min(one, other) - list.begin(), std::max(one, other) - list.begin()};
+  if (!shifts) return {};
+  int64_t one = 0;
+  while (a.batch.shift(one) != shifts.first) ++one;
+  int64_t other = 0;
+  while (other == one || a.batch.shift(other) != shifts.second) ++other;
+  return {true, std::min(one, other), std::max(one, other)};
 }
 
 /// Two items of a batch that share memory.
 inline number_pair overlapping_items(const checked_matrix& a) {
-  if (a.empty() || a.batch.count() < 2) return std::nullopt;
+  if (a.empty() || a.batch.count() < 2) return {};
   return a.batch.list().empty() ? overlapping_stepped_items(a) : overlapping_listed_items(a);
 }
 

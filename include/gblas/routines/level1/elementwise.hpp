@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "gblas/kernels/map/operations.hpp"
 #include "gblas/routines/common/interface.hpp"
 
@@ -135,8 +133,8 @@ GBLAS_ENTRY void checked_map(std::string_view routine, queue& q, map_operation o
                                                       : access::read_write;
   const std::string_view output_name = given.output.name;
   const checked_vector output = check.output(output_name, *given.output.cells, use);
-  const auto checked = [&](const named_vector& other) -> std::optional<checked_vector> {
-    if (other.cells == nullptr) return std::nullopt;
+  const auto checked = [&](const named_vector& other) {
+    if (other.cells == nullptr) return checked_vector{};
     check.same_size(other.name, *other.cells, output_name, output);
     check.same_count(other.name, other.cells->batch, output_name, output.batch);
     checked_vector found = exchanges ? check.output(other.name, *other.cells, use)
@@ -144,14 +142,14 @@ GBLAS_ENTRY void checked_map(std::string_view routine, queue& q, map_operation o
     check.same_or_apart(other.name, found, output_name, output);
     return found;
   };
-  const std::optional x = checked(given.x);
-  const std::optional y = checked(given.y);
+  const checked_vector x = checked(given.x);
+  const checked_vector y = checked(given.y);
   for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
     check.coefficient(factor->name, factor->value, output_name, output);
-    if (exchanges && x) check.coefficient(factor->name, factor->value, given.x.name, *x);
+    if (exchanges) check.coefficient(factor->name, factor->value, given.x.name, x);
   }
-  map(state_of(q),
-      {operation, output, x ? &*x : nullptr, y ? &*y : nullptr, given.alpha.value, given.beta.value});
+  map(state_of(q), {operation, output, given.x.cells != nullptr ? &x : nullptr,
+                    given.y.cells != nullptr ? &y : nullptr, given.alpha.value, given.beta.value});
 }
 
 }  // namespace gblas::detail

@@ -3,7 +3,6 @@
 // The main loop for NVIDIA's tensor cores from compute capability 8.0 on, with costs fitted on an H100 or
 // H200.
 
-#include <array>
 #include <span>
 
 #include "gblas/kernels/gemm/mma.hpp"
@@ -16,7 +15,7 @@ namespace mma {
 // A tile that takes all of 48 KB leaves the driver none, so only Hopper runs it. For other cards, one with
 // fewer stages follows it, whose cost is an estimate.
 
-inline constexpr auto narrow_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice narrow_tiles[]{
     {{128, 128, 32, 64, 64, 1, 0, 3}, {2, 630, 403, 5922}},
     {{128, 128, 32, 64, 64, 1, 0, 2}, {2, 700, 600, 5922}},
     {{128, 64, 64, 64, 32, 1, 168, 2}, {3, 686, 403, 5836}},
@@ -24,9 +23,9 @@ inline constexpr auto narrow_tiles = std::to_array<tile_choice>({
     {{64, 64, 64, 32, 32, 1, 0, 3}, {4, 418, 403, 4722}},
     {{64, 64, 64, 32, 32, 1, 0, 2}, {4, 460, 600, 4722}},
     {{64, 16, 128, 16, 16, 1, 0, 2}, {5, 576, 403, 2064}},
-});
+};
 
-inline constexpr auto window_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice window_tiles[]{
     {{128, 128, 64, 64, 32, 1, 0, 2}, {1, 2124, 960, 6966}},
     {{64, 128, 64, 32, 64, 1, 0, 2}, {2, 653, 2774, 5916}},
     {{64, 128, 32, 32, 64, 1, 168, 2}, {3, 505, 1015, 7979}},
@@ -36,22 +35,22 @@ inline constexpr auto window_tiles = std::to_array<tile_choice>({
     {{64, 64, 32, 32, 32, 1, 128, 2}, {4, 409, 904, 6726}},
     {{32, 64, 128, 16, 32, 1, 168, 2}, {3, 790, 3579, 3747}},
     {{32, 32, 128, 16, 16, 1, 128, 2}, {4, 806, 1296, 4811}},
-});
+};
 
-inline constexpr auto double_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice double_tiles[]{
     {{128, 64, 16, 64, 32, 1, 0, 2}, {2, 1095, 403, 7579}},
     {{64, 64, 16, 32, 32, 1, 168, 3}, {3, 572, 403, 2908}},
     {{64, 64, 16, 32, 32, 1, 168, 2}, {3, 630, 600, 2908}},
     {{32, 32, 16, 16, 16, 1, 0, 3}, {6, 196, 424, 1492}},
-});
+};
 
-inline constexpr auto complex_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice complex_tiles[]{
     {{64, 64, 8, 32, 32, 1, 0, 3}, {2, 1130, 800, 9970}},
     {{64, 64, 8, 32, 32, 1, 0, 2}, {2, 1240, 1000, 9970}},
     {{64, 32, 8, 32, 16, 1, 168, 4}, {3, 605, 700, 5000}},
     {{64, 32, 8, 32, 16, 1, 168, 3}, {3, 665, 900, 5000}},
     {{32, 32, 8, 16, 16, 1, 0, 3}, {4, 305, 505, 4000}},
-});
+};
 
 inline bool is_on(const device_facts& device) { return device.compute_capability >= 80; }
 

@@ -33,7 +33,7 @@ inline gemm_plan start(const gemm_problem& problem, const gemm_wish& wish) {
   const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
     const bool pays = !loads_runs(factor, extent) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
     const int64_t bytes = packed_factor{problem, factor, extent, packed_copy, false}.bytes();
-    if (!wish.packs.value_or(pays) || problem.k == 0 || factor.alignment < facts_of(factor.format).bytes ||
+    if (!(wish.packs || pays) || problem.k == 0 || factor.alignment < facts_of(factor.format).bytes ||
         bytes > room)
       return false;
     room -= bytes;

@@ -3,7 +3,6 @@
 // The main loop for Hopper, with costs fitted on an H100 or H200.
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "gblas/kernels/gemm/wgmma.hpp"
@@ -13,7 +12,7 @@ namespace gblas::detail {
 
 namespace wgmma {
 
-inline constexpr auto narrow_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice narrow_tiles[]{
     {{256, 128, 64, 256, 16, 1, 0, 4}, {1, 1136, 758, 6784}},
     {{192, 192, 64, 192, 16, 1, 0, 4}, {1, 1368, 723, 5472}},
     {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 970, 665, 2905}},
@@ -22,18 +21,18 @@ inline constexpr auto narrow_tiles = std::to_array<tile_choice>({
     {{64, 128, 64, 64, 16, 1, 0, 8}, {1, 165, 525, 1900}},
     {{128, 64, 64, 128, 16, 1, 0, 8}, {1, 284, 562, 2553}},
     {{64, 64, 64, 64, 16, 1, 0, 12}, {1, 20, 403, 2097}},
-});
+};
 
-inline constexpr auto tf32_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice tf32_tiles[]{
     {{256, 128, 32, 256, 16, 1, 0, 4}, {1, 1119, 696, 12017}},
     {{128, 128, 32, 128, 16, 1, 0, 6}, {1, 349, 818, 4410}},
     {{64, 64, 32, 64, 16, 1, 0, 12}, {1, 34, 443, 1097}},
-});
+};
 
-inline constexpr auto split_tiles = std::to_array<tile_choice>({
+inline constexpr tile_choice split_tiles[]{
     {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 5650, 1812, 14000}},
     {{128, 128, 64, 128, 16, 1, 0, 7}, {1, 3800, 1624, 10000}},
-});
+};
 
 inline bool is_on(const device_facts& device) { return device.compute_capability == 90; }
 
