@@ -11,6 +11,8 @@
 #include <thread>
 #include <vector>
 
+#include "gblas/core/environment.hpp"
+#include "gblas/core/words.hpp"
 #include "gblas/runtime/device_choice.hpp"
 #include "support/catch.hpp"
 

@@ -2,10 +2,10 @@
 
 // What drivers ask of a device, as values.
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <initializer_list>
 #include <type_traits>
 #include <vector>
 
@@ -15,39 +15,30 @@
 
 namespace gblas::detail {
 
-/// Refers to one argument of a kernel: memory, a number or a shared struct.
-struct argument {
-  argument(const memory& place) : data(place) {}
+/// Memory, a number or a shared struct. OpenCL could not pass on a memory's offset, so jobs hold those.
+template <class Value>
+concept kernel_argument =
+    std::same_as<Value, memory> || std::is_arithmetic_v<Value> || declaration_of<Value> != nullptr;
 
-  template <class Value>
-    requires(std::is_arithmetic_v<Value> || declaration_of<Value> != nullptr)
-  argument(const Value& given) : value(&given), bytes(sizeof given) {}
-
-  memory data{};
-  const void* value = nullptr;
-  std::size_t bytes = 0;
-};
-
-/// A copy of a launch's arguments. Memory among them has no offset, which OpenCL could not pass on: jobs hold
-/// the offsets.
+/// A copy of a launch's arguments.
 class kernel_arguments {
  public:
-  kernel_arguments(std::initializer_list<argument> all) {
-    for (const argument& one : all) add(one);
+  template <kernel_argument... Values>
+  kernel_arguments(const Values&... values) {
+    (add(values), ...);
   }
 
-  void add(const argument& one) {
+  template <kernel_argument Value>
+  void add(const Value& value) {
     const std::size_t start = starts_[count_];
-    const std::size_t bytes = one.value != nullptr ? one.bytes : sizeof(memory);
-    if (count_ == most_arguments || start + bytes > sizeof bytes_ || one.data.offset() != 0)
-      fail<error>("a launch cannot pass its argument ", count_);
-    if (one.value != nullptr) {
-      std::memcpy(&bytes_[start], one.value, one.bytes);
-    } else {
-      std::memcpy(&bytes_[start], &one.data, sizeof(memory));
+    bool fits = count_ < most_arguments && start + sizeof value <= sizeof bytes_;
+    if constexpr (std::same_as<Value, memory>) {
+      fits = fits && value.offset() == 0;
       memories_ |= 1U << count_;
     }
-    starts_[++count_] = static_cast<std::uint16_t>(start + bytes);
+    if (!fits) fail<error>("a launch cannot pass its argument ", count_);
+    std::memcpy(&bytes_[start], &value, sizeof value);
+    starts_[++count_] = static_cast<std::uint16_t>(start + sizeof value);
   }
 
   [[nodiscard]] unsigned size() const { return count_; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <utility>
 
 #include "gblas/backend/backend.hpp"
@@ -32,9 +31,9 @@ class command_stream {
     device_.run(command);
   }
 
-  void launch(const kernel_variant& variant, int64_t groups, int group_size,
-              std::initializer_list<argument> arguments) {
-    submit({&find(variant), groups, group_size, arguments});
+  template <kernel_argument... Values>
+  void launch(const kernel_variant& variant, int64_t groups, int group_size, const Values&... arguments) {
+    submit(launch_command{&find(variant), groups, group_size, {arguments...}});
   }
 
   // These always run: they move the user's data, or set up memory that later calls rely on.
@@ -61,7 +60,7 @@ class command_stream {
 
  private:
   queue_kernel& find(const kernel_variant& variant) {
-    linked_list<queue_kernel>& bucket = kernels_[variant.hash() % std::size(kernels_)];
+    linked_list<queue_kernel>& bucket = kernels_[variant.hash >> 56];
     for (queue_kernel& known : bucket) {
       if (known.variant == variant) return known;
     }
@@ -86,7 +85,7 @@ class command_stream {
   const device_facts& facts_;
   const bool& logs_;
   const recorder* recorder_ = nullptr;
-  linked_list<queue_kernel> kernels_[251];
+  linked_list<queue_kernel> kernels_[256];
 };
 
 }  // namespace gblas::detail

@@ -57,9 +57,10 @@ struct queue_state {
     const tuning_entry* const tuned = entry_for(family, format, {m, n, 1});
     streaming_parameters found = streaming;
     if (tuned != nullptr) found = tuned->values;
-    for (int* size : {&found.group_size, &found.solve_group_size, &found.block_group_size,
-                      &found.copy_group_size, &found.sparse_group_size})
-      *size = std::min(*size, group_limit(family, format));
+    const int limit = group_limit(family, format);
+    const auto bound = [limit](auto&... sizes) { ((sizes = std::min(sizes, limit)), ...); };
+    bound(found.group_size, found.solve_group_size, found.block_group_size, found.copy_group_size,
+          found.sparse_group_size);
     return found;
   }
 

@@ -25,7 +25,8 @@ namespace detail {
 /// Where the items of a batch lie, by a step or by a list. The default is a single item.
 class batch_layout {
  public:
-  batch_layout() = default;
+  // Not defaulted, or compilers would first clear each whole operand, which shows in a small call's time.
+  batch_layout() {}
 
   explicit batch_layout(const batch_shape& shape) : count_(shape.count), step_(count_ > 1 ? +shape.step : 0) {
     if (count_ < 0) fail("batched: the count is ", count_, " but must not be negative");

@@ -110,7 +110,8 @@ class opencl_backend final : public backend {
   }
 
   void run(const launch_command& command) override {
-    cl_kernel kernel = static_cast<const opencl_kernel&>(*command.kernel->loaded).object();
+    auto& loaded = static_cast<opencl_kernel&>(*command.kernel->loaded);
+    cl_kernel kernel = loaded.object();
     const auto copy = [this](cl_mem from, cl_mem to, byte_range cells) {
       run(copy_command{memory{from}.plus(cells.start), memory{to}.plus(cells.start),
                        cells.end - cells.start});
@@ -120,7 +121,11 @@ class opencl_backend final : public backend {
       if (arguments.is_memory(position)) {
         cl_mem buffer = arguments.memory_at(position).opencl_buffer();
         if (!misaligned_.empty()) buffer = misaligned_.argument_for(buffer, copy);
+        const unsigned bit = 1U << position;
+        if (buffer == nullptr && (loaded.null_arguments & bit) != 0) continue;
+        loaded.null_arguments &= ~bit;
         check(clSetKernelArg(kernel, position, sizeof(cl_mem), &buffer), "clSetKernelArg");
+        if (buffer == nullptr) loaded.null_arguments |= bit;
       } else {
         check(clSetKernelArg(kernel, position, arguments.bytes_at(position), arguments.value_at(position)),
               "clSetKernelArg");
@@ -175,6 +180,8 @@ class opencl_backend final : public backend {
   struct opencl_kernel final : loaded_kernel {
     explicit opencl_kernel(cl::Kernel built) : object(std::move(built)) {}
     cl::Kernel object;
+    /// A bit for each that is known to be null. Most stay so, and need not be set again.
+    unsigned null_arguments = 0;
   };
 
   struct sent_words {

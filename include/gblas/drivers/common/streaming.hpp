@@ -30,7 +30,7 @@ struct chunking {
   [[nodiscard]] int loads(int wide_loads, const format_facts& element) const {
     return width > 1 || element.bytes == 16
                ? wide_loads
-               : std::max(wide_loads, std::min(16, wide_loads * 16 / element.sum_bytes));
+               : std::max(wide_loads, std::min(16, wide_loads * 16 >> bits_below(element.sum_bytes)));
   }
 };
 

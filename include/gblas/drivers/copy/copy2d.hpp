@@ -45,7 +45,7 @@ struct copy2d_launch {
                          .side = side,
                          .group_size = group_size};
     q.stream.launch(kernels::copy2d_kernel.with(key), items * job.squares_along * job.squares_across,
-                    group_size, {job, source, target, alphas, betas, lists});
+                    group_size, job, source, target, alphas, betas, lists);
   }
 };
 

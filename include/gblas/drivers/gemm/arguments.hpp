@@ -118,44 +118,47 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
                                    const gemm_plan& plan) {
   const auto narrow = [](int64_t count) { return static_cast<u32>(count); };
   argument_lists lists;
-  gemm_job job{.m = problem.m,
-               .n = problem.n,
-               .k = problem.k,
-               .a = lists.place(call.a),
-               .b = lists.place(call.b),
-               .c = lists.place(call.c),
-               .alpha = lists.place(call.alpha, problem.element()),
-               .beta = lists.place(call.beta, problem.element()),
-               .bias_offset = call.bias.cells.offset,
-               .bias_stride = call.bias.cells.stride,
-               .items = problem.batch,
-               .split_depth = plan.split_depth,
-               .tile_m = narrow(plan.tile.m),
-               .tile_n = narrow(plan.tile.n),
-               .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
-               .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
-               .splits = narrow(plan.splits),
-               .flags = bit_if(call.a.shape.conjugated, gemm_flag::conjugates_a) |
-                        bit_if(call.b.shape.conjugated, gemm_flag::conjugates_b) |
-                        bit_if(call.c.shape.conjugated, gemm_flag::conjugates_c) |
-                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
-                        bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal),
-               .swath = narrow(plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16)};
+  gemm_arguments arguments{
+      .job = {.m = problem.m,
+              .n = problem.n,
+              .k = problem.k,
+              .a = lists.place(call.a),
+              .b = lists.place(call.b),
+              .c = lists.place(call.c),
+              .alpha = lists.place(call.alpha, problem.element()),
+              .beta = lists.place(call.beta, problem.element()),
+              .bias_offset = call.bias.cells.offset,
+              .bias_stride = call.bias.cells.stride,
+              .items = problem.batch,
+              .split_depth = plan.split_depth,
+              .tile_m = narrow(plan.tile.m),
+              .tile_n = narrow(plan.tile.n),
+              .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
+              .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
+              .splits = narrow(plan.splits),
+              .flags = bit_if(call.a.shape.conjugated, gemm_flag::conjugates_a) |
+                       bit_if(call.b.shape.conjugated, gemm_flag::conjugates_b) |
+                       bit_if(call.c.shape.conjugated, gemm_flag::conjugates_c) |
+                       bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
+                       bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal),
+              .swath = narrow(plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16)}};
+  gemm_job& job = arguments.job;
   if (const convolution* g = call.window) {
     job.a.step = g->channels * g->height * g->width;
     job.c.step = job.c.ld * job.n;
     job.image_rows = divisor_of(job.c.ld);
   }
-  const memory sent = lists.send(q);
+  arguments.lists = lists.send(q);
   // An empty factor's buffer was not checked, and may be anything.
-  return {job,
-          problem.k > 0 ? call.a.data : memory{},
-          problem.k > 0 ? call.b.data : memory{},
-          call.c.data,
-          data_of(call.alpha, sent),
-          data_of(call.beta, sent),
-          sent,
-          call.bias.data};
+  if (problem.k > 0) {
+    arguments.a = call.a.data;
+    arguments.b = call.b.data;
+  }
+  arguments.c = call.c.data;
+  arguments.alpha = data_of(call.alpha, arguments.lists);
+  arguments.beta = data_of(call.beta, arguments.lists);
+  arguments.bias = call.bias.data;
+  return arguments;
 }
 
 }  // namespace gblas::detail

@@ -23,7 +23,8 @@ inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_fac
   return plan_gemm(problem, device, tuned != nullptr ? wish_of(tuned->values) : q.forced);
 }
 
-inline gemm_plan cached_plan(queue_state& q, const gemm_problem& problem) {
+/// The next call may overwrite it.
+inline const gemm_plan& cached_plan(queue_state& q, const gemm_problem& problem) {
   return q.gemm_plans.get(problem, [&] { return plan_on(q, problem, q.facts); });
 }
 
@@ -80,7 +81,8 @@ inline void column_major_gemm(queue_state& q, const gemm_call& call) {
   column_major_gemm(q, part_of(call, plan.halves, first_half, extent - first_half));
 }
 
-inline void gemm(queue_state& q, gemm_call call) {
+/// It takes the call apart, which spares a small product the time of a copy.
+inline void gemm(queue_state& q, gemm_call&& call) {
   if (call.a.shape.cols == 0) call.alpha = {};  // An empty sum stays 0 even for an infinite alpha.
   const bool is_plain = call.bias.along == bias_axis::none && call.activation == activation::none;
   if (call.c.empty() || (is_plain && call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
@@ -88,5 +90,7 @@ inline void gemm(queue_state& q, gemm_call call) {
   with_fallback(q, kernel_family::gemm, wider_of(call.a.format, call.b.format),
                 [&] { column_major_gemm(q, call); });
 }
+
+inline void gemm(queue_state& q, const gemm_call& call) { gemm(q, gemm_call{call}); }
 
 }  // namespace gblas::detail

@@ -28,9 +28,11 @@ class split_product {
     if (q.logs)
       log_line(describe(problem, plan),
                gate == gating::if_unsafe ? ", if the values are too large to split" : "");
-    const gemm_problem packed = after_packing(problem, plan);
-    key_ = key_of(call, packed, gate, tiles() > tiles_at_once());
-    main_loop_ = &q.stream.prepare(plan.loop->variant(key_, packed, plan, q.facts));
+    const auto prepare = [&](const gemm_problem& as_found) {
+      key_ = key_of(call, as_found, gate, tiles() > tiles_at_once());
+      main_loop_ = &q.stream.prepare(plan.loop->variant(key_, as_found, plan, q.facts));
+    };
+    plan.packs_a || plan.packs_b ? prepare(after_packing(problem, plan)) : prepare(problem);
     if (plan.split_tiles > 0) recombiner();
   }
 
@@ -49,8 +51,8 @@ class split_product {
     for (int64_t first = 0; first < tiles(); first += tiles_at_once()) {
       const int64_t count = std::min(tiles_at_once(), tiles() - first);
       const int64_t whole = std::clamp<int64_t>(whole_tiles - first, 0, count);
-      arguments.job.first_item = first / tiles_per_item_;
-      arguments.job.first_tile = static_cast<u32>(first % tiles_per_item_);
+      arguments.job.first_item = first > 0 ? first / tiles_per_item_ : 0;
+      arguments.job.first_tile = static_cast<u32>(first - arguments.job.first_item * tiles_per_item_);
       arguments.job.whole_tiles = static_cast<u32>(whole);
       arguments.job.split_tiles = static_cast<u32>(count - whole);
       multiply(arguments, free.offset());
@@ -99,9 +101,9 @@ class split_product {
       q_.stream.launch(splitter->with({.is_k_major = factor.is_k_major,
                                        .is_aligned = factor.alignment == 16,
                                        .group_size = group_size}),
-                       packed.items * along * across, group_size,
-                       {job.length, job.lines, job.from, job.to, data, free.start(), arguments.lists, along,
-                        across, arguments.gate, static_cast<u32>(which), q_.gate.stamp()});
+                       packed.items * along * across, group_size, job.length, job.lines, job.from, job.to,
+                       data, free.start(), arguments.lists, along, across, arguments.gate,
+                       static_cast<u32>(which), q_.gate.stamp());
     } else {
       copy2d_launch{
           factor.format, packed.format,  job, packed.items, factor.is_k_major != packed.is_k_major, data,

@@ -57,10 +57,10 @@ inline void launch_map(queue_state& q, const map_call& call) {
                                                            .rounds = rounds,
                                                            .is_batch = items > 1,
                                                            .is_plain = is_plain});
-  if (is_plain) return q.stream.launch(variant, groups, group_size, {job, data(call.x), call.z.data});
-  q.stream.launch(variant, groups * ceil_div_power(items, group_size >> bits_below(lanes)), group_size,
-                  {job, data(call.x), data(call.y), call.z.data, data_of(call.alpha, sent),
-                   data_of(call.beta, sent), sent});
+  if (is_plain) return q.stream.launch(variant, groups, group_size, job, data(call.x), call.z.data);
+  q.stream.launch(variant, groups * ceil_div_power(items, group_size >> bits_below(lanes)), group_size, job,
+                  data(call.x), data(call.y), call.z.data, data_of(call.alpha, sent),
+                  data_of(call.beta, sent), sent);
 }
 
 inline void map(queue_state& q, const map_call& call) {

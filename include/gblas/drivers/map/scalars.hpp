@@ -10,8 +10,8 @@ inline void on_scalars(queue_state& q, element_format format, scalar_operation o
                        const std::array<vector_operand, 5>& cells, scalars_job job = {}) {
   for (std::size_t index = 0; index < cells.size(); ++index) job.offsets[index] = cells[index].shape.offset;
   job.stride = cells[4].shape.stride;
-  q.stream.launch(kernels::scalars_kernel.with({.input_format = format, .operation = operation}), 1, 1,
-                  {job, cells[0].data, cells[1].data, cells[2].data, cells[3].data, cells[4].data});
+  q.stream.launch(kernels::scalars_kernel.with({.input_format = format, .operation = operation}), 1, 1, job,
+                  cells[0].data, cells[1].data, cells[2].data, cells[3].data, cells[4].data);
 }
 
 inline void divide_scalars(queue_state& q, const coefficient_operand& numerator,

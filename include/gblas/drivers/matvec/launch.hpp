@@ -80,8 +80,8 @@ struct matvec_launcher {
   void launch(const kernel_variant& variant, int64_t blocks, int64_t splits, int group_size) {
     job.blocks = as_int(blocks);
     job.splits = as_int(splits);
-    q.stream.launch(variant, blocks * splits * items, group_size,
-                    {job, a.data, x, y, alphas, betas, lists, partials});
+    q.stream.launch(variant, blocks * splits * items, group_size, job, a.data, x, y, alphas, betas, lists,
+                    partials);
   }
 };
 

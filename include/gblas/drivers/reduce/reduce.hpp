@@ -65,9 +65,8 @@ inline void launch_reduce(queue_state& q, const reduce_call& call) {
     const auto data = [](const checked_vector* x) {
       return x != nullptr && !x->empty() ? x->data : memory{};
     };
-    q.stream.launch(
-        variant, count, group_size,
-        {job, data(&call.x), data(call.y), call.addend.data, scratch, returns ? scratch : call.result.data});
+    q.stream.launch(variant, count, group_size, job, data(&call.x), data(call.y), call.addend.data, scratch,
+                    returns ? scratch : call.result.data);
   };
   launch(groups);
   job.partials = as_int(groups);

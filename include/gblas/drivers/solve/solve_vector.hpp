@@ -99,8 +99,8 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
   if (q.logs)
     log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
   if (is_chained) {
-    return q.stream.launch(variant(true), ceil_div(n, block), group_size,
-                           {job, a.data, x.data, memory{}, q.chain.get(*q.device, chain_bytes)});
+    return q.stream.launch(variant(true), ceil_div(n, block), group_size, job, a.data, x.data, memory{},
+                           q.chain.get(*q.device, chain_bytes));
   }
   // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
   const int64_t wanted = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;

@@ -94,8 +94,8 @@ inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const blo
                       as_int(call.applies_alpha)};
   const memory sent = lists.send(q);
   q.stream.launch(block_variant(plan, call.b.format, call.c.format, call.solves),
-                  call.c.batch.count() * job.strips * job.blocks, plan.slices * plan.lanes,
-                  {job, call.a.cells.data, call.b.data, call.c.data, data_of(call.alpha, sent), sent});
+                  call.c.batch.count() * job.strips * job.blocks, plan.slices * plan.lanes, job,
+                  call.a.cells.data, call.b.data, call.c.data, data_of(call.alpha, sent), sent);
   ++q.writes;
 }
 

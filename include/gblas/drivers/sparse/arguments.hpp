@@ -37,9 +37,28 @@ inline sparse_key key_of(const sparse_operand& a, const sparse_tile& tile) {
           .loads = tile.loads};
 }
 
+// For a kernel that reads only some of the arrays, so that one variant serves whatever the others hold.
+
+inline sparse_key without_values(sparse_key key) {
+  key.input_format = element_format::f32;
+  return key;
+}
+
+inline sparse_key without_indices(sparse_key key) {
+  key.index_bytes = 0;
+  return key;
+}
+
+/// It reads offsets, which are the same in CSR and BSR, or COO's rows.
+inline sparse_key only_lines(sparse_key key) {
+  key.sparse_format = sparse_format::csr;
+  return without_indices(key);
+}
+
 /// The kernel takes the matrix, and then its `own` arguments.
-inline void launch_sparse(queue_state& q, const kernel_variant& variant, const sparse_operand& a,
-                          int64_t groups, int group_size, std::initializer_list<argument> own) {
+template <class... Own>
+void launch_sparse(queue_state& q, const kernel_variant& variant, const sparse_operand& a, int64_t groups,
+                   int group_size, const Own&... own) {
   if (groups == 0) return;
   const bool is_by_rows = a.block_layout == layout::row_major;
   const sparse_argument matrix{a.lines,
@@ -59,12 +78,8 @@ inline void launch_sparse(queue_state& q, const kernel_variant& variant, const s
                                as_int(a.is_conjugated)};
   // An empty array's buffer was not checked, and may be anything.
   const auto data = [](const vector_operand& array) { return array.empty() ? memory{} : array.data; };
-  launch_command command{&q.stream.prepare(variant),
-                         groups,
-                         group_size,
-                         {matrix, data(a.offsets), data(a.indices), data(a.values)}};
-  for (const argument& next : own) command.arguments.add(next);
-  q.stream.submit(command);
+  q.stream.launch(variant, groups, group_size, matrix, data(a.offsets), data(a.indices), data(a.values),
+                  own...);
 }
 
 /// Lays arrays out one after another in a buffer.
@@ -101,13 +116,11 @@ struct line_tiles {
         count(ceil_div(a.lines + a.entries, length)),
         starts_at(scratch.add(count + 2, 8) + 1) {}
 
-  void find(queue_state& q, sparse_operand a, memory scratch) const {
+  void find(queue_state& q, const sparse_operand& a, memory scratch) const {
     const int group_size = std::min(sparse_shapes(q, a).sparse_group_size, 64);
-    // One kernel serves all element types and both formats.
-    a.values.format = element_format::f32;
-    a.format = sparse_format::csr;
-    launch_sparse(q, kernels::sparse_tiles_kernel.with(key_of(a, {group_size, 1})), a,
-                  ceil_div(count + 1, group_size), group_size, {scratch, starts_at, count, length});
+    launch_sparse(q,
+                  kernels::sparse_tiles_kernel.with(without_values(only_lines(key_of(a, {group_size, 1})))),
+                  a, ceil_div(count + 1, group_size), group_size, scratch, starts_at, count, length);
   }
 
   int64_t length;

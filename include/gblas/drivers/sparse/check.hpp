@@ -39,13 +39,13 @@ class sparse_check {
     if (!a_.is_sorted && a_.entries > 0) fill(scratch, ~u32{0}, job_.table_at, a_.entries);
     const sparse_key key = key_of(a_, tile_);
     const check_key own{.is_sorted = a_.is_sorted, .has_structure = a_.structure != structure::general};
-    launch_sparse(q_, kernels::check_offsets_kernel.with(key), a_, job_.offset_groups, tile_.group_size,
-                  {job_, scratch});
+    launch_sparse(q_, kernels::check_offsets_kernel.with(without_values(only_lines(key))), a_,
+                  job_.offset_groups, tile_.group_size, job_, scratch);
     launch_sparse(q_, kernels::check_entries_kernel.with(key, own), a_, job_.entry_groups, tile_.group_size,
-                  {job_, scratch});
-    launch_sparse(
-        q_, kernels::check_report_kernel.with(key), a_, 1, tile_.group_size,
-        {job_, scratch, report.data ? report.data : scratch, report.data ? 4 * report.shape.offset : 0});
+                  job_, scratch);
+    launch_sparse(q_, kernels::check_report_kernel.with(without_values(key_of(a_, {tile_.group_size, 1}))),
+                  a_, 1, tile_.group_size, job_, scratch, report.data ? report.data : scratch,
+                  report.data ? 4 * report.shape.offset : 0);
   }
 
  private:

@@ -5,6 +5,18 @@
 
 namespace gblas::detail {
 
+inline kernel_variant conversion_variant(convert_stage stage, sparse_key from, const sparse_operand& to) {
+  const auto& source = kernels::sparse_convert_kernel;
+  if (stage == convert_stage::make_keys) return source.with(without_values(from), {.stage = stage});
+  if (stage != convert_stage::offsets_of_coo) from.offset_bytes = 0;
+  if (stage == convert_stage::make_entries) {
+    if (from.sparse_format != sparse_format::bsr) from = only_lines(from);
+    return source.with(without_indices(from), {.stage = stage, .new_index_bytes = to.indices.format.bytes});
+  }
+  return source.with(without_values(only_lines(from)),
+                     {.stage = stage, .new_offset_bytes = to.offsets.format.bytes});
+}
+
 inline void launch_conversion(queue_state& q, convert_stage stage, const sparse_operand& from,
                               convert_job job, memory scratch, const sparse_operand& to) {
   job.offsets_at = to.offsets.shape.offset;
@@ -14,12 +26,9 @@ inline void launch_conversion(queue_state& q, convert_stage stage, const sparse_
                              : stage == convert_stage::make_entries ? job.entries
                                                                     : job.rows + 1;
   const int group_size = sparse_shapes(q, from).sparse_group_size;
-  const convert_key own{.stage = stage,
-                        .new_offset_bytes = to.offsets.format.bytes,
-                        .new_index_bytes = to.indices.format.bytes};
-  launch_sparse(q, kernels::sparse_convert_kernel.with(key_of(from, {group_size, 1}), own), from,
-                ceil_div(work_items, group_size), group_size,
-                {job, scratch, to.offsets.data, to.indices.data, to.values.data});
+  launch_sparse(q, conversion_variant(stage, key_of(from, {group_size, 1}), to), from,
+                ceil_div(work_items, group_size), group_size, job, scratch, to.offsets.data, to.indices.data,
+                to.values.data);
 }
 
 inline vector_operand integers_in(array_places& scratch, int64_t count, int64_t largest) {

@@ -132,13 +132,12 @@ class sparse_product {
   }
 
   void join_seams(const sparse_tile& tile) {
-    launch(kernels::sparse_seams_kernel.with(key_of(a_, {tile.group_size, 1})), tile,
+    launch(kernels::sparse_seams_kernel.with(only_lines(key_of(a_, {tile.group_size, 1}))), tile,
            ceil_div(job_.tiles, tile.group_size) * job_.parts);
   }
 
   void launch(const kernel_variant& variant, const sparse_tile& tile, int64_t groups) {
-    launch_sparse(q_, variant, a_, groups, tile.group_size,
-                  {job_, x_, y_, alpha_.data, beta_.data, scratch_});
+    launch_sparse(q_, variant, a_, groups, tile.group_size, job_, x_, y_, alpha_.data, beta_.data, scratch_);
     ++q_.writes;
   }
 

@@ -21,7 +21,7 @@ inline radix_job plan_sort(const queue_state& q, int64_t count, array_places& sc
 inline void radix_pass(queue_state& q, int group_size, const radix_job& job, memory scratch) {
   for (const radix_stage stage : {radix_stage::count, radix_stage::scan, radix_stage::move}) {
     q.stream.launch(kernels::radix_pass_kernel.with({.stage = stage, .group_size = group_size}),
-                    stage == radix_stage::scan ? 1 : job.groups, group_size, {job, scratch});
+                    stage == radix_stage::scan ? 1 : job.groups, group_size, job, scratch);
   }
 }
 

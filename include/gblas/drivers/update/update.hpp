@@ -59,8 +59,8 @@ inline void launch_update(queue_state& q, const update_call& call) {
   job.y.is_conjugated ^= conjugates;
   q.stream.launch(
       kernels::update_kernel.with(a.key(chunks, size), {.loads = loads, .rounds = rounds, .rank = call.rank}),
-      blocks * ceil_div(a.cols, size / lanes * loads * rounds), size,
-      {job, a.data, x.data, y.data, call.alpha.data});
+      blocks * ceil_div(a.cols, size / lanes * loads * rounds), size, job, a.data, x.data, y.data,
+      call.alpha.data);
 }
 
 inline void update(queue_state& q, const update_call& call) {

@@ -47,8 +47,8 @@ inline void move_windows(queue_state& q, const convolution& g, bool is_adjoint, 
         q.shapes(kernel_family::window, images.format, pixels, work_items / pixels).group_size;
     q.stream.launch(kernels::window_kernel.with(
                         {.input_format = images.format, .is_adjoint = is_adjoint, .group_size = group_size}),
-                    ceil_div(work_items, group_size), group_size,
-                    {job, images.empty() ? memory{} : images.data, columns.data});
+                    ceil_div(work_items, group_size), group_size, job,
+                    images.empty() ? memory{} : images.data, columns.data);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <type_traits>
@@ -31,18 +32,13 @@ struct kernel_variant {
   int values[24]{};
   /// Registers a work-item may use, for compilers with NVIDIA's options. 0 leaves it to them.
   int register_limit = 0;
+  /// Of the source and the values. Its high bits are the best.
+  std::uint64_t hash = 0;
 
   bool operator==(const kernel_variant& other) const {
-    return source == other.source && register_limit == other.register_limit &&
-           std::memcmp(values, other.values, sizeof values) == 0;
-  }
-
-  [[nodiscard]] std::size_t hash() const {
-    auto mixed = reinterpret_cast<std::size_t>(source);
-    // No term waits for another.
-    for (std::size_t at = 0; at < std::size(values); ++at)
-      mixed += static_cast<std::size_t>(values[at]) << at;
-    return mixed;
+    int differences = register_limit ^ other.register_limit;
+    for (std::size_t at = 0; at < std::size(values); ++at) differences |= values[at] ^ other.values[at];
+    return source == other.source && differences == 0;
   }
 };
 
@@ -61,6 +57,10 @@ class kernel : public kernel_source {
     kernel_variant variant{this};
     int* next = variant.values;
     ((std::memcpy(next, &keys, sizeof keys), next += sizeof keys / (sizeof(int))), ...);
+    variant.hash = reinterpret_cast<std::uintptr_t>(this);
+    for (std::size_t at = 0; at < (sizeof(Keys) + ...) / (sizeof(int)); ++at)
+      variant.hash += static_cast<std::uint64_t>(variant.values[at]) << (2 * at);
+    variant.hash *= 0x9E3779B97F4A7C15;
     return variant;
   }
 };

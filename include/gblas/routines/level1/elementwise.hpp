@@ -134,7 +134,6 @@ GBLAS_ENTRY void checked_map(std::string_view routine, queue& q, map_operation o
   const std::string_view output_name = given.output.name;
   const checked_vector output = check.output(output_name, *given.output.cells, use);
   const auto checked = [&](const named_vector& other) {
-    if (other.cells == nullptr) return checked_vector{};
     check.same_size(other.name, *other.cells, output_name, output);
     check.same_count(other.name, other.cells->batch, output_name, output.batch);
     checked_vector found = exchanges ? check.output(other.name, *other.cells, use)
@@ -142,14 +141,18 @@ GBLAS_ENTRY void checked_map(std::string_view routine, queue& q, map_operation o
     check.same_or_apart(other.name, found, output_name, output);
     return found;
   };
+  const auto run = [&](const checked_vector* x, const checked_vector* y) {
+    for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
+      check.coefficient(factor->name, factor->value, output_name, output);
+      if (exchanges) check.coefficient(factor->name, factor->value, given.x.name, *x);
+    }
+    map(state_of(q), {operation, output, x, y, given.alpha.value, given.beta.value});
+  };
+  if (given.x.cells == nullptr) return run(nullptr, nullptr);
   const checked_vector x = checked(given.x);
+  if (given.y.cells == nullptr) return run(&x, nullptr);
   const checked_vector y = checked(given.y);
-  for (const named_coefficient* factor : {&given.alpha, &given.beta}) {
-    check.coefficient(factor->name, factor->value, output_name, output);
-    if (exchanges) check.coefficient(factor->name, factor->value, given.x.name, x);
-  }
-  map(state_of(q), {operation, output, given.x.cells != nullptr ? &x : nullptr,
-                    given.y.cells != nullptr ? &y : nullptr, given.alpha.value, given.beta.value});
+  run(&x, &y);
 }
 
 }  // namespace gblas::detail
