@@ -13,11 +13,11 @@ void check_formats(const detail::gemm_wish& wish) {
   constexpr int m = 19, n = 12, k = 21;
   const auto of_a = [](int cell) { return cell % 5 - 2; };
   const auto of_b = [](int cell) { return cell % 3 - 1 + cell % 7 / 6; };
-  std::vector<A> in_a;
-  std::vector<B> in_b;
+  std::vector<A> in_a(std::size_t{m} * k);
+  std::vector<B> in_b(std::size_t{k} * n);
   std::vector<C> expected;
-  for (int cell = 0; cell < m * k; ++cell) in_a.push_back(static_cast<A>(of_a(cell)));
-  for (int cell = 0; cell < k * n; ++cell) in_b.push_back(static_cast<B>(of_b(cell)));
+  for (int cell = 0; auto& value : in_a) value = static_cast<A>(of_a(cell++));
+  for (int cell = 0; auto& value : in_b) value = static_cast<B>(of_b(cell++));
   for (int cell = 0; cell < m * n; ++cell) {
     int sum = 0;
     for (int step = 0; step < k; ++step) sum += of_a(cell % m + step * m) * of_b(step + cell / m * k);

@@ -44,7 +44,7 @@ def retarget(ptx: str) -> str:
 def judge(ptx: str, registers: int | None, settings: Settings) -> Verdict:
     ptx = retarget(ptx)
     tools = settings.cuda / "bin"
-    # The driver is documented to pass its limit on as this option. ptxas ignores it for a kernel that states
+    # The driver passes its limit on as this option. There as here, ptxas ignores it for a kernel that states
     # its group's size, as all of ours do, whereas it obeys the directive.
     limit = [f"--maxrregcount={registers}"] if registers else []
     if registers and settings.force_limits:

@@ -69,7 +69,7 @@ class disk_cache {
     const fixed_list<const own_file*> oldest_first(count);
     count = 0;
     for (const own_file& file : files) oldest_first[count++] = &file;
-    std::qsort(oldest_first.begin(), count, sizeof(const own_file*), compare_ages);
+    std::qsort(oldest_first.begin(), count, sizeof(void*), compare_ages);
     for (const own_file* file : oldest_first) {
       if (total <= bytes) return;
       // It is no fault if another process has been quicker.
