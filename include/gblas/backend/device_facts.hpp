@@ -8,6 +8,9 @@ namespace gblas::detail {
 
 enum class vendor { other, nvidia, amd, intel, arm, qualcomm, apple };
 
+/// The AMD and Intel GPUs whose compilers gblas has met.
+enum class architecture { other, rdna2, rdna3, rdna4, cdna2, cdna3, xe_lp, xe_hpg, xe_hpc, xe2 };
+
 /// All that a plan may know about a device.
 struct device_facts {
   std::string name{};
@@ -23,6 +26,11 @@ struct device_facts {
   int64_t max_buffer_bytes = 0;
   /// Major * 10 + minor where the driver takes NVIDIA's options, else 0.
   int compute_capability = 0;
+  detail::architecture architecture = architecture::other;
+  /// The work-items that share an instruction of Intel's matrix extension, or 0 without it.
+  int intel_matrix_lanes = 0;
+  /// These facts are not of the device that runs the kernels, which so must model a vendor's instructions.
+  bool is_pretended = false;
   /// A bit for each main loop that has failed, by its number.
   unsigned barred_loops = 0;
   /// GBLAS_PORTABLE clears these.
