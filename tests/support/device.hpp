@@ -3,6 +3,7 @@
 #include <gblas/gblas.hpp>
 #include <iostream>
 
+#include "described_devices.hpp"
 #include "gblas/backend/opencl/backend.hpp"
 #include "gblas/backend/opencl/device_choice.hpp"
 #include "gblas/drivers/gemm/gemm.hpp"
@@ -31,7 +32,35 @@ inline shapes shapes_from_environment() {
   gblas::detail::fail("GBLAS_TEST_SHAPES is \"", wish, "\", but must be gpu or cpu");
 }
 
+/// Makes the queue's planners believe that device, as far as the real one can run their plans.
+inline void pretend(gblas::queue& q, const described_device& described) {
+  gblas::detail::queue_state& state = gblas::detail::state_of(q);
+  const gblas::detail::device_facts real = state.device->describe();
+  gblas::detail::device_facts& facts = state.facts;
+  facts = as_wished(facts_from(described.answers));
+  facts.is_pretended = true;
+  // Tuning files know a device by these.
+  facts.name = real.name;
+  facts.driver = real.driver;
+  facts.has_fp64 = facts.has_fp64 && real.has_fp64;
+  facts.max_group_size = std::min(facts.max_group_size, real.max_group_size);
+  facts.local_bytes = std::min(facts.local_bytes, real.local_bytes);
+  facts.global_bytes = std::min(facts.global_bytes, real.global_bytes);
+  facts.max_buffer_bytes = std::min(facts.max_buffer_bytes, real.max_buffer_bytes);
+  state.streaming = default_streaming(facts);
+  state.group_limits.fill(facts.max_group_size);
+  state.scratch.set_limit(default_scratch_limit(facts));
+  state.force({});
+}
+
+inline void follow_environment(gblas::queue& q) {
+  const std::string_view device = gblas::detail::environment("GBLAS_TEST_DEVICE");
+  if (!device.empty()) pretend(q, described(device));
+  use_shapes(q, shapes_from_environment());
+}
+
 /// A new queue, so that no test inherits another's state. All share a context, and so their compiled kernels.
+/// GBLAS_TEST_DEVICE makes it pretend to be a described device.
 /// GBLAS_TEST_SHAPES gives it a GPU's or a CPU's kernel shapes.
 /// GBLAS_TEST_PATH forces a main loop on every gemm that it can take.
 inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
@@ -41,7 +70,7 @@ inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
     return made;
   }();
   gblas::queue q{first->context(), first->device(), options};
-  use_shapes(q, shapes_from_environment());
+  follow_environment(q);
   for (const gblas::detail::main_loop* loop : gblas::detail::main_loops) {
     if (!loop->is_for_cpus &&
         gblas::detail::is_keyword(gblas::detail::environment("GBLAS_TEST_PATH"), loop->name))
@@ -68,7 +97,7 @@ inline gblas::queue make_unordered_queue() {
     return first;
   }
   gblas::queue q{unordered};
-  use_shapes(q, shapes_from_environment());
+  follow_environment(q);
   return q;
 }
 

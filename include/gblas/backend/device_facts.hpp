@@ -8,7 +8,7 @@ namespace gblas::detail {
 
 enum class vendor { other, nvidia, amd, intel, arm, qualcomm, apple };
 
-/// The AMD and Intel GPUs whose compilers gblas has met.
+/// The AMD and Intel GPUs whose compilers gblas has met, under their vendors' own drivers.
 enum class architecture { other, rdna2, rdna3, rdna4, cdna2, cdna3, xe_lp, xe_hpg, xe_hpc, xe2 };
 
 /// All that a plan may know about a device.

@@ -20,7 +20,8 @@ inline device_facts as_wished(device_facts device) {
     device.allows_ptx = device.allows_chaining = device.allows_vendor_loops = false;
   if (environment_flag("GBLAS_GENERIC")) {
     device.vendor = vendor::other;
-    device.compute_capability = 0;
+    device.architecture = architecture::other;
+    device.compute_capability = device.intel_matrix_lanes = 0;
   }
   return device;
 }

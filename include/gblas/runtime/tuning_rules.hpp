@@ -63,7 +63,7 @@ inline void set_parameter(tuning_entry& entry, std::string_view name, int64_t va
 }
 
 inline streaming_parameters default_streaming(const device_facts& device) {
-  const vendor_defaults usual = defaults_of(device.vendor);
+  const vendor_defaults usual = defaults_of(device);
   const auto within_device = [&](int64_t wanted) {
     return static_cast<int>(
         power_below(std::min({wanted, int64_t{device.max_group_size}, device.local_bytes / 64})));
@@ -83,7 +83,7 @@ inline streaming_parameters default_streaming(const device_facts& device) {
 inline tuning_entry default_entry(kernel_family family, element_format format, const device_facts& device) {
   tuning_entry entry{.family = family, .format = format, .values = {default_streaming(device)}};
   entry.values.loop_number = number_of(device.is_cpu ? cpu_loop : tiled_loop);
-  entry.values.lanes_per_unit = defaults_of(device.vendor).lanes_per_unit;
+  entry.values.lanes_per_unit = defaults_of(device).lanes_per_unit;
   return entry;
 }
 

@@ -36,4 +36,24 @@ constexpr vendor_defaults defaults_of(vendor maker) {
   return table[static_cast<std::size_t>(maker)];
 }
 
+inline vendor_defaults defaults_of(const device_facts& device) {
+  constexpr std::array<vendor_defaults, 9> table{{
+      // RDNA 2, 3 and 4: the driver counts pairs of compute units.
+      {128, 256, 256, 8},
+      {128, 256, 256, 8},
+      {128, 256, 256, 8},
+      // CDNA 2 and 3.
+      {64, 256, 256, 8},
+      {64, 256, 256, 8},
+      // Xe-LP and Xe-HPG.
+      {8, 128, 128, 4},
+      {8, 128, 128, 4},
+      // Xe-HPC and Xe2.
+      {16, 128, 128, 4},
+      {16, 128, 128, 4},
+  }};
+  if (device.architecture == architecture::other) return defaults_of(device.vendor);
+  return table[static_cast<std::size_t>(device.architecture) - 1];
+}
+
 }  // namespace gblas::detail

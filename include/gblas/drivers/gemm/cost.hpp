@@ -12,7 +12,7 @@ namespace gblas::detail {
 
 /// The device in compute units of 128 float lanes, which is what the tile costs assume.
 inline int64_t standard_units(const device_facts& device, int lanes_per_unit = 0) {
-  const int64_t lanes = lanes_per_unit > 0 ? lanes_per_unit : defaults_of(device.vendor).lanes_per_unit;
+  const int64_t lanes = lanes_per_unit > 0 ? lanes_per_unit : defaults_of(device).lanes_per_unit;
   return ceil_div(device.compute_units * lanes, 128);
 }
 
