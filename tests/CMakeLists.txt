@@ -34,6 +34,9 @@ catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" E
 
 add_executable(ptx_variants EXCLUDE_FROM_ALL ptx/variants.cpp)
 target_link_libraries(ptx_variants PRIVATE gblas_strict)
+add_executable(offline_variants EXCLUDE_FROM_ALL offline/variants.cpp)
+target_link_libraries(offline_variants PRIVATE gblas_strict)
+target_compile_options(offline_variants PRIVATE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
 
 # Each header compiles alone. `./run lint` builds this.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)

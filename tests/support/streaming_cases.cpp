@@ -9,7 +9,8 @@
 namespace test {
 
 int turns_for(const gblas::queue& q, int on_cpu, int on_gpu) {
-  return gblas::detail::state_of(q).facts.is_cpu ? on_cpu : on_gpu;
+  const gblas::detail::device_facts& facts = gblas::detail::state_of(q).facts;
+  return facts.is_cpu || facts.is_pretended ? on_cpu : on_gpu;
 }
 
 test_coefficient::test_coefficient(gblas::queue& q, element_format format, std::mt19937& engine, bool is_real)

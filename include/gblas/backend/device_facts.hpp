@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gblas/core/environment.hpp"
 #include "gblas/core/integer.hpp"
 
 namespace gblas::detail {
@@ -38,6 +39,17 @@ struct device_facts {
   bool allows_chaining = true;
   bool allows_ptx = true;
 };
+
+inline device_facts as_wished(device_facts device) {
+  if (environment_flag("GBLAS_PORTABLE"))
+    device.allows_ptx = device.allows_chaining = device.allows_vendor_loops = false;
+  if (environment_flag("GBLAS_GENERIC")) {
+    device.vendor = vendor::other;
+    device.architecture = architecture::other;
+    device.compute_capability = device.intel_matrix_lanes = 0;
+  }
+  return device;
+}
 
 /// The local memory that a plan may fill. Drivers add some of their own to a kernel's.
 inline int64_t local_room(const device_facts& device) { return device.local_bytes - 256; }

@@ -15,17 +15,6 @@ inline int64_t default_scratch_limit(const device_facts& device) {
   return std::min({int64_t{1} << 30, device.global_bytes / 16, device.max_buffer_bytes});
 }
 
-inline device_facts as_wished(device_facts device) {
-  if (environment_flag("GBLAS_PORTABLE"))
-    device.allows_ptx = device.allows_chaining = device.allows_vendor_loops = false;
-  if (environment_flag("GBLAS_GENERIC")) {
-    device.vendor = vendor::other;
-    device.architecture = architecture::other;
-    device.compute_capability = device.intel_matrix_lanes = 0;
-  }
-  return device;
-}
-
 /// What drivers see of a queue.
 struct queue_state {
   explicit queue_state(std::unique_ptr<backend> own)

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "gblas/tuning/gemm_parameters.hpp"
+#include "gblas/tuning/vendor_defaults.hpp"
 
 namespace gblas::detail {
 
@@ -49,6 +50,17 @@ constexpr tile_cost reasoned_cost(const gemm_tile& tile, const format_facts& ele
   const auto loads = static_cast<float>((tile.m + tile.n) * tile.k * element.bytes) / 40;
   return {std::clamp(65536 / (registers * workers_of(tile)), 1, 12), products + reads + loads, 600,
           2500 + static_cast<float>(tile.m * tile.n) / 4};
+}
+
+/// The same with as many groups as an architecture holds. Each has 128 KB of local memory for 128 lanes.
+inline tile_cost reasoned_cost(const gemm_tile& tile, const format_facts& element,
+                               const device_facts& device) {
+  tile_cost cost = reasoned_cost(tile, element);
+  if (const int items = defaults_of(device).resident_items; items > 0) {
+    const int by_local_memory = as_int((128 << 10) / local_bytes_of(tile, element));
+    cost.resident = std::clamp(std::min(items / workers_of(tile), by_local_memory), 1, 12);
+  }
+  return cost;
 }
 
 /// For any GPU and element type; the planner leaves out those that do not suit. The last ones are for drivers

@@ -16,6 +16,8 @@ struct vendor_defaults {
   int item_bytes;
   /// 16-byte loads that a work-item can have in flight.
   int wide_loads;
+  /// The work-items of gemm's largest tile that the registers of 128 lanes hold, where a compiler has said.
+  int resident_items = 0;
 };
 
 constexpr vendor_defaults defaults_of(vendor maker) {
@@ -36,21 +38,22 @@ constexpr vendor_defaults defaults_of(vendor maker) {
   return table[static_cast<std::size_t>(maker)];
 }
 
+/// The rows for architectures follow the figures of their compilers, in docs/other-gpus.md.
 inline vendor_defaults defaults_of(const device_facts& device) {
   constexpr std::array<vendor_defaults, 9> table{{
-      // RDNA 2, 3 and 4: the driver counts pairs of compute units.
-      {128, 256, 256, 8},
-      {128, 256, 256, 8},
-      {128, 256, 256, 8},
+      // RDNA 2, 3 and 4: the driver counts pairs of compute units, with four SIMDs for wavefronts of 32.
+      {128, 256, 256, 8, 4 * 7 * 32},
+      {128, 256, 256, 8, 4 * 10 * 32},
+      {128, 256, 256, 8, 4 * 10 * 32},
       // CDNA 2 and 3.
-      {64, 256, 256, 8},
-      {64, 256, 256, 8},
-      // Xe-LP and Xe-HPG.
-      {8, 128, 128, 4},
-      {8, 128, 128, 4},
-      // Xe-HPC and Xe2.
-      {16, 128, 128, 4},
-      {16, 128, 128, 4},
+      {64, 256, 256, 8, 8 * 2 * 64},
+      {64, 256, 256, 8, 8 * 2 * 64},
+      // Xe-LP: seven threads a vector engine, with 128 registers.
+      {8, 128, 128, 4, 7 * 128},
+      // Xe-HPG, Xe-HPC and Xe2: gemm takes four threads with 256 registers.
+      {8, 128, 256, 4, 4 * 128},
+      {16, 128, 256, 4, 4 * 128},
+      {16, 128, 256, 4, 4 * 128},
   }};
   if (device.architecture == architecture::other) return defaults_of(device.vendor);
   return table[static_cast<std::size_t>(device.architecture) - 1];

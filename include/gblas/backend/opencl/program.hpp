@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "gblas/backend/opencl/checked.hpp"
+#include "gblas/backend/opencl/device_query.hpp"
 #include "gblas/kernels/common/kernel.hpp"
 
 namespace gblas::detail {
@@ -16,8 +16,26 @@ inline std::string build_options(const kernel_variant& variant) {
   return options;
 }
 
-inline void build(const cl::Program& program, cl_device_id device, const kernel_variant& variant) {
+/// With what keeps AMD's and Intel's compilers from spilling. See docs/other-gpus.md.
+inline std::string build_options(const kernel_variant& variant, const device_facts& device) {
   std::string options = build_options(variant);
+  if (device.vendor == vendor::amd) options += " -DIS_FOR_AMD";
+  // It would choose 32 however much that spills.
+  if (device.architecture == architecture::xe_hpc) options += " -DREQUIRED_SUB_GROUP_SIZE=16";
+  const bool can_choose =
+      device.architecture == architecture::xe_hpc || device.architecture == architecture::xe2;
+  if (variant.source->wants_many_registers && (can_choose || device.architecture == architecture::xe_hpg))
+    return options + " -cl-intel-256-GRF-per-thread";
+  return can_choose ? options + " -cl-intel-enable-auto-large-GRF-mode" : options;
+}
+
+/// The device is asked, because a queue's facts may be pretended.
+inline std::string build_options(const kernel_variant& variant, cl_device_id device) {
+  return build_options(variant, as_wished(query_device(device)));
+}
+
+inline void build(const cl::Program& program, cl_device_id device, const kernel_variant& variant) {
+  std::string options = build_options(variant, device);
   if (variant.source->rounds_exactly &&
       (query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG) &
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {

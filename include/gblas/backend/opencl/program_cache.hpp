@@ -46,7 +46,7 @@ class program_cache {
       const char* how = nullptr;
       found.program = load_or_build(variant, logs, how);
       const auto taken = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds{1};
-      if (logs) log_line(how, variant.source->name, " in ", taken, " ms: ", build_options(variant));
+      if (logs) log_line(how, variant.source->name, " in ", taken, " ms: ", build_options(variant, device_));
     }
     return found.program();
   }
@@ -77,7 +77,8 @@ class program_cache {
   [[nodiscard]] std::string disk_key(const kernel_variant& variant) const {
     const auto about = [&](cl_device_info name) { return query_text(clGetDeviceInfo, device_, name) + "|"; };
     return text("gblas 1|", about(CL_DEVICE_NAME), about(CL_DEVICE_VERSION), about(CL_DRIVER_VERSION),
-                variant.source->name, "|", checksum(code_of(*variant.source)), "|", build_options(variant));
+                variant.source->name, "|", checksum(code_of(*variant.source)), "|",
+                build_options(variant, device_));
   }
 
   /// Sets `how` to what it did.

@@ -24,7 +24,7 @@ inline tile_cost cost_of(const gemm_plan& plan, element_format input, const devi
   for (const tile_choice& choice : plan.loop->tiles(input, plan.math, output_form::whole)) {
     if (choice.tile == plan.tile && device.vendor == plan.loop->fitted_on) return choice.cost;
   }
-  return reasoned_cost(plan.tile, facts_of(input));
+  return reasoned_cost(plan.tile, facts_of(input), device);
 }
 
 /// Calls `visit` with `plan`, and with each split of k that could fill the units which its last wave leaves
@@ -71,6 +71,7 @@ class plan_contest {
     };
     if (loop.is_vendors || device_.vendor == loop.fitted_on)
       offer_all(loop.tiles(problem_.input(), start.math, problem_.form));
+    if (loop.compiled_tiles != nullptr) offer_all(loop.compiled_tiles(problem_.input(), device_));
     if (!has_winner() || has_long_sums()) offer_all(loop.spare_tiles);
   }
 
@@ -82,7 +83,7 @@ class plan_contest {
 
  private:
   void offer(gemm_plan whole, tile_choice choice) {
-    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, problem_.element());
+    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, problem_.element(), device_);
     const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles =

@@ -54,7 +54,12 @@ inline constexpr std::string_view basics = GBLAS_FRAGMENT("common/elements.hpp")
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
+#ifdef REQUIRED_SUB_GROUP_SIZE
+#define SUB_GROUP_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(REQUIRED_SUB_GROUP_SIZE)))
+#else
+#define SUB_GROUP_ATTRIBUTE
+#endif
+#define KERNEL(group_size) __kernel SUB_GROUP_ATTRIBUTE __attribute__((reqd_work_group_size(group_size, 1, 1))) void
 
 // True, but compilers do not know it. A kernel whose groups may have one work-item does all its work under this
 // condition: else PoCL 7 adds barriers to its loops, and runs what comes before them twice.

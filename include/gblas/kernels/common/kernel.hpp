@@ -15,6 +15,8 @@ struct compiler_needs {
   bool needs_retargeting = false;
   /// Division and square roots of floats are correctly rounded where the device offers that.
   bool rounds_exactly = false;
+  /// It gains more from twice the registers than from twice the threads, where a device offers that choice.
+  bool wants_many_registers = false;
 };
 
 /// A kernel without the types of its keys.

@@ -78,6 +78,14 @@ INLINE void accumulate(scalar sums[ITEM_N][ITEM_M], const factors* from) {
   }
 }
 
+// AMD's compiler would put off a panel's products until after the branches of the next fetch, and so keep all of
+// its factors in registers. This wants the sums before, and makes no instruction.
+#if defined(IS_FOR_AMD) && defined(__AMDGCN__)
+#define SETTLE(sums) EACH(j, ITEM_N) EACH(i, ITEM_M) __asm__ volatile("" : : "v"(sums[j][i]));
+#else
+#define SETTLE(sums)
+#endif
+
 INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
   return (__local scalar*)((__local char*)cell + bytes);
 }
@@ -143,6 +151,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
       read_factors(&held[k % 2], mine_a, mine_b, k);
       accumulate(sums, &held[1 - k % 2]);
     }
+    SETTLE(sums)
     mine_a = moved(mine_a, flip);
     mine_b = moved(mine_b, flip);
     next_a.target = moved(next_a.target, flip);
@@ -201,7 +210,8 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
 inline constexpr fragment gemm_tiled_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_tiled_shape, for_a,
                                             gemm_loader,  for_b,   gemm_loader,   gemm_tiled};
-inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_kernel{"gemm_tiled", gemm_tiled_code};
+inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_kernel{
+    "gemm_tiled", gemm_tiled_code, {.wants_many_registers = true}};
 
 inline constexpr fragment gemm_tiled_window_code[]{gemm_prelude,          in_runs,
                                                    gemm_epilogue,         gemm_tiled_shape,
@@ -209,7 +219,8 @@ inline constexpr fragment gemm_tiled_window_code[]{gemm_prelude,          in_run
                                                    window_axes,           gemm_window,
                                                    gemm_tiled_window,     for_b,
                                                    gemm_loader,           gemm_tiled};
-inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_window_kernel{"gemm_tiled", gemm_tiled_window_code};
+inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_window_kernel{
+    "gemm_tiled", gemm_tiled_window_code, {.wants_many_registers = true}};
 
 }  // namespace kernels
 }  // namespace gblas::detail

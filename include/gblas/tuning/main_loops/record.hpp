@@ -28,6 +28,8 @@ struct main_loop {
   /// Whose GPUs its costs were fitted on. A portable loop offers other GPUs only its `spare_tiles`.
   vendor fitted_on = vendor::other;
   std::span<const tile_choice> spare_tiles{};
+  /// Those that come before them on an architecture, because its compiler keeps them in registers.
+  std::span<const tile_choice> (*compiled_tiles)(element_format, const device_facts&) = nullptr;
   /// The rows of C that tiles run down before the next column, so that those in flight share their factors.
   /// 0 is 16 tiles.
   int swath_rows = 0;

@@ -7,6 +7,7 @@
 
 #include "gblas/kernels/gemm/tiled.hpp"
 #include "gblas/tuning/gemm_geometry.hpp"
+#include "gblas/tuning/gemm_tiles_amd_intel.hpp"
 #include "gblas/tuning/gemm_tiles_nvidia.hpp"
 #include "gblas/tuning/long_sums.hpp"
 #include "gblas/tuning/vendor_defaults.hpp"
@@ -127,6 +128,7 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
 inline constexpr main_loop tiled_loop{.name = "tiled",
                                       .fitted_on = vendor::nvidia,
                                       .spare_tiles = generic_tiles,
+                                      .compiled_tiles = architecture_tiles,
                                       .start = tiled::start,
                                       .packs_k_major = tiled::packs_k_major,
                                       .tiles = tiled::tiles,
