@@ -21,6 +21,9 @@ target_compile_features(gblas INTERFACE cxx_std_20)
 target_include_directories(gblas INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gblas INTERFACE gblas::opencl)
+# Each inline function takes sections of its own, and a plain Windows object file has room for only 65,279.
+target_compile_options(gblas INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj>
+                       $<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wa,-mbig-obj>)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/gblas)
 write_basic_package_version_file(gblasConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
@@ -44,7 +47,9 @@ include(gblasCompiled.cmake)
 # What gblas's own programs link: the library in either mode, and warnings that users do not inherit.
 add_library(gblas_strict_headers INTERFACE)
 target_link_libraries(gblas_strict_headers INTERFACE gblas::gblas)
-if(NOT MSVC)
+if(MSVC)
+  target_compile_options(gblas_strict_headers INTERFACE /utf-8)
+else()
   target_compile_options(gblas_strict_headers INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                                                         $<$<BOOL:${GBLAS_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
@@ -66,8 +71,8 @@ function(gblas_compile_as_one target group)
 endfunction()
 
 if(GBLAS_BUILD_TUNER)
-  file(CONFIGURE OUTPUT gblas_tune.cpp CONTENT "#include <gblas/tuner/command_line.hpp>
-int main(int argc, char** argv) { return gblas::detail::command_line::run(argc, argv); }\n")
+  file(CONFIGURE OUTPUT gblas_tune.cpp CONTENT "#include <gblas/tuner/program.hpp>
+int main(int argc, char** argv) { return gblas::detail::command_line::run_program(argc, argv); }\n")
   add_executable(gblas-tune ${PROJECT_BINARY_DIR}/gblas_tune.cpp)
   target_link_libraries(gblas-tune PRIVATE gblas_strict)
   install(TARGETS gblas-tune OPTIONAL)

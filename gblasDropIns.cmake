@@ -1,11 +1,28 @@
 # The drop-in libraries. Only gblas's own build uses this file.
 
-# Builds libgblas_<name>.so from `header`, and a folder gblas_<name> beside it that offers it as `original`.so and as
-# `original`.so.`version`.
-function(gblas_add_drop_in name header original version)
+function(gblas_add_library_of name header)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <${header}>\n")
   add_library(${name} SHARED ${PROJECT_BINARY_DIR}/${name}.cpp)
   target_link_libraries(${name} PRIVATE gblas_strict ${CMAKE_DL_LIBS})
+endfunction()
+
+# Builds `original`.dll from `header`. It has a folder of its own, so that installing it replaces no original.
+function(gblas_add_dll name header original)
+  gblas_add_library_of(${name} ${header})
+  set(folder ${PROJECT_BINARY_DIR}/lib/${name})
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${original} PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${folder}
+                                           ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  if(MINGW)
+    # It goes beside other people's programs, which lack MinGW's DLLs.
+    target_link_options(${name} PRIVATE -static)
+  endif()
+  install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${name} COMPONENT drop_ins)
+endfunction()
+
+# Builds libgblas_<name>.so from `header`, and a folder gblas_<name> beside it that offers it as `original`.so and as
+# `original`.so.`version`.
+function(gblas_add_drop_in name header original version)
+  gblas_add_library_of(${name} ${header})
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   # A program may replace xerbla, so Clang must not inline it.
@@ -23,12 +40,23 @@ function(gblas_add_drop_in name header original version)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/${name} TYPE LIB COMPONENT drop_ins)
 endfunction()
 
-gblas_add_drop_in(gblas_blas gblas/compat/blas/library.hpp libblas 3)
+if(APPLE)
+  message(NOTICE "There are no drop-in libraries for macOS")
+  return()
+endif()
+
+if(NOT WIN32)
+  gblas_add_drop_in(gblas_blas gblas/compat/blas/library.hpp libblas 3)
+endif()
 
 find_path(GBLAS_CLBLAST_INCLUDE_DIR clblast_c.h)
-if(GBLAS_CLBLAST_INCLUDE_DIR)
-  gblas_add_drop_in(gblas_clblast gblas/compat/clblast/library.hpp libclblast 1)
-  target_include_directories(gblas_clblast SYSTEM PUBLIC ${GBLAS_CLBLAST_INCLUDE_DIR})
-else()
-  message(NOTICE "CLBlast's headers were not found, so libgblas_clblast is not built")
+if(NOT GBLAS_CLBLAST_INCLUDE_DIR)
+  message(NOTICE "CLBlast's headers were not found, so its drop-in is not built")
+  return()
 endif()
+if(WIN32)
+  gblas_add_dll(gblas_clblast gblas/compat/clblast/library.hpp clblast)
+else()
+  gblas_add_drop_in(gblas_clblast gblas/compat/clblast/library.hpp libclblast 1)
+endif()
+target_include_directories(gblas_clblast SYSTEM PUBLIC ${GBLAS_CLBLAST_INCLUDE_DIR})

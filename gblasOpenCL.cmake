@@ -9,7 +9,8 @@ find_package(Threads QUIET)
 find_path(GBLAS_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
 if(NOT OpenCL_FOUND OR NOT GBLAS_CLHPP_INCLUDE_DIR)
   set(GBLAS_OPENCL_COMPLAINT "gblas needs the OpenCL ICD loader and OpenCL-CLHPP (CL/opencl.hpp). \
-On Debian and Ubuntu they are ocl-icd-opencl-dev and opencl-clhpp-headers.")
+On Debian and Ubuntu they are ocl-icd-opencl-dev and opencl-clhpp-headers. On Windows, Khronos's OpenCL SDK has both. \
+macOS has its own OpenCL, and needs only CLHPP. Add their folder to CMAKE_PREFIX_PATH.")
   return()
 endif()
 

@@ -11,7 +11,7 @@ target_link_libraries(multiply PRIVATE gblas_strict_headers)
 add_custom_target(gblas_examples DEPENDS ${examples} multiply)
 
 find_library(GBLAS_SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
-if(GBLAS_BUILD_DROP_INS AND GBLAS_SCALAPACK_LIBRARY)
+if(TARGET gblas_blas AND GBLAS_SCALAPACK_LIBRARY)
   add_executable(scalapack_product scalapack_product.cpp)
   target_link_libraries(scalapack_product PRIVATE gblas_strict ${GBLAS_SCALAPACK_LIBRARY})
 endif()

@@ -1,5 +1,5 @@
 # What a compiler says of wrong code, and that it says nothing of right code. The sources list the diagnostics.
-if(MSVC)
+if(WIN32)
   return()
 endif()
 

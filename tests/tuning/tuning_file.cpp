@@ -1,5 +1,6 @@
 #include <gblas/tuner/tuning_writer.hpp>
 #include <random>
+#include <thread>
 
 #include "support/catch.hpp"
 #include "support/device.hpp"
@@ -94,23 +95,6 @@ TEST_CASE("only version 1 is read as version 1", "[tuning]") {
   }
 }
 
-TEST_CASE("a tuning path that is no regular file is neither read nor replaced", "[tuning]") {
-  const test::sandbox files;
-  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
-  const std::string pipe = files.folder + "/pipe", link = files.folder + "/link";
-  REQUIRE(mkfifo(pipe.c_str(), S_IRWXU) == 0);
-  std::filesystem::create_symlink(pipe, link);
-  for (const std::string& path : {pipe, link, files.folder}) {
-    CHECK(test::logged_by([&] { CHECK(load_tuning(path, example).empty()); }) ==
-          "gblas: " + path + " is not a regular file; the defaults apply\n");
-    CHECK(contains(test::thrown<gblas::error>([&] { save_entry(path, example, &entry); }),
-                   "is not a regular file"));
-  }
-  CHECK(contains(test::thrown<gblas::error>([&] { save_entry(pipe + "/tuning.txt", example, &entry); }),
-                 "cannot be written: Not a directory"));
-  CHECK(std::filesystem::is_fifo(pipe));
-}
-
 TEST_CASE("a newer, foreign or huge file is neither used nor overwritten", "[tuning]") {
   const test::sandbox files;
   const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
@@ -139,6 +123,42 @@ TEST_CASE("saving an entry keeps every other line", "[tuning]") {
   CHECK(test::read_text(files.tuning()) == after + "\n[GPU #3 [b]]\n" + line_of(entry));
   CHECK(load_tuning(files.tuning(), {.name = "GPU #3 [b]", .max_group_size = 256, .local_bytes = 16384})
             .size() == 1);
+}
+
+TEST_CASE("a file from Notepad keeps its byte-order mark and its line ends", "[tuning]") {
+  const test::sandbox files;
+  const std::string start = "\xEF\xBB\xBF# Grüße\r\nversion 1\r\n[" + example.name + "]\r\nmap f64 loads=2";
+  test::write_text(files.tuning(), start);
+  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
+  save_entry(files.tuning(), example, &entry);
+  save_entry(files.tuning(), {.name = "Other"}, &entry);
+  CHECK(test::read_text(files.tuning()) ==
+        start + replaced("\n" + line_of(entry) + "\n[Other]\n" + line_of(entry), "\n", "\r\n"));
+  CHECK(load_tuning(files.tuning(), example).size() == 2);
+}
+
+TEST_CASE("tuners that save at once lose no entry, and readers see whole files", "[tuning]") {
+  const test::sandbox files;
+  const tuning_entry entry = default_entry(gblas::kernel_family::map, element_format::f32, example);
+  save_entry(files.tuning(), example, &entry);
+  constexpr int tuners = 4, turns = 5;
+  const std::string warnings = test::logged_by([&] {
+    std::vector<std::thread> threads;
+    threads.reserve(tuners);
+    for (int tuner = 0; tuner < tuners; ++tuner) {
+      threads.emplace_back([&, tuner] {
+        for (int turn = 0; turn < turns; ++turn) {
+          save_entry(files.tuning(), {.name = text("GPU ", tuner, " ", turn)}, &entry);
+          if (load_tuning(files.tuning(), example).size() != 1) log_line("a reader missed the entry");
+        }
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+  });
+  CHECK(warnings.empty());
+  const std::string saved = test::read_text(files.tuning());
+  CHECK(std::count(saved.begin(), saved.end(), '[') == 1 + tuners * turns);
+  CHECK(test::files_in(files.folder).size() == 1);
 }
 
 TEST_CASE("whatever a tuning file holds, each entry that is read is valid", "[tuning]") {

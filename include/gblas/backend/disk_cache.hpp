@@ -17,17 +17,20 @@ inline std::uint64_t checksum(std::string_view bytes, std::uint64_t sum = 0xCBF2
   return sum;
 }
 
+inline std::string cache_folder(const user_folders& folders = usual_folders) {
+  return user_path("GBLAS_CACHE_DIR", "XDG_CACHE_HOME", "", path_by(folders.cache, ""));
+}
+
 /// Built programs, a file each: the key, a checksum, and the driver's binary. Whatever goes wrong is a miss.
 class disk_cache {
  public:
-  explicit disk_cache(std::string folder = user_path("GBLAS_CACHE_DIR", "XDG_CACHE_HOME", ".cache", ""),
-                      int64_t most_bytes = int64_t{256} << 20)
+  explicit disk_cache(std::string folder = cache_folder(), int64_t most_bytes = int64_t{256} << 20)
       : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
   /// Whoever can write the folder chooses the code that runs, so it must be the user's own.
   [[nodiscard]] bool is_usable() const {
-    if (folder_.empty() || !can_save_files) return false;
-    const std::string fault = make_private_folder(folder_);
+    if (folder_.empty()) return false;
+    const std::string fault = make_private_folder(to_path(folder_));
     if (!fault.empty()) warn_once(text(folder_, " ", fault));
     return fault.empty();
   }
@@ -56,8 +59,9 @@ class disk_cache {
     std::size_t count = 0;
     int64_t total = 0;
     std::error_code fault;
-    for (std::filesystem::directory_iterator next{folder_, fault}, end; next != end; next.increment(fault)) {
-      if (!is_own_name(next->path().filename().string())) continue;
+    for (std::filesystem::directory_iterator next{to_path(folder_), fault}, end; next != end;
+         next.increment(fault)) {
+      if (!is_own_name(from_path(next->path().filename()))) continue;
       const std::uintmax_t size = next->file_size(fault);
       if (fault) continue;
       // An empty file counts too.
@@ -114,7 +118,7 @@ class disk_cache {
   }
 
   [[nodiscard]] std::string path_of(const std::string& key) const {
-    return (std::filesystem::path{folder_} / text(checksum(key), suffix)).string();
+    return from_path(to_path(folder_) / to_path(text(checksum(key), suffix)));
   }
   static std::string contents(const std::string& key, std::string_view binary) {
     return text(key, "\n", checksum(binary), "\n", binary);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "gblas/core/noinline.hpp"
+
 namespace gblas {
 
 /// The base of every exception that gblas throws.
@@ -74,14 +76,14 @@ class text_piece {
 };
 
 // Out of line, or every message would be compiled into its caller.
-[[gnu::noinline]] inline std::string join(std::initializer_list<text_piece> pieces) {
+GBLAS_NOINLINE inline std::string join(std::initializer_list<text_piece> pieces) {
   std::string out;
   for (const text_piece& piece : pieces) piece.append_to(out);
   return out;
 }
 
 template <class Error>
-[[noreturn, gnu::noinline]] void raise_error(std::initializer_list<text_piece> pieces) {
+[[noreturn]] GBLAS_NOINLINE void raise_error(std::initializer_list<text_piece> pieces) {
   throw Error(join(pieces));
 }
 

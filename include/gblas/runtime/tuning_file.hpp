@@ -11,9 +11,15 @@ namespace gblas::detail {
 
 inline constexpr int tuning_version = 1;
 inline constexpr std::size_t most_tuning_bytes = 1'000'000;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-inline std::string tuning_path() {
-  return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", ".config", "tuning.txt");
+/// A file in ~/.config counts on every system, because the first release looked only there.
+inline std::string tuning_path(const user_folders& folders = usual_folders) {
+  constexpr std::string_view name = "tuning.txt";
+  std::string usual = path_by(unix_folders.settings, name);
+  std::error_code fault;
+  if (!exists(to_path(usual), fault)) usual = path_by(folders.settings, name);
+  return user_path("GBLAS_TUNING", "XDG_CONFIG_HOME", name, usual);
 }
 
 /// In lower case, with one blank between words and none around = and dots.
@@ -141,7 +147,7 @@ struct tuning_line {
 template <class Visit>
 void for_each_tuning_line(const std::string& path, std::string_view contents, const device_facts& device,
                           Visit visit) {
-  if (contents.starts_with("\xEF\xBB\xBF")) contents.remove_prefix(3);
+  if (contents.starts_with(byte_order_mark)) contents.remove_prefix(byte_order_mark.size());
   if (contents.find('\0') != std::string_view::npos) fail<error>(path, " is not UTF-8 text");
   bool has_version = false, has_section = false, is_own = false;
   const std::string_view line_end = contents.find('\n') == std::string_view::npos ? "\r" : "\n";

@@ -23,7 +23,7 @@ Ctrl-C stops it, and keeps what it has found. Lists are separated by commas.
   --family=LIST     gemm, map, reduce, matvec, update, copy, solve, window, sparse (default: all)
   --type=LIST       f32, f64, c32, c64, f16, bf16 (default: f32)
   --size=LIST       N, MxN or MxNxK: only these, and of gemm unless --family is given
-  --file=PATH       the tuning file (default: GBLAS_TUNING, else gblas/tuning.txt in ~/.config)
+  --file=PATH       the tuning file (default: GBLAS_TUNING, else gblas/tuning.txt among your settings)
   --dry-run         save nothing
 )";
 
@@ -41,7 +41,7 @@ inline problem_size size_of(std::string_view words) {
 
 inline void take(tune_options& options, std::string_view flag, const std::string& value) {
   if (flag == "--device" || flag == "--file") {
-    setenv(flag == "--file" ? "GBLAS_TUNING" : "GBLAS_DEVICE", value.c_str(), 1);
+    set_environment(flag == "--file" ? "GBLAS_TUNING" : "GBLAS_DEVICE", value);
   } else if (flag == "--budget") {
     const bool has_unit = value.ends_with('s') || value.ends_with('m');
     const auto count =

@@ -1,11 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#ifndef _WIN32
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-#endif
 
 #include "gblas/runtime/tuning_file.hpp"
 
@@ -32,54 +27,43 @@ inline std::string line_of(const tuning_entry& entry) {
 }
 
 /// Every line stays but the one that `entry` replaces. It goes last among the device's, and so has the last
-/// word.
+/// word. A file that Notepad has saved keeps its byte-order mark and its CRLF.
 inline std::string with_entry(const std::string& path, std::string_view contents, const device_facts& device,
                               const tuning_entry& entry) {
-  std::string kept;
+  const std::string_view line_end = contents.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+  const auto ended = [&](std::string_view line) {
+    return text(line.substr(0, line.find_last_not_of("\r\n") + 1), line_end);
+  };
+  std::string kept{contents.starts_with(byte_order_mark) ? byte_order_mark : ""};
   std::size_t own_end = 0;
   bool has_words = false;
   for_each_tuning_line(path, contents, device, [&](const tuning_line& line) {
     const std::string words = normalised(line.original);
     has_words = has_words || (!words.empty() && words.front() != '#');
     if (line.entry != nullptr && entry.replaces(*line.entry)) return;
-    kept += text(line.original, "\n");
+    kept += ended(line.original);
     if (line.is_in_own_section && !words.empty()) own_end = kept.size();
   });
-  if (!has_words) kept += text("version ", tuning_version, "\n");
-  if (own_end > 0) return kept.insert(own_end, line_of(entry));
-  return text(kept, "\n[", device.name, "]\n", line_of(entry));
+  if (!has_words) kept += text("version ", tuning_version, line_end);
+  if (own_end > 0) return kept.insert(own_end, ended(line_of(entry)));
+  return text(kept, line_end, "[", device.name, "]", line_end, ended(line_of(entry)));
 }
-
-#ifdef _WIN32
-
-inline void save_entry(const std::string& path, const device_facts&, const tuning_entry*) {
-  replace_file(path, "");
-}
-
-#else
 
 /// Throws, and leaves the file alone, unless this version can rewrite it whole. Without an entry it only
 /// tests that.
 inline void save_entry(const std::string& given_path, const device_facts& device, const tuning_entry* entry) {
   std::error_code fault;
   const std::filesystem::path path =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(given_path), fault);
+      std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(given_path)), fault);
   if (path.empty()) fail<error>(given_path, " cannot be written: ", fault.message());
   make_private_folder(path.parent_path());
   // Tuners of two devices may save at once.
-  const struct folder_lock {
-    int folder;
-    ~folder_lock() { close(folder); }
-  } lock{open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-  if (lock.folder < 0 || ::access(path.parent_path().c_str(), W_OK) != 0) fail_on_file("written", given_path);
-  flock(lock.folder, LOCK_EX);
-  const std::string contents = with_entry(given_path, read_file(path, most_tuning_bytes), device,
+  const writer_lock lock{path, given_path};
+  const std::string contents = with_entry(given_path, read_file(from_path(path), most_tuning_bytes), device,
                                           entry != nullptr ? *entry : tuning_entry{});
   if (contents.size() > most_tuning_bytes)
     fail<error>(given_path, " would pass the limit of ", most_tuning_bytes, " bytes");
-  if (entry != nullptr) replace_file(path, contents);
+  if (entry != nullptr) replace_file(from_path(path), contents);
 }
-
-#endif
 
 }  // namespace gblas::detail

@@ -8,6 +8,11 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #endif
 
+// Apple has marked all of OpenCL as deprecated.
+#if defined(__APPLE__) && !defined(CL_SILENCE_DEPRECATION)
+#define CL_SILENCE_DEPRECATION
+#endif
+
 #include <CL/opencl.hpp>
 
 // clCreateCommandQueue is the only way to make a queue in OpenCL 1.2. Later targets deprecate it.

@@ -51,7 +51,7 @@ inline std::string_view status_name(cl_int status) {
 }
 
 // Out of line, so that check() is inlined.
-[[noreturn, gnu::noinline]] inline void raise_status(cl_int status, std::string_view call) {
+[[noreturn]] GBLAS_NOINLINE inline void raise_status(cl_int status, std::string_view call) {
   throw opencl_error(text(call, " failed: ", status_name(status), " (", status, ")"), status);
 }
 

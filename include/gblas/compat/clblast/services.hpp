@@ -40,13 +40,13 @@ status RetrieveParameters(cl_device_id, const std::string&, Precision, parameter
 }
 
 // gblas pools its own scratch, so a temporary buffer may be empty.
-#define GBLAS_NO_BUFFER(T)                                                                                  \
-  template <>                                                                                               \
-  [[gnu::visibility("default")]] status GemmTempBufferSize<T>(                                              \
-      Layout, Transpose, Transpose, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, \
-      cl_command_queue*, size_t& bytes) {                                                                   \
-    bytes = 0;                                                                                              \
-    return status::kSuccess;                                                                                \
+#define GBLAS_NO_BUFFER(T)                                                                                \
+  template <>                                                                                             \
+  GBLAS_CLBLAST_EXPORT status GemmTempBufferSize<T>(Layout, Transpose, Transpose, size_t, size_t, size_t, \
+                                                    size_t, size_t, size_t, size_t, size_t, size_t,       \
+                                                    cl_command_queue*, size_t& bytes) {                   \
+    bytes = 0;                                                                                            \
+    return status::kSuccess;                                                                              \
   }
 
 GBLAS_NO_BUFFER(float)
@@ -55,59 +55,54 @@ GBLAS_NO_BUFFER(c32)
 GBLAS_NO_BUFFER(c64)
 GBLAS_NO_BUFFER(cl_half)
 
-#define GBLAS_NO_TUNERS(T)                                                                                \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXaxpy<T>(cl_command_queue*, size_t, double, parameter_map&) { \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXdot<T>(cl_command_queue*, size_t, double, parameter_map&) {  \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXgemv<T>(cl_command_queue*, size_t, size_t, double,           \
-                                                     parameter_map&) {                                    \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXger<T>(cl_command_queue*, size_t, size_t, double,            \
-                                                    parameter_map&) {                                     \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXgemm<T>(cl_command_queue*, size_t, size_t, size_t, double,   \
-                                                     parameter_map&) {                                    \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneXgemmDirect<T>(cl_command_queue*, size_t, size_t, size_t,     \
-                                                           double, parameter_map&) {                      \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneCopy<T>(cl_command_queue*, size_t, size_t, double,            \
-                                                    parameter_map&) {                                     \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TunePad<T>(cl_command_queue*, size_t, size_t, double,             \
-                                                   parameter_map&) {                                      \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneTranspose<T>(cl_command_queue*, size_t, size_t, double,       \
-                                                         parameter_map&) {                                \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TunePadtranspose<T>(cl_command_queue*, size_t, size_t, double,    \
-                                                            parameter_map&) {                             \
-    return status::kNotImplemented;                                                                       \
-  }                                                                                                       \
-  template <>                                                                                             \
-  [[gnu::visibility("default")]] status TuneInvert<T>(cl_command_queue*, size_t, size_t, size_t, double,  \
-                                                      parameter_map&) {                                   \
-    return status::kNotImplemented;                                                                       \
+#define GBLAS_NO_TUNERS(T)                                                                                  \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXaxpy<T>(cl_command_queue*, size_t, double, parameter_map&) {             \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXdot<T>(cl_command_queue*, size_t, double, parameter_map&) {              \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXgemv<T>(cl_command_queue*, size_t, size_t, double, parameter_map&) {     \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXger<T>(cl_command_queue*, size_t, size_t, double, parameter_map&) {      \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXgemm<T>(cl_command_queue*, size_t, size_t, size_t, double,               \
+                                           parameter_map&) {                                                \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneXgemmDirect<T>(cl_command_queue*, size_t, size_t, size_t, double,         \
+                                                 parameter_map&) {                                          \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneCopy<T>(cl_command_queue*, size_t, size_t, double, parameter_map&) {      \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TunePad<T>(cl_command_queue*, size_t, size_t, double, parameter_map&) {       \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneTranspose<T>(cl_command_queue*, size_t, size_t, double, parameter_map&) { \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TunePadtranspose<T>(cl_command_queue*, size_t, size_t, double,                \
+                                                  parameter_map&) {                                         \
+    return status::kNotImplemented;                                                                         \
+  }                                                                                                         \
+  template <>                                                                                               \
+  GBLAS_CLBLAST_EXPORT status TuneInvert<T>(cl_command_queue*, size_t, size_t, size_t, double,              \
+                                            parameter_map&) {                                               \
+    return status::kNotImplemented;                                                                         \
   }
 
 GBLAS_NO_TUNERS(float)

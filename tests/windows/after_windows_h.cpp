@@ -1,0 +1,5 @@
+// gblas's own declarations of Windows's functions agree with those that came first. files.cpp has the other
+// order.
+#include <windows.h>
+
+#include <gblas/tuner.hpp>
