@@ -1,0 +1,12 @@
+// Every public header and every routine, as other compilers must take them. The drop-in calls most routines
+// in every type.
+#include <gblas/compat/clblast/library.hpp>
+#include <gblas/eigen.hpp>
+#include <gblas/tuner.hpp>
+#include <gblas/tuner/program.hpp>
+
+void use_the_rest(gblas::queue& q, const Eigen::MatrixXf& host, gblas::sparse::csr_matrix<float>& m,
+                  gblas::matrix<float>& a, gblas::matrix<float>& c) {
+  upload(q, host, a);
+  if (gblas::sparse::check(q, m).ok()) gblas::sparse::multiply(q, 1, m, a, 0, c);
+}
