@@ -1,7 +1,7 @@
 #pragma once
 
-// All of gblas but the transfers of dense Eigen objects in <gblas/eigen.hpp>, and tune() in
-// <gblas/tuner.hpp>.
+// All of gblas but the transfers of dense Eigen objects in <gblas/eigen.hpp>, tune() in <gblas/tuner.hpp>,
+// and verify() in <gblas/verify.hpp>.
 
 #include "gblas/core/hide_macros.inc"
 

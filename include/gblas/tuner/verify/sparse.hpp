@@ -1,0 +1,173 @@
+#pragma once
+
+// The checks of the sparse family.
+
+#include "gblas/routines/sparse/check.hpp"
+#include "gblas/routines/sparse/multiply.hpp"
+#include "gblas/tuner/verify/trial.hpp"
+
+namespace gblas::detail::verifying {
+
+class index_array {
+ public:
+  index_array(queue& q, std::vector<std::int32_t> values)
+      : q_(q), values_(std::move(values)), data_(state_of(q).device->allocate(bytes())) {
+    state_of(q).stream.submit(write_command{values_.data(), data_.get(), {bytes()}});
+  }
+
+  [[nodiscard]] vector_operand vector() const {
+    return {data_.get(), operand_format::of<std::int32_t>(), {std::ssize(values_)}};
+  }
+
+  void expect(std::string_view name, const std::vector<std::int32_t>& right) {
+    state_of(q_).stream.submit(read_command{data_.get(), values_.data(), {bytes()}});
+    const auto [found, wanted] = std::mismatch(values_.begin(), values_.end(), right.begin());
+    if (found != values_.end())
+      expect_value(q_, text(name, "[", found - values_.begin(), "]"), *found, *wanted);
+  }
+
+ private:
+  [[nodiscard]] int64_t bytes() const { return 4 * std::ssize(values_); }
+
+  queue& q_;
+  std::vector<std::int32_t> values_;
+  allocation data_;
+};
+
+/// A sparse matrix's entries, in the order of their storage. Its rows are of all lengths from 0 on, and cross
+/// tiles.
+struct sparse_pattern {
+  static constexpr int rows = 96, cols = 200, widest = 70;
+
+  explicit sparse_pattern(sparse_format stored) : format(stored) {
+    const bool is_ell = format == sparse_format::ell;
+    for (int cell = 0; cell < rows * widest; ++cell) {
+      const int row = is_ell ? cell % rows : cell / widest, slot = is_ell ? cell / rows : cell % widest;
+      const bool exists = slot < row * 37 % (widest + 1);
+      if (exists || is_ell) {
+        row_of.push_back(row);
+        col_of.push_back(exists ? row % 7 * 9 + 2 * slot : -1);
+      }
+      if (!is_ell && slot == widest - 1) offsets.push_back(as_int(entries()));
+    }
+  }
+
+  [[nodiscard]] int64_t entries() const { return std::ssize(col_of); }
+  [[nodiscard]] int row(int64_t entry) const { return row_of[static_cast<std::size_t>(entry)]; }
+  [[nodiscard]] int col(int64_t entry) const { return col_of[static_cast<std::size_t>(entry)]; }
+
+  sparse_format format;
+  std::vector<std::int32_t> offsets{0};
+  std::vector<std::int32_t> row_of;
+  std::vector<std::int32_t> col_of;
+};
+
+struct known_sparse {
+  /// The entry at `spoiled`, if any, has that value.
+  known_sparse(trial& t, const sparse_pattern& pattern, int64_t spoiled = -1, number value = 0)
+      : lines(t.q, pattern.format == sparse_format::coo ? pattern.row_of : pattern.offsets),
+        columns(t.q, pattern.col_of),
+        values(t.make(strided(pattern.entries()),
+                      [&](int64_t entry, int64_t) { return entry == spoiled ? value : t.draw(); })),
+        operand{.format = pattern.format,
+                .lines = sparse_pattern::rows,
+                .others = sparse_pattern::cols,
+                .entries = pattern.entries(),
+                .offsets = pattern.format == sparse_format::ell
+                               ? vector_operand{.format = operand_format::of<std::int32_t>()}
+                               : lines.vector(),
+                .indices = columns.vector(),
+                .values = values.vector()} {}
+
+  index_array lines;
+  index_array columns;
+  known_operand values;
+  sparse_operand operand;
+};
+
+/// With one column, the dense operands are vectors.
+inline void check_multiply(trial& t, sparse_format format, int64_t columns = 1, bool transposes = false) {
+  const sparse_pattern pattern{format};
+  known_sparse a{t, pattern};
+  a.operand.is_transposed = transposes;
+  const auto dense = [&](int64_t rows) {
+    return t.make(columns > 1 ? aligned(rows, columns, layout::row_major) : strided(rows));
+  };
+  const known_operand x = dense(a.operand.cols()), y = dense(a.operand.rows());
+  if (columns > 1) {
+    checked_sparse_matmat(t.q, given(t.alpha()), a.operand, x.matrix(), given(t.beta()), y.matrix());
+  } else {
+    checked_sparse_matvec(t.q, given(t.alpha()), a.operand, x.vector(), given(t.beta()), y.vector());
+  }
+  y.expect(columns > 1 ? "C" : "y", [&](int64_t i, int64_t j) {
+    return t.beta() * y(i, j) + t.alpha() * sum_over(pattern.entries(), [&](int64_t entry) {
+                                  int row = pattern.row(entry), col = pattern.col(entry);
+                                  if (transposes) std::swap(row, col);
+                                  return row == i && col >= 0 ? a.values(entry) * x(col, j) : 0;
+                                });
+  });
+}
+
+/// From COO in the reverse order.
+inline void check_to_csr(trial& t) {
+  const sparse_pattern sorted{sparse_format::csr};
+  sparse_pattern reversed{sparse_format::coo};
+  std::reverse(reversed.row_of.begin(), reversed.row_of.end());
+  std::reverse(reversed.col_of.begin(), reversed.col_of.end());
+  known_sparse from{t, reversed};
+  from.operand.is_sorted = false;
+  sparse_pattern blank = sorted;
+  blank.offsets.assign(blank.offsets.size(), -1);
+  blank.col_of.assign(blank.col_of.size(), -1);
+  known_sparse to{t, blank};
+  checked_to_csr(t.q, from.operand, [&](int64_t entries) {
+    expect_value(t.q, "nnz", static_cast<double>(entries), static_cast<double>(sorted.entries()));
+    return to.operand;
+  });
+  to.lines.expect("offsets", sorted.offsets);
+  to.columns.expect("indices", sorted.col_of);
+  to.values.expect("values",
+                   [&](int64_t entry, int64_t) { return from.values(sorted.entries() - 1 - entry); });
+}
+
+inline void check_check(trial& t, sparse_format format) {
+  sparse_pattern pattern{format};
+  int64_t spoiled = pattern.entries() / 2;
+  while (pattern.col(spoiled) < 0) ++spoiled;
+  const auto expect_status = [&](number value, sparse::status right) {
+    const known_sparse a{t, pattern, spoiled, value};
+    const sparse::report found = checked_sparse_check(t.q, a.operand, nullptr, {});
+    const sparse::report wanted =
+        right == sparse::status::ok
+            ? sparse::report{}
+            : sparse::report{right, spoiled, pattern.row(spoiled), pattern.col(spoiled)};
+    if (found == wanted || state_of(t.q).stream.is_recording()) return;
+    const bool is_status =
+        found.status >= sparse::status::ok && found.status <= sparse::status::diagonal_not_real;
+    fail<error>("it says \"", is_status ? found.message() : "nothing valid", "\" but should say \"",
+                wanted.message(), "\"");
+  };
+  expect_status(1, sparse::status::ok);
+  expect_status(t.is_complex() ? number{1, -infinity} : -infinity, sparse::status::infinity);
+  expect_status(not_a_number, sparse::status::not_a_number);
+  pattern.col_of[static_cast<std::size_t>(spoiled)] = sparse_pattern::cols;
+  expect_status(1, sparse::status::index_out_of_range);
+}
+
+inline void add_sparse_checks(check_list& checks, element_format format) {
+  if (facts_of(format).is_narrow()) return;
+  constexpr kernel_family family = kernel_family::sparse;
+  using enum sparse_format;
+  checks.insert(checks.end(),
+                {{family, "multiply of CSR", [](trial& t) { check_multiply(t, csr); }},
+                 {family, "multiply of COO", [](trial& t) { check_multiply(t, coo); }},
+                 {family, "multiply of ELL", [](trial& t) { check_multiply(t, ell); }},
+                 {family, "multiply by a matrix", [](trial& t) { check_multiply(t, csr, 8); }},
+                 {family, "multiply, transposed", [](trial& t) { check_multiply(t, csr, 1, true); }},
+                 {family, "to_csr", check_to_csr},
+                 {family, "check of CSR", [](trial& t) { check_check(t, csr); }},
+                 {family, "check of COO", [](trial& t) { check_check(t, coo); }},
+                 {family, "check of ELL", [](trial& t) { check_check(t, ell); }}});
+}
+
+}  // namespace gblas::detail::verifying
