@@ -17,7 +17,7 @@ file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${groups}
 file(GLOB support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
 list(REMOVE_ITEM support support/main.cpp)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  list(REMOVE_ITEM cases gemm/fallback.cpp tuning/tuner.cpp)
+  list(REMOVE_ITEM cases gemm/fallback.cpp tuning/tuner.cpp tuning/verify.cpp tuning/report.cpp)
   list(REMOVE_ITEM support support/faults.cpp)
 endif()
 if(WIN32)

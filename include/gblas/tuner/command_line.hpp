@@ -1,7 +1,7 @@
 #pragma once
 
 // The program gblas-tune, which searches for faster kernel parameters on one device, and saves them in the
-// tuning file.
+// tuning file. It also checks the device, and writes a report on it.
 
 #include <csignal>
 #include <iomanip>
@@ -9,6 +9,7 @@
 
 #include "gblas/backend/opencl/device_choice.hpp"
 #include "gblas/tuner/flag_values.hpp"
+#include "gblas/tuner/report/report.hpp"
 #include "gblas/tuner/tune.hpp"
 
 namespace gblas::detail::command_line {
@@ -25,6 +26,11 @@ Ctrl-C stops it, and keeps what it has found. Lists are separated by commas.
   --size=LIST       N, MxN or MxNxK: only these, and of gemm unless --family is given
   --file=PATH       the tuning file (default: GBLAS_TUNING, else gblas/tuning.txt among your settings)
   --dry-run         save nothing
+
+Instead of tuning, and with only --device, --family, --type (default: all) and --file:
+  --verify          check the kernels on known answers; the exit status is 1 if any fails
+  --report[=PATH]   the same, and write the device's facts, the checks and its speed to a file for a
+                    bug report (default: gblas-report.txt); nothing is sent anywhere
 )";
 
 inline volatile std::sig_atomic_t is_interrupted = 0;
@@ -85,8 +91,35 @@ inline void print_table(const std::vector<tune_result>& results) {
   }
 }
 
+/// What --verify and --report ask for.
+struct checking_flags {
+  bool checks = false;
+  std::string report_path{};
+  bool has_types = false;
+  /// The last flag that means something only to the search.
+  std::string_view for_search{};
+};
+
+inline int check_device(const checking_flags& flags, const tune_options& chosen) {
+  if (!flags.for_search.empty()) fail(flags.for_search, " does not go with --verify or --report");
+  verify_options options{.families = chosen.families};
+  if (flags.has_types) options.types = chosen.types;
+  queue q;
+  std::cout << "Checking " << q.device_name() << ". The first time, compiling its kernels takes minutes."
+            << std::endl;
+  if (!flags.report_path.empty())
+    return reporting::write_report(q, options, flags.report_path, std::cout) ? 0 : 1;
+  options.progress = [](kernel_family family, const std::string& type, const verify_result& so_far) {
+    reporting::announce_checks(std::cout, family, type, so_far);
+  };
+  const verify_result result = verify(q, options);
+  std::cout << result << '\n';
+  return result.ok() ? 0 : 1;
+}
+
 inline int run(int argc, char** argv) try {
   tune_options options;
+  checking_flags checking;
   for (int position = 1; position < argc; ++position) {
     std::string_view value = argv[position];
     const std::string_view flag = take_until(value, "=");
@@ -97,6 +130,19 @@ inline int run(int argc, char** argv) try {
     if (flag == "--list") {
       print_devices();
       return 0;
+    }
+    if (flag == "--budget" || flag == "--size" || flag == "--dry-run") checking.for_search = flag;
+    checking.has_types = checking.has_types || flag == "--type";
+    if (flag == "--verify" || flag == "--report") {
+      checking.checks = true;
+      const bool is_bare = flag == argv[position];
+      if (flag == "--verify" && !is_bare) fail("--verify takes no value");
+      if (flag == "--verify") continue;
+      if (is_bare)
+        value = position + 1 < argc && argv[position + 1][0] != '-' ? argv[++position] : "gblas-report.txt";
+      if (value.empty()) fail("--report= needs a path");
+      checking.report_path = value;
+      continue;
     }
     if (flag == "--dry-run") {
       options.saves = false;
@@ -109,6 +155,7 @@ inline int run(int argc, char** argv) try {
     if (value.empty()) fail(flag, " needs a value");
     take(options, flag, std::string{value});
   }
+  if (checking.checks) return check_device(checking, options);
   if (options.families.empty() && !options.sizes.empty()) options.families = {kernel_family::gemm};
 
   queue q;
