@@ -36,8 +36,9 @@ class calls_on {
                 {.bias = per_row(x(size.m)), .activation = activation});
   }
 
-  void syrk(int side, int layout) {
-    gblas::syrk(q_, 1, a(side, side, layout), 0, symmetric(c(side, side, layout), gblas::uplo::lower));
+  void syrk(product_size size, int layout) {
+    gblas::syrk(q_, 1, a(size.m, size.k, layout), 0,
+                symmetric(c(size.m, size.m, layout), gblas::uplo::lower));
   }
 
   void convgemm(int channels) {

@@ -20,14 +20,11 @@ using namespace test;
 
 namespace {
 
-/// A side below 2048 leaves an unaligned factor where it lies.
-constexpr product_size large{2040, 2040, 4096};
+/// It takes the largest tile, and its factors are too small to be packed.
+constexpr product_size large{16000, 16000, 64};
 
-/// Between them, these get every tile.
 constexpr product_size product_sizes[]{
-    {8192, 8192, 8192}, large,           {1024, 1024, 1024}, {512, 512, 512},
-    {256, 256, 256},    {64, 64, 64},    {16, 16, 16},       {64, 64, 65536},
-    {8192, 4, 4096},    {4, 8192, 4096}, {8192, 16, 4096},   {16, 8192, 4096}};
+    {8192, 8192, 8192}, {8191, 8191, 8191}, {256, 256, 256}, {64, 64, 65536}, {8192, 4, 4096}};
 
 /// Each factor goes along and across k, aligned and not.
 constexpr int main_layouts[]{0, shifts_both | transposes_a, transposes_a | transposes_b,
@@ -48,15 +45,13 @@ void call_hardest(calls_on<T>& calls) {
 
 template <class T>
 void call_products(calls_on<T>& calls) {
-  for (const product_size size : product_sizes) {
-    for (const int layout : main_layouts) calls.gemm(size, layout);
-  }
+  for (const product_size size : product_sizes) calls.gemm(size, 0);
   for (const int layout : {0, 1, 2, 3}) {
     for (const int shifts : {0, shifts_both}) calls.gemm(large, layout | shifts);
   }
   calls.gemm_with_options(large, 0);
   if constexpr (narrow_element<T>) calls.template gemm<float>(large, 0);
-  for (const int layout : {0, shifts_both | transposes_a}) calls.syrk(large.m, layout);
+  for (const int layout : {0, shifts_both | transposes_a}) calls.syrk(large, layout);
   for (const int channels : {16, 256}) calls.convgemm(channels);
 }
 
@@ -70,18 +65,23 @@ void call_others(calls_on<T>& calls) {
   calls.other_families(4096);
 }
 
-/// Each tile of the device's own main loops, with the layouts in turns.
+/// Forces each of the tiles that suit the device, in the next `layouts_each` of the main layouts.
 template <class T>
-void call_vendors_tiles(queue_state& state, calls_on<T>& calls, std::size_t layouts_each) {
-  const gemm_problem problem = in_format(format_of<T>(), {.m = large.m, .n = large.n, .k = large.k});
-  std::size_t turn = format_of<T>() == element_format::bf16 ? 1 : 0;
-  for (const main_loop* loop : main_loops) {
-    if (!loop->is_vendors || !offers(*loop, problem, state.facts)) continue;
-    for (const tile_choice& choice : loop->tiles(format_of<T>(), math::standard, output_form::whole)) {
-      if (!loop->suits(choice.tile, problem, {.loop = loop}, state.facts, true)) continue;
-      state.force({.loop = loop, .tile = choice.tile, .splits = 1});
-      for (std::size_t count = 0; count < layouts_each; ++count)
-        calls.gemm(large, main_layouts[turn++ % std::size(main_layouts)]);
+void call_tiles(calls_on<T>& calls, queue_state& state, const main_loop& loop,
+                std::span<const tile_choice> choices, std::size_t layouts_each) {
+  // The two 16-bit types differ in little, so they take different layouts.
+  std::size_t turn = format_of<T>() == element_format::bf16 ? layouts_each : 0;
+  for (const tile_choice& choice : choices) {
+    for (std::size_t count = 0; count < layouts_each; ++count) {
+      const int layout = main_layouts[turn++ % std::size(main_layouts)];
+      const factor_layout factor{.alignment = (layout & shifts_both) != 0 ? int{sizeof(T)} : 16};
+      const gemm_problem problem =
+          in_format(format_of<T>(), {.m = large.m, .n = large.n, .k = large.k, .a = factor, .b = factor});
+      if (!offers(loop, problem, state.facts) ||
+          !loop.suits(choice.tile, problem, loop.start(problem, {}), state.facts, false))
+        continue;
+      state.force({.loop = &loop, .tile = choice.tile, .splits = 1});
+      calls.gemm(large, layout);
     }
   }
   state.force({});
@@ -89,15 +89,21 @@ void call_vendors_tiles(queue_state& state, calls_on<T>& calls, std::size_t layo
 
 template <class T>
 void call(queue& q, bool wants_all) {
+  constexpr element_format format = format_of<T>();
   calls_on<T> calls{q};
   queue_state& state = state_of(q);
-  call_vendors_tiles(state, calls, wants_all ? std::size(main_layouts) : 1);
+  for (const main_loop* loop : main_loops) {
+    if (loop->is_vendors && is_open(*loop, state.facts))
+      call_tiles(calls, state, *loop, loop->tiles(format, math::standard, output_form::whole),
+                 wants_all ? 4 : 1);
+  }
   if (wants_all) call_products(calls);
   // As under GBLAS_PORTABLE, and after a failed self-check.
   state.facts.allows_vendor_loops = false;
   state.gemm_plans.clear();
   call_hardest(calls);
   if (!wants_all) return;
+  call_tiles(calls, state, tiled_loop, architecture_tiles(format, state.facts), 2);
   call_products(calls);
   call_others(calls);
 }

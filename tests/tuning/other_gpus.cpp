@@ -92,9 +92,8 @@ TEST_CASE("a compiler gets only its own options, and none under GBLAS_GENERIC", 
     CHECK(options_of(gemm_source, facts_about(name)).empty());
 
   for (const test::described_device& device : test::described_devices()) {
-    setenv("GBLAS_GENERIC", "1", 1);
+    const test::variable is_generic{"GBLAS_GENERIC", "1"};
     const detail::device_facts generic = as_wished(facts_from(device.answers));
-    unsetenv("GBLAS_GENERIC");
     CHECK(generic.architecture == detail::architecture::other);
     CHECK(generic.intel_matrix_lanes == 0);
     CHECK(options_of(gemm_source, generic).empty());
@@ -112,8 +111,13 @@ TEST_CASE("an architecture's portable plans keep to the tiles that its compiler 
       const auto format = static_cast<element_format>(turn % 6);
       const auto form = static_cast<detail::output_form>(turn / 6 % 4);
       const int64_t m = size();
-      const detail::gemm_problem problem = detail::in_format(
-          format, {.m = m, .n = is_triangle(form) ? m : size(), .k = size(), .form = form, .room = 1 << 28});
+      const detail::gemm_problem problem =
+          detail::in_format(format, {.m = m,
+                                     .n = is_triangle(form) ? m : size(),
+                                     .k = size(),
+                                     .b = {.alignment = turn % 5 < 2 ? 16 : facts_of(format).bytes},
+                                     .form = form,
+                                     .room = 1 << 28});
       const detail::gemm_plan plan = plan_gemm(problem, device);
       INFO(described.short_name << ": " << describe(problem, plan));
       REQUIRE(std::ranges::count(architecture_tiles(format, device), plan.tile, &detail::tile_choice::tile) ==

@@ -38,4 +38,14 @@ inline std::span<const tile_choice> architecture_tiles(element_format input, con
   return std::span{tiles_for_8_bytes}.subspan(is_cdna && input == element_format::c32 ? 1 : 0);
 }
 
+/// Whether the architecture's compiler spills the tile if factors are loaded by elements, each through a
+/// pointer of its own.
+inline bool spills_by_elements(const gemm_tile& tile, element_format input, const device_facts& device) {
+  const int sums = tile.item_m * tile.item_n;
+  const int loads = (tile.m + tile.n) * tile.k / workers_of(tile);
+  // Xe-LP wraps each load of two bytes in a loop.
+  if (device.architecture == architecture::xe_lp) return facts_of(input).bytes == 2 && sums + 3 * loads > 48;
+  return device.architecture == architecture::xe_hpg && input == element_format::f64 && sums > 16;
+}
+
 }  // namespace gblas::detail

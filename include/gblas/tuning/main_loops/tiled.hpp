@@ -84,6 +84,7 @@ inline bool suits(const gemm_tile& tile, const gemm_problem& problem, const gemm
   // takes.
   const bool has_few_pointers = !gathers && (plan.packs_a || loads_runs(problem.a, problem.m)) &&
                                 (plan.packs_b || loads_runs(problem.b, problem.n));
+  if (!is_tuned && !has_few_pointers && spills_by_elements(tile, problem.input(), device)) return false;
   const bool is_measured = is_tuned || device.vendor == vendor::nvidia;
   const int most_item_bytes = !is_measured ? defaults_of(device).item_bytes : has_few_pointers ? 512 : 256;
   return fits(tile, element, device) && tile.item_m * tile.item_n * element.sum_bytes <= most_item_bytes;
