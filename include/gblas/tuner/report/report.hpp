@@ -104,7 +104,8 @@ class report_file {
   /// Throws, and leaves the file alone, unless it is missing, empty or an earlier report.
   explicit report_file(const std::string& given_path) {
     std::error_code fault;
-    path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(given_path), fault).string();
+    path_ =
+        from_path(std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(given_path)), fault));
     if (path_.empty()) fail<error>(given_path, " cannot be written: ", fault.message());
     const std::string old = read_file(path_, most_bytes);
     std::string_view rest = old;
