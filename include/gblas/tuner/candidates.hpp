@@ -74,6 +74,12 @@ inline std::vector<tuning_entry> neighbours(const tuning_entry& from, const prob
   };
   std::stable_sort(found.begin(), found.end(),
                    [&](const auto& a, const auto& b) { return estimate(a) < estimate(b); });
+  if (from.values.loop().is_vendors) {
+    // No estimate can be trusted to rank two loops on a GPU that was never measured.
+    tuning_entry portable = from;
+    portable.values.take(tiled_loop, plan_gemm(problem, device, {.loop = &tiled_loop}).tile);
+    found.insert(device.vendor == tiled_loop.fitted_on ? found.end() : found.begin(), portable);
+  }
   return found;
 }
 

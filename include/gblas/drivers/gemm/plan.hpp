@@ -22,7 +22,7 @@ inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_probl
 /// The fitted cost where the loop's tables have the plan's tile.
 inline tile_cost cost_of(const gemm_plan& plan, element_format input, const device_facts& device) {
   for (const tile_choice& choice : plan.loop->tiles(input, plan.math, output_form::whole)) {
-    if (choice.tile == plan.tile && device.vendor == plan.loop->fitted_on) return choice.cost;
+    if (choice.tile == plan.tile && plan.loop->has_costs_for(device)) return choice.cost;
   }
   return reasoned_cost(plan.tile, facts_of(input), device);
 }
@@ -69,8 +69,7 @@ class plan_contest {
         if (suits(choice.tile, start, problem_, device_)) offer(start, choice);
       }
     };
-    if (loop.is_vendors || device_.vendor == loop.fitted_on)
-      offer_all(loop.tiles(problem_.input(), start.math, problem_.form));
+    if (loop.has_costs_for(device_)) offer_all(loop.tiles(problem_.input(), start.math, problem_.form));
     if (loop.compiled_tiles != nullptr) offer_all(loop.compiled_tiles(problem_.input(), device_));
     if (!has_winner() || has_long_sums()) offer_all(loop.spare_tiles);
   }

@@ -3,6 +3,7 @@
 // The vendors' main loops stand on undocumented ground, so each must get a small product right before a
 // device trusts it.
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <string>
@@ -13,17 +14,18 @@
 
 namespace gblas::detail {
 
-/// A matrix of -1, 0 and 1 with no symmetry. Sums of such products are exact in every format.
+/// A matrix of three values with no symmetry, so that an element in a wrong lane or register shows.
 class known_matrix {
  public:
-  known_matrix(queue_state& q, operand_format format, int64_t rows, int64_t cols, unsigned seed)
+  known_matrix(queue_state& q, operand_format format, int64_t rows, int64_t cols, unsigned seed,
+               const std::array<double, 3>& values)
       : format_(format),
         shape_{rows, cols, rows},
         cells_(static_cast<std::size_t>(bytes())),
         data_(q.device->allocate(bytes())) {
     const auto draw = [&] {
       seed = seed * 1664525 + 1013904223;
-      return static_cast<double>((seed >> 16) % 3) - 1;
+      return values[(seed >> 16) % 3];
     };
     for (int64_t cell = 0; cell < rows * cols; ++cell)
       encode(format, {draw(), draw()}, cells_.begin() + cell * format.bytes);
@@ -53,28 +55,38 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   queue_state q{user.device->sibling()};
   q.facts = user.facts;
   q.allows_fallback = false;
+  // More than one block of any instruction each way, and a ragged edge.
   constexpr int64_t m = 72;
-  constexpr int64_t n = 9;
+  constexpr int64_t n = 19;
   constexpr int64_t k = 264;
-  const known_matrix a{q, format, m, k, 1};
-  const known_matrix b{q, format, k, n, 2};
-  known_matrix c{q, format, m, n, 3};
-  const gemm_call call{.alpha = {.value = 1},
+  // A unit that takes half's subnormals for 0 would lose real data.
+  const double step = format == element_format::f16 ? 0x1p-24 : 1;
+  const known_matrix a{q, format, m, k, 1, {-step, 0, step}};
+  const known_matrix b{q, format, k, n, 2, {-1, 0, 1}};
+  // Every result is exact in every format. None is 0, where RDNA 3's error in a float's last bits would
+  // outlast the rounding.
+  known_matrix c{q, format, m, n, 3, {-0.5, 0.5, 1.5}};
+  const gemm_call call{.alpha = {.value = 1 / step},
                        .a = a.operand(),
                        .b = b.operand(),
-                       .beta = {},
+                       .beta = {.value = 1},
                        .c = c.operand(),
                        .math = wanted.math};
   const gemm_problem problem = problem_of(call, q.scratch.room());
-  const gemm_tile smallest = wanted.loop->tiles(format, wanted.math, output_form::whole).back().tile;
-  const gemm_plan plan = plan_gemm(problem, q.facts, {.loop = wanted.loop, .tile = smallest, .splits = 1});
+  gemm_plan plan = wanted.loop->start(problem, {});
+  plan.loop = wanted.loop;
+  plan.tile = wanted.loop->tiles(format, wanted.math, output_form::whole).back().tile;
   bool has_written = false;
   split_product{q, call, problem, plan, gate_of(plan)}.enqueue(has_written);
-  c.fetch(q);
+  const fixed_list<std::complex<double>> expected(m * n);
   for (int64_t cell = 0; cell < m * n; ++cell) {
     std::complex<double> sum = 0;
-    for (int64_t step = 0; step < k; ++step) sum += a.at(cell % m, step) * b.at(step, cell / m);
-    if (c.at(cell % m, cell / m) != sum)
+    for (int64_t term = 0; term < k; ++term) sum += a.at(cell % m, term) * b.at(term, cell / m);
+    expected.begin()[cell] = sum / step + c.at(cell % m, cell / m);
+  }
+  c.fetch(q);
+  for (int64_t cell = 0; cell < m * n; ++cell) {
+    if (c.at(cell % m, cell / m) != expected.begin()[cell])
       fail<error>("its self-check is wrong at (", cell % m, ", ", cell / m, ")");
   }
 }
@@ -99,8 +111,9 @@ inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element
 /// Throws unless the plan's main loop has passed its self-check for this format on this device. Only an
 /// opencl_error leaves the verdict open.
 inline void require_self_check(queue_state& q, const gemm_plan& plan, element_format format) {
-  const int subject =
-      number_of(*plan.loop) << 16 | static_cast<int>(plan.math) << 8 | static_cast<int>(format);
+  // Queues that pretend to be different GPUs may share a device.
+  const int subject = static_cast<int>(q.facts.architecture) << 24 | number_of(*plan.loop) << 16 |
+                      static_cast<int>(plan.math) << 8 | static_cast<int>(format);
   for (const int passed : q.passed_self_checks) {
     if (passed == subject) return;
   }

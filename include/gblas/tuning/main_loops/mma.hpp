@@ -62,13 +62,6 @@ inline bool takes(const gemm_problem& problem, const device_facts& device) {
   return problem.k > 0 && has_aligned_elements(problem) && (has_16_bit_factors(problem) || takes_doubles);
 }
 
-inline gemm_plan start(const gemm_problem& problem, const gemm_wish& /*wish*/) {
-  if (problem.form == output_form::images) return {};
-  return {.packs_a = problem.a.alignment < 16, .packs_b = problem.b.alignment < 16};
-}
-
-inline bool packs_k_major(const factor_layout& factor, math /*mode*/) { return factor.is_k_major; }
-
 inline std::span<const tile_choice> tiles(element_format input, math /*mode*/, output_form form) {
   if (form == output_form::images) return window_tiles;
   if (input == element_format::f64) return double_tiles;
@@ -110,11 +103,10 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
 
 inline constexpr main_loop mma_loop{.name = "mma",
                                     .is_vendors = true,
-                                    .fitted_on = vendor::nvidia,
                                     .is_on = mma::is_on,
                                     .takes = mma::takes,
-                                    .start = mma::start,
-                                    .packs_k_major = mma::packs_k_major,
+                                    .start = pack_unaligned,
+                                    .packs_k_major = keeps_direction,
                                     .tiles = mma::tiles,
                                     .suits = stages_fit,
                                     .depth_of = mma::depth_of,

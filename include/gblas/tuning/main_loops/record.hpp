@@ -25,7 +25,7 @@ struct main_loop {
   bool is_for_cpus = false;
   /// It takes some products whose math is not the standard one as they ask.
   bool has_other_math = false;
-  /// Whose GPUs its costs were fitted on. A portable loop offers other GPUs only its `spare_tiles`.
+  /// Whose GPUs a portable loop's costs were fitted on. It offers other GPUs only its `spare_tiles`.
   vendor fitted_on = vendor::other;
   std::span<const tile_choice> spare_tiles{};
   /// Those that come before them on an architecture, because its compiler keeps them in registers.
@@ -49,14 +49,21 @@ struct main_loop {
   /// Throws invalid_argument unless it can have a user's tile. Without this it takes only its own `tiles`.
   void (*check_tile)(const gemm_tile&, const format_facts&, const device_facts&) = nullptr;
   /// The steps of k in which one of its sums takes that many roundings.
-  int64_t (*depth_of)(int64_t roundings, const gemm_problem&, const gemm_plan&);
+  int64_t (*depth_of)(int64_t roundings, const gemm_problem&, const gemm_plan&) = nullptr;
   /// The scratch that each group has to itself. If there is any, the kernel's last two arguments are where
   /// the first group's starts, and this.
   int64_t (*workspace_bytes)(const gemm_problem&, const gemm_plan&) = nullptr;
   /// For `units` of work, with `room` bytes for workspaces.
-  loop_grid (*grid)(int64_t units, int64_t room, const gemm_problem&, const gemm_plan&, const device_facts&);
+  loop_grid (*grid)(int64_t units, int64_t room, const gemm_problem&, const gemm_plan&,
+                    const device_facts&) = nullptr;
   /// The problem's factors are as the kernel finds them, after any packing.
-  kernel_variant (*variant)(const gemm_key&, const gemm_problem&, const gemm_plan&, const device_facts&);
+  kernel_variant (*variant)(const gemm_key&, const gemm_problem&, const gemm_plan&,
+                            const device_facts&) = nullptr;
+
+  /// Whether the costs of `tiles` are meant for the device.
+  [[nodiscard]] bool has_costs_for(const device_facts& device) const {
+    return is_vendors || device.vendor == fitted_on;
+  }
 };
 
 inline void require_fit(const device_facts& device, std::string_view what, int64_t group_size,
@@ -78,6 +85,14 @@ inline bool has_16_bit_factors(const gemm_problem& problem) {
 inline bool has_aligned_elements(const gemm_problem& problem) {
   return std::min(problem.a.alignment, problem.b.alignment) >= problem.element().bytes;
 }
+
+/// For a kernel that loads 16 bytes at a time.
+inline gemm_plan pack_unaligned(const gemm_problem& problem, const gemm_wish& /*wish*/) {
+  if (problem.form == output_form::images) return {};
+  return {.packs_a = problem.a.alignment < 16, .packs_b = problem.b.alignment < 16};
+}
+
+inline bool keeps_direction(const factor_layout& factor, math /*mode*/) { return factor.is_k_major; }
 
 inline bool stages_fit(const gemm_tile& tile, const gemm_problem& problem, const gemm_plan& /*plan*/,
                        const device_facts& device, bool /*is_tuned*/) {

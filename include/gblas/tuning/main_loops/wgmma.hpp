@@ -98,7 +98,6 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
 inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .is_vendors = true,
                                       .has_other_math = true,
-                                      .fitted_on = vendor::nvidia,
                                       .swath_rows = 2048,
                                       .is_on = wgmma::is_on,
                                       .takes = wgmma::takes,
