@@ -94,7 +94,11 @@ def main() -> int:
     for needed in (flags.folder / "kernels.tsv", compilers.OCLOC, compilers.DEVICE_LIBRARIES):
         if not needed.exists():
             parser.error(f"there is no {needed}, which ./run offline makes")
-    kernels = [kernel for kernel in listed_kernels(flags.folder) if re.search(flags.only, str(kernel))]
+    listed = listed_kernels(flags.folder)
+    if missing := {"gemm_tiled", *MATRIX_INSTRUCTIONS} - {kernel.name for kernel in listed}:
+        print(f"No device asked for {' or '.join(sorted(missing))}.", file=sys.stderr)
+        return 1
+    kernels = [kernel for kernel in listed if re.search(flags.only, str(kernel))]
     if not kernels:
         print("There is no kernel to compile.", file=sys.stderr)
         return 1

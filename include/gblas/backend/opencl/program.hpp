@@ -20,13 +20,14 @@ inline std::string build_options(const kernel_variant& variant) {
 inline std::string build_options(const kernel_variant& variant, const device_facts& device) {
   std::string options = build_options(variant);
   if (device.vendor == vendor::amd) options += " -DIS_FOR_AMD";
-  // It would choose 32 however much that spills.
-  if (device.architecture == architecture::xe_hpc) options += " -DREQUIRED_SUB_GROUP_SIZE=16";
-  const bool can_choose =
+  const bool has_wide_engines =
       device.architecture == architecture::xe_hpc || device.architecture == architecture::xe2;
-  if (variant.source->wants_many_registers && (can_choose || device.architecture == architecture::xe_hpg))
+  // Their compiler would choose 32 even where that spills.
+  if (has_wide_engines) options += " -DREQUIRED_SUB_GROUP_SIZE=16";
+  if (variant.source->wants_many_registers &&
+      (has_wide_engines || device.architecture == architecture::xe_hpg))
     return options + " -cl-intel-256-GRF-per-thread";
-  return can_choose ? options + " -cl-intel-enable-auto-large-GRF-mode" : options;
+  return has_wide_engines ? options + " -cl-intel-enable-auto-large-GRF-mode" : options;
 }
 
 /// The device is asked, because a queue's facts may be pretended.
