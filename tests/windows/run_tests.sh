@@ -72,10 +72,12 @@ test_tuner() {
   expect "Interrupted. Saved in C:.users.$USER.AppData.Roaming.gblas.tuning.txt"
   ! grep -qv $'\r$' "$file" || fail "the tuning file has lost its CRLF"
 
-  echo 'version 2' >"$profile/настройки 𝔸.txt"
-  ! "$wine" "$tuner" --file "C:\\users\\$USER\\настройки 𝔸.txt" >"$log" 2>&1 </dev/null || fail "--file was not read"
+  local share=$WINEPREFIX/dosdevices/unc/server/share
+  mkdir -p "$share"
+  echo 'version 2' >"$share/настройки 𝔸.txt"
+  ! "$wine" "$tuner" --budget=1 --file '\\server\share\настройки 𝔸.txt' >"$log" 2>&1 </dev/null || fail "--file was not read"
   expect 'gblas-tune: .*настройки 𝔸.txt:1: the file is version 2'
-  echo "The tuner saves in %APPDATA%, stops at Ctrl-C, and takes any letters in its arguments"
+  echo "The tuner saves in %APPDATA%, stops at Ctrl-C, and takes a network path with any letters"
 }
 
 rm -rf "$HOME"

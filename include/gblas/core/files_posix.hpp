@@ -27,6 +27,14 @@ inline std::string from_path(const std::filesystem::path& path) { return path.na
   fail<error>(path, " cannot be ", action, ": ", std::strerror(errno));
 }
 
+/// The file to replace when `path` is written, so that a link stays a link.
+inline std::filesystem::path target_of(const std::string& path) {
+  std::error_code fault;
+  std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(path), fault);
+  if (target.empty()) fail<error>(path, " cannot be written: ", fault.message());
+  return target;
+}
+
 /// Null if there is no such file. It does not wait even for a pipe.
 inline std::FILE* open_to_read(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);

@@ -65,6 +65,16 @@ inline std::string from_path(const std::filesystem::path& path) { return windows
   fail<error>(path, " cannot be ", action, ": ", windows::message_of(cause));
 }
 
+/// The file to replace when `path` is written. Only a link is resolved, because MinGW's library would turn a
+/// network path into a local one.
+inline std::filesystem::path target_of(const std::string& path) {
+  std::error_code fault;
+  if (!is_symlink(to_path(path), fault)) return to_path(path);
+  std::filesystem::path target = weakly_canonical(to_path(path), fault);
+  if (target.empty()) fail<error>(path, " cannot be written: its link cannot be followed");
+  return target;
+}
+
 /// Null if there is no such file. fopen would fail while a writer is putting the file in its place.
 inline std::FILE* open_to_read(const std::string& path) {
   using namespace windows;

@@ -52,10 +52,7 @@ inline std::string with_entry(const std::string& path, std::string_view contents
 /// Throws, and leaves the file alone, unless this version can rewrite it whole. Without an entry it only
 /// tests that.
 inline void save_entry(const std::string& given_path, const device_facts& device, const tuning_entry* entry) {
-  std::error_code fault;
-  const std::filesystem::path path =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(given_path)), fault);
-  if (path.empty()) fail<error>(given_path, " cannot be written: ", fault.message());
+  const std::filesystem::path path = target_of(given_path);
   make_private_folder(path.parent_path());
   // Tuners of two devices may save at once.
   const writer_lock lock{path, given_path};
