@@ -75,8 +75,9 @@ check_msvc() {
   faults=$(grep -rnE '\[\[.*gnu::|__attribute__|__builtin_|__int128|_Float16|__restrict__|__VA_OPT__|#pragma GCC' include \
     --exclude-dir={kernels,blas} --exclude={noinline,api,platforms}.hpp) && fail "MSVC lacks: $faults"
   faults=$(LC_ALL=C grep -rnP '[^\x00-\x7F]' include) && fail "MSVC would read these in the user's code page: $faults"
-  faults=$(LC_ALL=C grep -rlPz '(?s)R"(\w*)\((?:(?!\)\1").){16380}' include) &&
-    fail "MSVC takes no literal over 16,380 bytes: $faults"
+  faults=$(find include -name '*.hpp' -exec \
+    perl -0777 -ne 'while (/R"(\w*)\((.*?)\)\1"/gs) { print "$ARGV\n" if length $2 > 16380 }' {} +)
+  [[ -z $faults ]] || fail "MSVC takes no literal over 16,380 bytes: $faults"
   echo "CMake gives MSVC none of GCC's flags, and the headers keep to its known limits"
 }
 
