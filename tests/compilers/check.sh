@@ -21,7 +21,8 @@ check_gcc() {
   tests/compilers/install_gcc.sh $prefix
   # It has a C library of its own, so it must see no more of the system's headers than these.
   ln -s /usr/include/{CL,clblast.h,clblast_c.h} "$work"
-  $prefix/bin/x86_64-conda-linux-gnu-g++ "${strict[@]}" -isystem "$work" -fsyntax-only tests/compilers/headers.cpp
+  $prefix/bin/x86_64-conda-linux-gnu-g++ "${strict[@]}" -isystem "$work" -fsyntax-only \
+    -include gblas/compat/clblast/library.hpp tests/compilers/headers.cpp
   echo "g++ $($prefix/bin/x86_64-conda-linux-gnu-g++ -dumpversion) accepts the headers"
 }
 

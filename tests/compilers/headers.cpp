@@ -1,6 +1,4 @@
-// Every public header and every routine, as other compilers must take them. The drop-in calls most routines
-// in every type.
-#include <gblas/compat/clblast/library.hpp>
+// Every public header. The tuner and its checks call the routines in every type.
 #include <gblas/eigen.hpp>
 #include <gblas/tuner.hpp>
 #include <gblas/tuner/program.hpp>

@@ -2,4 +2,5 @@
 // order.
 #include <windows.h>
 
-#include <gblas/tuner.hpp>
+#include <gblas/backend/opencl/installed_clblast.hpp>
+#include <gblas/gblas.hpp>

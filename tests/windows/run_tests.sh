@@ -8,6 +8,7 @@ export WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuild
 unset GBLAS_CACHE_DIR GBLAS_TUNING GBLAS_DEVICE XDG_CACHE_HOME XDG_CONFIG_HOME DISPLAY WAYLAND_DISPLAY
 wine=/usr/lib/wine/wine64
 profile=$WINEPREFIX/drive_c/users/$USER
+tuner=$profile/gblas/bin/gblas-tune.exe
 log=$tree/output.txt
 
 # expect PATTERN...: the last program's output has each.
@@ -54,7 +55,7 @@ test_clblast() {
 
 # From a Notepad file with poor parameters, until it has saved better ones.
 test_tuner() {
-  local tuner=$profile/gblas/bin/gblas-tune.exe file=$profile/AppData/Roaming/gblas/tuning.txt device process
+  local file=$profile/AppData/Roaming/gblas/tuning.txt device process
   start "$tuner" --list
   device=$(sed -n 's/^0: \(.*\)\r$/\1/p' "$log")
   mkdir -p "$(dirname "$file")"
@@ -80,6 +81,15 @@ test_tuner() {
   echo "The tuner saves in %APPDATA%, stops at Ctrl-C, and takes a network path with any letters"
 }
 
+test_routines() {
+  start "$tuner" --verify --type=f32
+  tail -n 1 "$log"
+  cp "$profile/clblast.dll" "$(dirname "$tuner")"
+  start "$tuner" --report="C:\\users\\$USER\\отчёт.txt" --family=update --type=f32
+  cp "$profile/отчёт.txt" "$log"
+  expect Windows "that name is gblas's drop-in"
+}
+
 rm -rf "$HOME"
 mkdir -p "$WINEPREFIX"
 # This stops only the server of this prefix.
@@ -91,6 +101,7 @@ cmake --install "$tree" --prefix "$profile/gblas" >/dev/null
 start "$tree/tests/windows/windows_tests.exe"
 grep -a 'All tests passed' "$log"
 test_clblast
+# To give a binary, PoCL would compile each kernel again.
+export GBLAS_CACHE_DIR=off
 test_tuner
-start "$tree/examples/conjugate_gradients.exe"
-cat "$log"
+test_routines

@@ -102,11 +102,7 @@ inline std::string facts_text(const queue& q) {
 class report_file {
  public:
   /// Throws, and leaves the file alone, unless it is missing, empty or an earlier report.
-  explicit report_file(const std::string& given_path) {
-    std::error_code fault;
-    path_ =
-        from_path(std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(given_path)), fault));
-    if (path_.empty()) fail<error>(given_path, " cannot be written: ", fault.message());
+  explicit report_file(const std::string& given_path) : path_(from_path(target_of(given_path))) {
     const std::string old = read_file(path_, most_bytes);
     std::string_view rest = old;
     if (!old.empty() && trimmed(take_until(rest, "\n")) != first_line)
