@@ -148,7 +148,8 @@ TEST_CASE("verify reports a vendor's main loop that fails, even one that the que
 }
 
 TEST_CASE("verify reports a vendor's main loop that fails its self-check", "[verify]") {
-  const queue q = test::make_queue();
+  queue q = test::make_queue();
+  if (detail::state_of(q).facts.is_cpu) test::pretend(q, test::described("rdna3"));
   const auto offered = std::find_if(
       std::begin(detail::main_loops), std::end(detail::main_loops),
       [&](auto* loop) { return loop->is_vendors && test::offers(q, loop, detail::element_format::f16); });

@@ -97,7 +97,7 @@ inline void check_batched_gemm(trial& t) {
 
 /// Two images, with padding, a stride and a dilation.
 struct known_layer {
-  static constexpr int64_t height = 11, width = 14, taps = 3 * 2, depth = 4 * taps;
+  static constexpr int64_t height = 11, width = 14, taps = 6, depth = 4 * taps;
   static constexpr int64_t output_width = 7, pixels = height * output_width;
   static constexpr convolution geometry{.batch = 2,
                                         .channels = depth / taps,
