@@ -16,16 +16,18 @@ std::set<std::string> failed_routines(const verify_result& result) {
   return routines;
 }
 
-/// The functions that the headers define as KERNEL(size) name(parameters).
+/// The functions that the headers define as KERNEL(size) name.
 std::set<std::string> kernels_in_headers() {
   std::set<std::string> names;
   for (const auto& file :
        std::filesystem::recursive_directory_iterator{GBLAS_FIXTURES "/../../include/gblas/kernels"}) {
     const std::string code = file.is_regular_file() ? test::read_text(file.path()) : "";
-    for (std::size_t at = 0; (at = code.find("\nKERNEL(", at)) != std::string::npos;) {
-      at += 8;
+    for (std::size_t at = 0; (at = code.find("KERNEL(", at + 1)) != std::string::npos;) {
+      if (code[at - 1] == '_' || code.substr(0, at).ends_with("#define ")) continue;
+      at += 7;
       for (int depth = 1; depth > 0; ++at) depth += code[at] == '(' ? 1 : code[at] == ')' ? -1 : 0;
-      names.emplace(detail::trimmed(std::string_view{code}.substr(at, code.find('(', at) - at)));
+      at = code.find_first_not_of(" \n", at);
+      names.insert(code.substr(at, code.find_first_of("(\n", at) - at));
     }
   }
   return names;
@@ -63,14 +65,15 @@ TEST_CASE("verify passes on this device", "[.large]") {
 }
 
 TEST_CASE("verify launches every kernel and every main loop, on some device", "[verify]") {
-  // Launches are only recorded. The self-checks that routines still run end here at once.
-  const test::injected_fault injected{test::fault::failed_build, ""};
+  // Launches are only recorded.
   std::set<std::string> launched;
   std::set<const detail::main_loop*> loops;
   const auto record = [&](const queue& q, const verify_options& options) {
     detail::verifying::verifier checker{q};
     for (const auto& group : detail::verifying::plan_groups(detail::state_of(q), options)) {
       for (const detail::verifying::planned_check& planned : group) {
+        // A routine would build and run the self-check of a loop that it chose itself.
+        if (planned.check.family == kernel_family::gemm && planned.check.loop == nullptr) continue;
         const std::vector<detail::kernel_variant> variants = checker.kernels_of(planned);
         INFO(planned.check.routine << " " << facts_of(planned.format).name);
         CHECK_FALSE(variants.empty());
