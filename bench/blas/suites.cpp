@@ -1,6 +1,8 @@
 // Which cases of the routine table the flags ask for.
 
 #include <algorithm>
+#include <cmath>
+#include <random>
 
 #include "blas/case.hpp"
 
@@ -56,6 +58,30 @@ std::vector<blas_case> headline(const routine& chosen, element_format type) {
   return cases;
 }
 
+/// Sides are log-uniform from 32 to 16384, and every other call's are multiples of 32. A routine and type
+/// have their own stream of numbers, so that other flags do not change their calls.
+std::vector<blas_case> random_cases(const routine& chosen, element_format type, const options& wanted) {
+  std::vector<int64_t> words(chosen.name.begin(), chosen.name.end());
+  words.insert(words.end(), {static_cast<int64_t>(type), wanted.seed});
+  std::seed_seq seeds(words.begin(), words.end());
+  std::mt19937 engine{seeds};
+  // The standard's distributions differ between its libraries.
+  const auto log_uniform = [&](double least, double most) {
+    return static_cast<int64_t>(least * std::pow(most / least, static_cast<double>(engine()) * 0x1p-32));
+  };
+  std::vector<blas_case> cases;
+  for (int64_t draw = 0; draw < wanted.draws; ++draw) {
+    const auto side = [&] { return gblas::detail::round_up(log_uniform(32, 16384), draw % 2 == 0 ? 32 : 1); };
+    blas_case job{chosen, type, side()};
+    if (!job.has_square_a()) job.n = side();
+    if (can_transpose(job)) job.operation = "NTNC"[engine() % (facts_of(type).is_complex ? 4 : 2)];
+    job.triangle = engine() % 2 == 0 ? gblas::uplo::lower : gblas::uplo::upper;
+    job.band = std::min({log_uniform(1, 512), job.m - 1, job.n - 1});
+    cases.push_back(job);
+  }
+  return cases;
+}
+
 std::vector<blas_case> cases_of(const routine& chosen, element_format type, const options& wanted) {
   std::vector<blas_case> cases;
   std::vector<std::vector<int64_t>> sizes = wanted.sizes;
@@ -95,6 +121,8 @@ std::vector<blas_case> blas_cases(const options& wanted) {
         job.least_ld = wanted.ld;
         cases.push_back(job);
       }
+      if (chosen.level != 2 || !wanted.wants_suite("random")) continue;
+      for (const blas_case& job : random_cases(chosen, type, wanted)) cases.push_back(job);
     }
   }
   return cases;

@@ -38,7 +38,9 @@ std::vector<std::string> words_among(std::string_view flag, std::string_view lis
 const char* const options::usage =
     "Lists are separated by commas.\n"
     "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3, sparse (default: all)\n"
-    "  --suite=LIST     quick (default), headline, deepbench\n"
+    "  --suite=LIST     quick (default), headline, deepbench, random (of level 2)\n"
+    "  --seed=N         of the random suite (default: 1)\n"
+    "  --draws=N        its calls of each routine and type (default: 4)\n"
     "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
     "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
@@ -79,7 +81,11 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--band") {
     band = count_of(flag, value, 0);
   } else if (flag == "--suite") {
-    suites = words_among(flag, value, "quick headline deepbench");
+    suites = words_among(flag, value, "quick headline deepbench random");
+  } else if (flag == "--seed") {
+    seed = count_of(flag, value, 0);
+  } else if (flag == "--draws") {
+    draws = count_within(flag, value, 1, 10000);
   } else if (flag == "--size") {
     for (const std::string& size : split_at(value, ',')) sizes.push_back(sides_of(size, largest_count));
   } else if (flag == "--type") {

@@ -25,6 +25,8 @@ struct options {
   int64_t stride = 1;
   int64_t ld = 0;
   int64_t batch = 1;
+  int64_t seed = 1;
+  int64_t draws = 4;
   gblas::math math = gblas::math::standard;
   std::vector<std::string> epilogues{"none"};
   const gblas::detail::main_loop* loop = nullptr;

@@ -49,6 +49,7 @@ def table(times: Times) -> str:
         lines.append(
             ["geometric mean", "", *(f"{statistics.geometric_mean(of.values()):.2f}" for of in ratios)]
         )
+        lines.append(["median", "", *(f"{statistics.median(of.values()):.2f}" for of in ratios)])
         lines.append(["worst", "", *(f"{min(of.values()):.2f}" for of in ratios)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
