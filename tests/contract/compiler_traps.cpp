@@ -36,6 +36,8 @@ TEST_CASE("tallies and chunks keep their own values", "[drivers]") {
   for (const test::shapes wanted : {test::shapes::cpu, test::shapes::gpu}) {
     queue q = test::make_queue();
     test::use_shapes(q, wanted);
+    // Else the symmetric products would be small enough for another kernel.
+    detail::state_of(q).streaming.whole_rows_kb = 0;
     CHECK(nrm2(q, test::filled(q, std::vector<float>(16, 1))) == 4);
     for (const auto format : {test::element_format::f32, test::element_format::c32}) {
       for (int routine = 0; routine < test::matvec_routines; ++routine) {
@@ -45,6 +47,26 @@ TEST_CASE("tallies and chunks keep their own values", "[drivers]") {
                            routine);
       }
     }
+  }
+}
+
+TEST_CASE("llvmpipe takes a GPU's kernels, and other CPUs their own", "[drivers]") {
+  const detail::device_facts real = detail::state_of(test::make_queue()).device->describe();
+  const auto named = [](const char* name) {
+    return detail::facts_from({.name = name,
+                               .type = CL_DEVICE_TYPE_CPU,
+                               .compute_units = 8,
+                               .max_group_size = 1024,
+                               .local_bytes = 32768});
+  };
+  for (const detail::device_facts& device :
+       {real, named("llvmpipe (LLVM 19.1.7, 256 bits)"), named("AMD EPYC")}) {
+    INFO(device.name);
+    const bool is_serial = device.is_cpu && device.name.find("llvmpipe") == std::string::npos;
+    CHECK((default_streaming(device).is_serial != 0) == is_serial);
+    CHECK(plan_gemm({.m = 256, .n = 256, .k = 256, .room = 1 << 26}, device).loop->is_for_cpus == is_serial);
+    CHECK(default_entry(kernel_family::gemm, test::element_format::f32, device).values.loop().is_for_cpus ==
+          is_serial);
   }
 }
 

@@ -140,8 +140,8 @@ TEST_CASE("both sides of each square size where the plan changes", "[gemm]") {
     const detail::gemm_plan plan =
         plan_gemm({.m = side, .n = side, .k = side, .b = {true}, .room = q.scratch_limit()}, state.facts);
     // A CPU's tile follows the size, so there the number of tiles marks a change.
-    const std::int64_t cut = state.facts.is_cpu ? tiles_per_item({.m = side, .n = side}, plan.tile)
-                                                : plan.tile.m * 1000 + plan.tile.n;
+    const std::int64_t cut = plan.loop->is_for_cpus ? tiles_per_item({.m = side, .n = side}, plan.tile)
+                                                    : plan.tile.m * 1000 + plan.tile.n;
     return std::tuple{plan.loop, cut, plan.tile.k, plan.splits > 1, plan.packs_b};
   };
   int changes = 0;

@@ -20,6 +20,28 @@ void check_level2(queue& q, element_format format, int turns, std::int64_t large
   check_each(q, format, test::check_update, test::update_routines, turns, largest);
 }
 
+/// A GPU's shapes, without NVIDIA's chained solve.
+queue unchained_gpu_queue() {
+  queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
+  detail::state_of(q).facts.allows_chaining = false;
+  return q;
+}
+
+/// Each symmetric, Hermitian and triangular product.
+void check_structured_products(queue& q, element_format format, std::int64_t order) {
+  std::mt19937 engine{static_cast<unsigned>(order)};
+  const test::random_call call{q, format, order + 1, engine, order};
+  for (int routine = 2; routine < 8; ++routine) test::check_matvec(call, routine);
+  for (int routine = 0; routine < 3; ++routine) test::check_triangular(call, routine);
+}
+
+void check_solves(queue& q, element_format format, std::int64_t order) {
+  std::mt19937 engine{static_cast<unsigned>(order)};
+  for (int routine = 3; routine < 6; ++routine)
+    test::check_triangular({q, format, order, engine, order}, routine);
+}
+
 /// Small integers make every order of summation exact.
 void check_exact_gemv(queue& q, element_format format, std::int64_t rows, std::int64_t cols, layout order) {
   std::mt19937 engine{5};
@@ -38,9 +60,7 @@ TEMPLATE_TEST_CASE("level 2 matches the reference", "[level2]", ELEMENT_TYPES) {
 }
 
 TEMPLATE_TEST_CASE("level 2 matches the reference in a GPU's shapes", "[level2]", c32, f16) {
-  queue q = test::make_queue();
-  test::use_shapes(q, test::shapes::gpu);
-  detail::state_of(q).facts.allows_chaining = false;
+  queue q = unchained_gpu_queue();
   check_level2(q, TestType::input, test::turns_for(q, 2, 10), 500);
 }
 
@@ -49,7 +69,49 @@ TEMPLATE_TEST_CASE("small cases of level 2", "[.oclgrind]", f32, c64, f16) {
     queue q = test::make_queue();
     test::use_shapes(q, wanted);
     detail::state_of(q).streaming.solve_panel = 64;
+    detail::state_of(q).streaming.whole_rows_kb = 0;
     check_level2(q, TestType::input, 1, wanted == test::shapes::gpu ? 150 : 70);
+  }
+}
+
+TEST_CASE("small cases of whole rows and of carried sums", "[.oclgrind][.drivers]") {
+  queue q = unchained_gpu_queue();
+  check_structured_products(q, element_format::f32, 37);
+  check_solves(q, element_format::f32, 270);
+}
+
+TEST_CASE("a small structured product takes one launch, and a large one sums in parts", "[level2]") {
+  queue q = unchained_gpu_queue();
+  for (const int order : {1, 33, 64}) check_structured_products(q, element_format::c32, order);
+  CHECK(detail::state_of(q).scratch.bytes() == 0);
+  detail::state_of(q).streaming.whole_rows_kb = 0;
+  check_structured_products(q, element_format::c32, 131);
+  CHECK(detail::state_of(q).scratch.bytes() > 0);
+}
+
+TEMPLATE_TEST_CASE("a solve carries sums from launch to launch", "[level2]", c32, f16) {
+  queue q = unchained_gpu_queue();
+  for (const int order : {257, 320, 700}) check_solves(q, TestType::input, order);
+  CHECK(detail::state_of(q).scratch.bytes() > 0);
+}
+
+TEST_CASE("a band's carried sums go round their ring, and are exact", "[level2]") {
+  constexpr int n = 3000;
+  queue q = unchained_gpu_queue();
+  std::vector<float> expected(n);
+  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = static_cast<float>(i % 7) - 3;
+  for (const int reach : {129, 192, 193}) {
+    const std::vector<float> ones(static_cast<std::size_t>((reach + 1) * n), 1);
+    const matrix<float> diagonals = filled(q, reach + 1, n, ones);
+    for (const uplo triangle : {uplo::lower, uplo::upper}) {
+      const auto band = banded_triangular(diagonals, reach, triangle);
+      for (const auto& a : {band, transposed(band)}) {
+        vector<float> x = filled(q, expected);
+        tbmv(q, a, x);
+        tbsv(q, a, x);
+        CHECK((contents(q, x) == expected));
+      }
+    }
   }
 }
 

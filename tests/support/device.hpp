@@ -20,6 +20,7 @@ inline void use_shapes(gblas::queue& q, shapes wanted) {
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
   gblas::detail::device_facts pretended = state.facts;
   pretended.is_cpu = wanted == shapes::cpu;
+  pretended.has_item_per_lane = false;
   state.streaming = default_streaming(pretended);
   state.force({.loop = wanted == shapes::cpu ? &gblas::detail::cpu_loop : &gblas::detail::tiled_loop});
 }

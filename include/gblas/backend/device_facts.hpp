@@ -38,7 +38,14 @@ struct device_facts {
   bool allows_vendor_loops = true;
   bool allows_chaining = true;
   bool allows_ptx = true;
+  /// A CPU whose driver gives each vector lane a work-item, and does not vectorise one work-item's loops.
+  bool has_item_per_lane = false;
 };
+
+/// Whether kernels should give each work-item a core to itself.
+inline bool wants_serial_shapes(const device_facts& device) {
+  return device.is_cpu && !device.has_item_per_lane;
+}
 
 inline device_facts as_wished(device_facts device) {
   if (environment_flag("GBLAS_PORTABLE"))

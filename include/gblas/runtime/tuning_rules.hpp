@@ -68,10 +68,11 @@ inline streaming_parameters default_streaming(const device_facts& device) {
     return static_cast<int>(
         power_below(std::min({wanted, int64_t{device.max_group_size}, device.local_bytes / 64})));
   };
-  streaming_parameters shapes{.is_serial = device.is_cpu ? 1 : 0};
+  streaming_parameters shapes{.is_serial = wants_serial_shapes(device) ? 1 : 0};
   shapes.group_size = shapes.solve_group_size = shapes.sparse_group_size =
       within_device(device.is_cpu ? 32 : usual.group_size);
   shapes.block_group_size = within_device(device.is_cpu ? 64 : usual.group_size);
+  if (wants_serial_shapes(device)) shapes.solve_panel = 256;
   shapes.copy_group_size = within_device(usual.group_size);
   for (int* loads :
        {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.symmetric_loads, &shapes.update_loads})
@@ -82,7 +83,7 @@ inline streaming_parameters default_streaming(const device_facts& device) {
 /// For all sizes. gemm's has no tile yet.
 inline tuning_entry default_entry(kernel_family family, element_format format, const device_facts& device) {
   tuning_entry entry{.family = family, .format = format, .values = {default_streaming(device)}};
-  entry.values.loop_number = number_of(device.is_cpu ? cpu_loop : tiled_loop);
+  entry.values.loop_number = number_of(wants_serial_shapes(device) ? cpu_loop : tiled_loop);
   entry.values.lanes_per_unit = defaults_of(device).lanes_per_unit;
   return entry;
 }

@@ -20,6 +20,8 @@ struct streaming_parameters {
   int matvec_depth = 128;
   /// Sums are split until each compute unit has this many groups.
   int matvec_groups = 16;
+  /// A structured product takes one launch up to this many KB of matrix for each compute unit.
+  int whole_rows_kb = 128;
   /// The side of a symmetric product's tile, in elements of 4 bytes.
   int symmetric_side = 128;
   int symmetric_lanes = 16;
@@ -30,7 +32,7 @@ struct streaming_parameters {
   int solve_step = 8;
   int solve_group_size = 256;
   /// The unknowns that one launch finds, where groups cannot wait for each other.
-  int solve_panel = 256;
+  int solve_panel = 64;
   /// The largest diagonal blocks of trsm and trmm.
   int solve_side = 256;
   int multiply_side = 64;

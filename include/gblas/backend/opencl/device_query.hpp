@@ -82,6 +82,7 @@ inline device_facts facts_from(const device_answers& device) {
                      .global_bytes = device.global_bytes,
                      .max_buffer_bytes = device.max_buffer_bytes,
                      .compute_capability = device.compute_capability};
+  facts.has_item_per_lane = device.name.starts_with("llvmpipe");
   if (facts.is_cpu) return facts;
   if (facts.vendor == vendor::amd) facts.architecture = amd_architecture(device.name);
   if (facts.vendor == vendor::intel) facts.architecture = intel_architecture(device.intel_ip_version);

@@ -149,7 +149,7 @@ inline halving choose_halving(const gemm_problem& problem, const device_facts& d
 }
 
 inline bool uses_cpu_loop(const device_facts& device, const gemm_wish& wish) {
-  return wish.loop != nullptr ? wish.loop->is_for_cpus : device.is_cpu;
+  return wish.loop != nullptr ? wish.loop->is_for_cpus : wants_serial_shapes(device);
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.

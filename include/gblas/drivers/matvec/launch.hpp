@@ -4,6 +4,7 @@
 #include "gblas/kernels/matvec/matvec.hpp"
 #include "gblas/kernels/matvec/serial.hpp"
 #include "gblas/kernels/matvec/symmetric.hpp"
+#include "gblas/kernels/matvec/whole_rows.hpp"
 
 namespace gblas::detail {
 
@@ -64,6 +65,20 @@ struct matvec_launcher {
                                    .lanes = tile.lanes};
     launch(kernels::matvec_symmetric_kernel.with(a.key(chunks(), tile.group_size), own),
            int64_t{job.slots / 2} * job.slots, 1, tile.group_size);
+  }
+
+  /// Writes y in one launch, with `rows` outputs in each group.
+  void sum_whole_rows(int64_t rows, bool is_mirrored) {
+    const format_facts& element = facts_of(a.format);
+    if (q.logs) log_line("matvec ", element.name, " ", job.outputs, " in whole rows, ", rows, " a group");
+    job.sums_across = as_int(is_mirrored || !a.is_transposed);
+    job.sums_down = as_int(is_mirrored || a.is_transposed);
+    job.lane_bits = bits_below(rows);
+    job.team_mask = as_int(std::min(rows, power_below(a.diagonals() / 4))) - 1;
+    launch(kernels::matvec_whole_rows_kernel.with(
+               a.key({}, tuned.group_size),
+               {.loads = chunking{}.loads(std::max(tuned.matvec_loads / 2, 1), element)}),
+           ceil_div_power(job.outputs, rows), 1, tuned.group_size);
   }
 
   void finish() {

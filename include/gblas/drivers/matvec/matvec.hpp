@@ -19,6 +19,17 @@ inline diagonal_term diagonal_term_of(const structured_shape& a) {
   return a.diagonal == diag::unit ? diagonal_term::unit_diagonal : diagonal_term::no_diagonal;
 }
 
+/// Returns false if the matrix is general, or too large.
+inline bool try_one_launch(matvec_launcher& run, const structured_shape& shape, bool is_mirrored) {
+  if (shape.structure == structure::general) return false;
+  const int64_t order = run.job.outputs;
+  const int64_t reach = std::min(order, run.a.diagonals() * (is_mirrored ? 2 : 1) + 1);
+  const int64_t rows =
+      whole_rows_per_group(run.a.format, order, reach, !is_mirrored, run.tuned, run.q.facts.compute_units);
+  if (rows > 0) run.sum_whole_rows(rows, is_mirrored);
+  return rows > 0;
+}
+
 /// Returns false if the matrix is a band, or if the partial sums would pass the scratch limit.
 inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape) {
   queue_state& q = run.q;
@@ -113,6 +124,7 @@ inline void matvec(queue_state& q, const matvec_call& call) {
                         data_of(call.alpha, sent),
                         data_of(call.beta, sent),
                         sent};
+    if (try_one_launch(run, shape, is_mirrored)) return;
     if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_halves(run, shape);
   });
 }

@@ -141,6 +141,25 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
   return plan.splits > 1 && !is_serial ? unsplit_if_quicker(p, plan, tuned, units) : plan;
 }
 
+/// The rows that each group takes in a structured product of one launch, or 0 if more launches are quicker.
+/// A row has at most `reach` terms.
+inline int64_t whole_rows_per_group(element_format format, int64_t order, int64_t reach, bool is_in_place,
+                                    const streaming_parameters& tuned, int units) {
+  const int64_t size = tuned.group_size;
+  const format_facts& element = facts_of(format);
+  // The matrix is read twice and in short stretches, which only a cache makes up for.
+  if (tuned.is_serial != 0 ||
+      order > (int64_t{units} * tuned.whole_rows_kb << 10) / element.sum_bytes / reach)
+    return 0;
+  if (is_in_place) {
+    // One group takes all. Measured: 512 bytes for each work-item take about as long as a launch.
+    const int64_t rows = power_above(order);
+    return rows <= size && rows * reach * element.sum_bytes <= 512 * size ? rows : 0;
+  }
+  const int64_t least_rows = std::max(32 / element.bytes, 4);
+  return std::min(size, std::max(size / power_above(ceil_div(reach, 4)), least_rows));
+}
+
 /// The tile of a symmetric product that reads its matrix once.
 struct symmetric_tile {
   int side = 0;

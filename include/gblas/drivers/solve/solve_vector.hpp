@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/drivers/matvec/launch.hpp"
+#include "gblas/kernels/solve/chained.hpp"
 #include "gblas/kernels/solve/solve_vector.hpp"
 
 namespace gblas::detail {
@@ -13,7 +14,8 @@ inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
 
 /// The unknowns that a group holds in local memory, with their triangle.
 inline int solve_block(element_format format, int group_size, int64_t local_bytes) {
-  int block = std::min(largest_solve_block, group_size);
+  // A work-item holds its share of two blocks in registers.
+  int block = std::min(group_size < 256 ? largest_solve_block / 2 : largest_solve_block, group_size);
   while (block > 1 && (int64_t{block} * (block + 4) + group_size) * facts_of(format).sum_bytes > local_bytes)
     block /= 2;
   return block;
@@ -21,14 +23,12 @@ inline int solve_block(element_format format, int group_size, int64_t local_byte
 
 inline kernel_variant solve_vector_variant(element_format format, outline shape, int block,
                                            const streaming_parameters& tuned, bool is_chained) {
-  return kernels::solve_vector_kernel.with(
-      {.input_format = format,
-       .outline = shape == outline::packed ? shape : outline::clipped,
-       .width = 1,
-       .group_size = std::min(tuned.solve_group_size, block * block)},
-      {.block = block,
-       .step = std::min(facts_of(format).is_complex ? 4 : tuned.solve_step, block),
-       .is_chained = is_chained});
+  return (is_chained ? kernels::solve_chained_kernel : kernels::solve_vector_kernel)
+      .with({.input_format = format,
+             .outline = shape == outline::packed ? shape : outline::clipped,
+             .width = 1,
+             .group_size = std::min(tuned.solve_group_size, block * block)},
+            {.block = block, .step = std::min(facts_of(format).is_complex ? 4 : tuned.solve_step, block)});
 }
 
 /// Whether the device's groups may wait for each other. PTX defines the memory order that this needs from
@@ -70,6 +70,20 @@ inline memory sum_solved_part(queue_state& q, const stored_band& a, memory x, so
   return run.partials;
 }
 
+/// A launch for each panel, and a product before it. It suits a CPU, and needs little scratch.
+inline void solve_between_products(queue_state& q, const stored_band& a, memory x, solve_job job,
+                                   int64_t panel, queue_kernel& solver, int group_size) {
+  panel = std::min(panel, power_below(q.scratch.room() / most_solve_slots / facts_of(a.format).sum_bytes));
+  for (; job.first < job.size; job.first_term = job.first = job.end) {
+    job.end = std::min(job.size, job.first + panel);
+    memory partials{};
+    if (job.first > 0)
+      with_fallback(q, kernel_family::matvec, a.format, [&] { partials = sum_solved_part(q, a, x, job); });
+    q.stream.submit(launch_command{&solver, 1, group_size, {job, a.data, x, partials}});
+    ++q.writes;
+  }
+}
+
 inline void launch_solve_vector(queue_state& q, const checked_structured& triangle, const checked_vector& x) {
   if (x.empty()) return;
   const element_format format = x.format;
@@ -77,16 +91,14 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
   const stored_band a{triangle, lists};
   const int64_t n = x.size();
   const streaming_parameters tuned = q.shapes(kernel_family::solve, format, n);
-  solve_job job{a.cells,
-                lists.place(x),
-                n,
-                0,
-                n,
-                a.diagonals() - 1,
-                0,
-                as_int(a.is_transposed),
-                as_int(triangle.shape.triangle == uplo::upper),
-                as_int(triangle.shape.diagonal == diag::unit)};
+  solve_job job{.a = a.cells,
+                .x = lists.place(x),
+                .size = n,
+                .end = n,
+                .reach = a.diagonals() - 1,
+                .is_transposed = as_int(a.is_transposed),
+                .is_backward = as_int(triangle.shape.triangle == uplo::upper),
+                .is_unit = as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
   const int block = solve_block(format, tuned.solve_group_size, local_room(q.facts));
@@ -99,21 +111,29 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
   if (q.logs)
     log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
   if (is_chained) {
-    return q.stream.launch(variant(true), ceil_div(n, block), group_size, job, a.data, x.data, memory{},
+    return q.stream.launch(variant(true), ceil_div(n, block), group_size, job, a.data, x.data,
                            q.chain.get(*q.device, chain_bytes));
   }
-  // One group keeps up with a narrow band. Its launches stay short, for displays' watchdogs.
-  const int64_t wanted = job.reach <= tuned.solve_panel ? 128 * tuned.solve_panel : tuned.solve_panel;
-  const int64_t panel =
-      std::min(wanted, power_below(q.scratch.room() / most_solve_slots / facts_of(format).sum_bytes));
-  queue_kernel& unchained = q.stream.prepare(variant(false));
-  for (job.first = 0; job.first < n; job.first = job.end) {
+
+  queue_kernel& solver = q.stream.prepare(variant(false));
+  // One group keeps up with a narrow band or a small matrix. Its launches stay short, for displays'
+  // watchdogs.
+  const bool is_narrow = job.reach <= std::max(tuned.solve_panel, (n <= 4 * block ? 4 : 2) * block);
+  const int64_t panel = (is_narrow ? 128 : 1) * int64_t{tuned.solve_panel};
+  const int64_t ring = power_above(std::min(n, job.reach + block));
+  const int64_t ring_bytes = ring * facts_of(format).sum_bytes;
+  if (!is_narrow && (tuned.is_serial != 0 || ring_bytes > q.scratch.room()))
+    return solve_between_products(q, a, x.data, job, panel, solver, group_size);
+
+  const memory carried = is_narrow ? memory{} : q.scratch.reserve(ring_bytes);
+  job.ring_mask = ring - 1;
+  for (; job.first < n; job.first_term = std::exchange(job.first, job.end)) {
     job.end = std::min(n, job.first + panel);
-    memory partials{};
-    if (job.first > 0 && job.reach > 0)
-      with_fallback(q, kernel_family::matvec, format, [&] { partials = sum_solved_part(q, a, x.data, job); });
-    q.stream.submit(launch_command{&unchained, 1, group_size, {job, a.data, x.data, partials, memory{}}});
+    const int64_t rows_below = job.first > 0 ? std::min(n, job.first + job.reach) - job.end : 0;
+    const int64_t helpers = ceil_div(std::max<int64_t>(rows_below, 0), block);
+    q.stream.submit(launch_command{&solver, 1 + helpers, group_size, {job, a.data, x.data, carried}});
     ++q.writes;
+    job.carried_end = job.end + helpers * block;
   }
 }
 

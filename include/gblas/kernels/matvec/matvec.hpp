@@ -36,6 +36,8 @@ GBLAS_SHARED_STRUCT(matvec_job, {
   i32 team_mask = 0;
   i32 is_conjugated = 0;
   i32 diagonal = 0;
+  i32 sums_across = 0;
+  i32 sums_down = 0;
 });
 
 namespace kernels {
@@ -85,6 +87,15 @@ INLINE void store_y(const matvec_job* job, const share* s, const long index, con
   scalar result = has_product ? scaled(s->alpha, sum) : ZERO;
   if (!equals(s->beta, 0)) result += scaled(s->beta, read_element(s->y, &job->y, index));
   s->y[index * job->y.where.ld] = cell_of(result, job->y.is_conjugated);
+}
+
+// The term of a diagonal that the band leaves out.
+INLINE scalar diagonal_product(const matvec_job* job, const share* s, const long index) {
+  if (job->diagonal == NO_DIAGONAL) return ZERO;
+  const scalar factor = read_element(s->x, &job->x, index);
+  if (job->diagonal == UNIT_DIAGONAL) return factor;
+  const scalar entry = value_of(s->a[column_start(&job->a, index) + index], job->is_conjugated);
+  return job->diagonal == STORED_DIAGONAL ? multiply(entry, factor) : real_part(entry) * factor;
 }
 
 // `output` counts from the job's first.
@@ -271,14 +282,7 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
   if (id >= lanes || output >= job.outputs) return;
 
   const long index = job.first_output + output;
-  sum = shared[id];
-  if (has_product && job.diagonal != NO_DIAGONAL) {
-    const scalar factor = read_element(s.x, &job.x, index);
-    const scalar entry =
-        job.diagonal == UNIT_DIAGONAL ? ONE : value_of(s.a[column_start(&job.a, index) + index], job.is_conjugated);
-    sum += job.diagonal == STORED_DIAGONAL ? multiply(entry, factor) : real_part(entry) * factor;
-  }
-  store_y(&job, &s, index, sum);
+  store_y(&job, &s, index, has_product ? shared[id] + diagonal_product(&job, &s, index) : ZERO);
 }
 )"sv;
 
