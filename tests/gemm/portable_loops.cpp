@@ -88,6 +88,16 @@ TEMPLATE_TEST_CASE("the CPU kernel at each vector width", "[paths]", f32, f64, c
   }
 }
 
+TEMPLATE_TEST_CASE("the CPU kernel in a tile of several strips", "[paths]", f32, c64) {
+  queue q = test::make_queue();
+  if (!test::supports(q, TestType::input)) SKIP("no double precision");
+  for (const int variant : {0, 1}) {
+    gemm_tile tile = small_cpu_tile(TestType::input, 4 << variant);
+    tile.m = 2 * detail::cpu::strip_of(tile, facts_of(TestType::input)) + tile.item_m;
+    check_edges(q, {.loop = &detail::cpu_loop, .tile = tile}, tile, {TestType::input}, variant);
+  }
+}
+
 TEST_CASE("a sum split many ways gives the same bits each time", "[paths]") {
   queue q = test::make_queue();
   detail::state_of(q).force(

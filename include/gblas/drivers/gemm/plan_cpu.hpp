@@ -13,7 +13,7 @@ inline gemm_tile largest_cpu_tile(const format_facts& element, const device_fact
   const int vector_bytes = 4 * static_cast<int>(power_below(std::clamp(device.float_vector_width, 4, 16)));
   // 512-bit vectors come with 32 registers, and narrower ones may have only 16.
   const int item_n = vector_bytes == 64 ? 12 : 6;
-  return {.m = 1024 / element.sum_bytes,
+  return {.m = 4096 / element.sum_bytes,
           .n = 528,
           .k = element.is_complex ? 128 : 256,
           .item_m = 2 * vector_bytes / element.sum_bytes,
@@ -26,6 +26,8 @@ inline gemm_plan plan_gemm_cpu(const gemm_problem& problem, const device_facts& 
   const format_facts& element = problem.element();
   gemm_plan plan{.loop = &cpu_loop, .tile = wish.has_tile() ? wish.tile : largest_cpu_tile(element, device)};
   gemm_tile& tile = plan.tile;
+  // Tiles on a triangle's diagonal have half the work, which only many small ones even out.
+  if (is_triangle(problem.form) && !wish.has_tile()) tile.m /= 4;
   int64_t down = ceil_div(problem.m, tile.m);
   int64_t across = ceil_div(problem.n, tile.n);
   const auto tiles = [&] { return tiles_per_item(problem, tile) * problem.batch; };

@@ -8,6 +8,7 @@ GBLAS_SHARED_STRUCT(cpu_key, {
   int lanes = 0;
   int item_n = 0;
   int tile_k = 0;
+  int strip = 0;
   int a_k_major = 0;
   int b_k_major = 0;
 });
@@ -17,9 +18,11 @@ namespace kernels {
 /// The main loop for CPUs.
 inline constexpr std::string_view gemm_cpu = GBLAS_FRAGMENT("gemm/cpu.hpp") R"(
 // A work-group is one work-item, which is one core. It packs TILE_K steps of its tile's factors into a workspace
-// of its own that stays in cache, and multiplies them in blocks of two vectors by ITEM_N columns: nearly all of
-// the vector registers. Complex products use the same real loop, with x + iy in A packed as [x -y; y x].
+// of its own: B whole, and A a strip of rows at a time, which stays in the second-level cache. It multiplies them
+// in blocks of two vectors by ITEM_N columns: nearly all of the vector registers.
+// Complex products use the same real loop, with x + iy in A packed as [x -y; y x].
 typedef JOIN(REAL_NAME, LANES) lanes;
+typedef JOIN(REAL_NAME, 4) four;
 #define LOAD_LANES JOIN(vload, LANES)
 #define BLOCK_REALS (2 * LANES)
 #define ITEM_M (BLOCK_REALS / PARTS)
@@ -30,6 +33,13 @@ typedef JOIN(REAL_NAME, LANES) lanes;
 #define B_COLUMN (PACKED_K + 16)
 #define B_COLUMN_STEP (B_K_MAJOR ? B_COLUMN : 1)
 #define B_K_STEP (B_K_MAJOR ? 1 : ITEM_N)
+
+// A hint that may name any address. OpenCL's own prefetch() does nothing on PoCL 3.1.
+INLINE void fetch_ahead(__global const void* cells, const int bytes) {
+#if defined(__clang__) && !defined(__SPIR__) && (defined(__x86_64__) || defined(__aarch64__))
+  for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const void*)((size_t)cells + at), 0, 2);
+#endif
+}
 
 INLINE void put_a(__global real* block, const int row, const int k, const scalar value) {
   __global scalar* cell = (__global scalar*)(block + k * PARTS * BLOCK_REALS) + row;
@@ -65,7 +75,23 @@ INLINE void pack_a(__global real* packed, __global const element_a* from, const 
     __global real* block = packed + row * PARTS * PACKED_K;
     // Four lines at a time, since more of them would evict each other when ld is a power of two.
     for (int first = 0; first < ITEM_M; first += MIN(ITEM_M, 4)) {
-      for (int k = 0; k < depth; ++k) {
+      int k = 0;
+#if IS_PLAIN(A_FORMAT)
+      for (; k + 4 <= depth; k += 4) {
+        four square[4];
+        EACH(i, 4) {
+          __global const element_a* cells = from + min(row + first + i, rows - 1) * ld + k;
+          if (k % 16 == 0) fetch_ahead(cells + 4 * ld, 1);
+          square[i] = vload4(0, cells);
+        }
+        __global four* to = (__global four*)(block + k * BLOCK_REALS + first);
+        to[0] = (four)(square[0].x, square[1].x, square[2].x, square[3].x);
+        to[BLOCK_REALS / 4] = (four)(square[0].y, square[1].y, square[2].y, square[3].y);
+        to[2 * BLOCK_REALS / 4] = (four)(square[0].z, square[1].z, square[2].z, square[3].z);
+        to[3 * BLOCK_REALS / 4] = (four)(square[0].w, square[1].w, square[2].w, square[3].w);
+      }
+#endif
+      for (; k < depth; ++k) {
         UNROLL for (int i = 0; i < MIN(ITEM_M, 4); ++i) {
           put_a(block, first + i, k, get_a(from + min(row + first + i, rows - 1) * ld + k, is_conjugated));
         }
@@ -81,6 +107,7 @@ INLINE void pack_a(__global real* packed, __global const element_a* from, const 
         __global const element_a* line = from + k * ld;
 #if IS_PLAIN(A_FORMAT)
         if (row + ITEM_M <= rows) {
+          fetch_ahead(line + 8 * ld + row, 2 * sizeof(lanes));
           ((__global lanes*)block)[2 * k] = LOAD_LANES(0, line + row);
           ((__global lanes*)block)[2 * k + 1] = LOAD_LANES(1, line + row);
           continue;
@@ -108,6 +135,15 @@ INLINE void pack_b(__global real* packed, __global const element_b* from, const 
   for (int first_k = 0; first_k < depth; first_k += 8) {
     for (int col = 0; col < cols; col += ITEM_N) {
       for (int k = first_k; k < min(first_k + 8, depth); ++k) {
+        fetch_ahead(from + (k + 8) * ld + col, 1);
+#if IS_PLAIN(B_FORMAT)
+        if (col + ITEM_N <= cols) {
+          real cells[ITEM_N];
+          EACH(j, ITEM_N) cells[j] = from[k * ld + col + j];
+          EACH(j, ITEM_N) put_b(packed + col * B_COLUMN, j, k, cells[j]);
+          continue;
+        }
+#endif
         UNROLL for (int j = 0; j < ITEM_N; ++j) {
           put_b(packed + col * B_COLUMN, j, k, get_b(from + k * ld + min(col + j, cols - 1), is_conjugated));
         }
@@ -124,6 +160,7 @@ INLINE void multiply_block(__global const lanes* from_a, __global const real* fr
   UNROLL for (int j = 0; j < ITEM_N; ++j) {
     upper[j] = 0;
     lower[j] = 0;
+    fetch_ahead(sums + j * column_step, 2 * sizeof(lanes));
   }
   _Pragma("unroll 4") for (long k = 0; k < steps; ++k) {
     const lanes a_upper = from_a[2 * k];
@@ -141,6 +178,20 @@ INLINE void multiply_block(__global const lanes* from_a, __global const real* fr
   }
 }
 
+// A split's sums are a column-major tile. Others go block after block, in the order in which they are visited.
+INLINE __global scalar* block_sums(__global scalar* sums, const int tile_m, const bool is_split, const int row, const int col) {
+  return sums + col * tile_m + row * (is_split ? 1 : ITEM_N);
+}
+
+INLINE void finish_tile(const epilogue* out, __global scalar* sums, const int tile_m) {
+  for (int col = 0; col < out->cols; ++col) {
+    for (int row = 0; row < out->rows; row += ITEM_M) {
+      __global const scalar* column = block_sums(sums, tile_m, false, row, col - col % ITEM_N) + col % ITEM_N * ITEM_M;
+      EACH(i, ITEM_M / RUN) finish_run(out, row + i * RUN, col, ((__global const run*)column)[i]);
+    }
+  }
+}
+
 // A workspace holds the tile's sums, packed A and packed B, as its record counts them.
 KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
   if (!IS_PRESENT(1)) return;
@@ -148,7 +199,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
   __global scalar* const own_sums =
       (__global scalar*)((__global char*)partial_sums + first_workspace + get_group_id(0) * workspace_bytes);
   __global real* const packed_a = (__global real*)(own_sums + job.tile_m * job.tile_n);
-  __global real* const packed_b = packed_a + job.tile_m * PARTS * PACKED_K;
+  __global real* const packed_b = packed_a + min((int)job.tile_m, STRIP) * PARTS * PACKED_K;
 
   for (uint unit = get_group_id(0); unit < unit_count(&job); unit += get_num_groups(0)) {
     work_unit work;
@@ -157,6 +208,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
     OPEN_EPILOGUE(out, work);
     const long depth = depth_to_read(&job, &work, alpha_buffer);
     __global scalar* const sums = work.is_split ? partial_sums + work.partial_offset : own_sums;
+    const int column_step = work.is_split ? job.tile_m * PARTS / LANES : 2;
     __global const element_a* const from_a =
         a + item_offset(&job.a, lists, work.item) + work.row * (A_K_MAJOR ? job.a.ld : 1);
     __global const element_b* const from_b =
@@ -166,28 +218,32 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
     for (long done = 0; done == 0 || done < depth; done += TILE_K) {
       const int steps = min(depth - done, (long)TILE_K);
       const long k = work.first_k + done;
-      pack_a(packed_a, from_a + k * (A_K_MAJOR ? 1 : job.a.ld), job.a.ld, out.rows, steps,
-             job.flags & CONJUGATES_A);
-      pack_b(packed_b, from_b + k * (B_K_MAJOR ? 1 : job.b.ld), job.b.ld, out.cols, steps,
-             job.flags & CONJUGATES_B);
-      for (int col = 0; col < out.cols; col += ITEM_N) {
-        for (int row = 0; row < out.rows; row += ITEM_M) {
-          if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) {
-            continue;
+      __global const element_b* const panel_b = from_b + k * (B_K_MAJOR ? 1 : job.b.ld);
+      if (!B_K_MAJOR) pack_b(packed_b, panel_b, job.b.ld, out.cols, steps, job.flags & CONJUGATES_B);
+      for (int top = 0; top < out.rows; top += STRIP) {
+        const int bottom = min(top + STRIP, out.rows);
+        pack_a(packed_a, from_a + (A_K_MAJOR ? top * job.a.ld + k : k * job.a.ld + top), job.a.ld, bottom - top, steps,
+               job.flags & CONJUGATES_A);
+        // Whole columns are packed as the first strip comes to them, and so can be fetched while it multiplies.
+        const bool packs_b = B_K_MAJOR && top == 0;
+        for (int col = 0; col < out.cols; col += ITEM_N) {
+          __global real* const block_b = packed_b + col * B_COLUMN;
+          if (packs_b) {
+            pack_b(block_b, panel_b + col * job.b.ld, job.b.ld, min(out.cols - col, ITEM_N), steps, job.flags & CONJUGATES_B);
           }
-          multiply_block((__global const lanes*)(packed_a + row * PARTS * PACKED_K), packed_b + col * B_COLUMN,
-                         steps * PARTS, (__global lanes*)(sums + col * job.tile_m + row),
-                         job.tile_m * PARTS / LANES, done == 0);
+          for (int row = top, next = ITEM_N; row < bottom; row += ITEM_M, ++next) {
+            if (next < 2 * ITEM_N && packs_b) fetch_ahead(panel_b + (col + next) * job.b.ld, steps * sizeof(element_b));
+            if (next < 2 * ITEM_N && !packs_b) fetch_ahead(block_b + next * B_COLUMN, steps * sizeof(scalar));
+            if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) {
+              continue;
+            }
+            multiply_block((__global const lanes*)(packed_a + (row - top) * PARTS * PACKED_K), block_b, steps * PARTS,
+                           (__global lanes*)block_sums(sums, job.tile_m, work.is_split, row, col), column_step, done == 0);
+          }
         }
       }
     }
-
-    if (work.is_split) continue;
-    for (int col = 0; col < out.cols; ++col) {
-      for (int row = 0; row < out.rows; row += RUN) {
-        finish_run(&out, row, col, *partial_run(sums, job.tile_m, row, col));
-      }
-    }
+    if (!work.is_split) finish_tile(&out, sums, job.tile_m);
   }
 }
 )"sv;

@@ -16,6 +16,11 @@ constexpr int lanes_of(const gemm_tile& tile, const format_facts& element) {
   return element.is_complex ? tile.item_m : tile.item_m / 2;
 }
 
+/// The rows of A that are packed at once. With the usual tile_k they take 192 KB.
+constexpr int strip_of(const gemm_tile& tile, const format_facts& element) {
+  return static_cast<int>(round_up(768 / element.sum_bytes, tile.item_m));
+}
+
 inline void check_tile(const gemm_tile& tile, const format_facts& element, const device_facts& /*device*/) {
   if (!is_power_of_two(tile.item_m) || lanes_of(tile, element) < 2 || lanes_of(tile, element) > 16)
     fail("item_m must be two vectors of 2, 4, 8 or 16 reals");
@@ -33,7 +38,7 @@ inline int64_t workspace_bytes(const gemm_problem& problem, const gemm_plan& pla
   const format_facts& element = problem.element();
   const int64_t parts = element.is_complex ? 2 : 1;
   const int64_t sums = int64_t{tile.m} * tile.n * parts;
-  const int64_t panel_a = tile.m * parts * tile.k * parts;
+  const int64_t panel_a = std::min(tile.m, strip_of(tile, element)) * parts * tile.k * parts;
   const int64_t panel_b = tile.n * (tile.k * parts + 16);
   return round_up((sums + panel_a + panel_b) * (element.sum_bytes / parts), scratch_alignment);
 }
@@ -50,6 +55,7 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
   return kernels::gemm_cpu_kernel.with(shared, {.lanes = lanes_of(plan.tile, problem.element()),
                                                 .item_n = plan.tile.item_n,
                                                 .tile_k = plan.tile.k,
+                                                .strip = strip_of(plan.tile, problem.element()),
                                                 .a_k_major = problem.a.is_k_major,
                                                 .b_k_major = problem.b.is_k_major});
 }
