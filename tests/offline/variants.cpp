@@ -41,6 +41,7 @@ void call_hardest(calls_on<T>& calls) {
   if (format == element_format::f16 || format == element_format::c32) return;
   calls.gemv(8192, 8192, format == element_format::f64 ? transposes_a : 0);
   if (format != element_format::f64) calls.symv(8192, 0);
+  if (format == element_format::c64) calls.symv(128, 0);
 }
 
 template <class T>
@@ -59,7 +60,7 @@ template <class T>
 void call_others(calls_on<T>& calls) {
   for (const int layout : {0, transposes_a, shifts_a, shifts_a | transposes_a}) {
     for (const int side : {16, 2048, 8192}) calls.gemv(side, side, layout);
-    calls.symv(8192, layout);
+    for (const int side : {128, 8192}) calls.symv(side, layout);
     calls.other_matvecs(8192, layout);
   }
   calls.other_families(4096);

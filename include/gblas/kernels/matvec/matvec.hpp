@@ -93,8 +93,8 @@ INLINE void store_y(const matvec_job* job, const share* s, const long index, con
 INLINE scalar diagonal_product(const matvec_job* job, const share* s, const long index) {
   if (job->diagonal == NO_DIAGONAL) return ZERO;
   const scalar factor = read_element(s->x, &job->x, index);
-  if (job->diagonal == UNIT_DIAGONAL) return factor;
-  const scalar entry = value_of(s->a[column_start(&job->a, index) + index], job->is_conjugated);
+  const scalar entry =
+      job->diagonal == UNIT_DIAGONAL ? ONE : value_of(s->a[column_start(&job->a, index) + index], job->is_conjugated);
   return job->diagonal == STORED_DIAGONAL ? multiply(entry, factor) : real_part(entry) * factor;
 }
 

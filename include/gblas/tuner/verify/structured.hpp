@@ -12,6 +12,8 @@
 
 namespace gblas::detail::verifying {
 
+/// A structured product of one launch.
+inline constexpr int64_t small_order = 43;
 /// Whole tiles, and tiles that the diagonal or an edge crosses.
 inline constexpr int64_t usual_order = 200;
 /// Enough for the largest tiles, on a device of one compute unit.
@@ -34,6 +36,10 @@ inline void check_matvec(trial& t, const structured_shape& shape) {
 
 inline void check_symv(trial& t, structure kind, packing cells) {
   for (const uplo stored : {uplo::lower, uplo::upper})
+    check_matvec(t, triangle(small_order, kind, stored, cells));
+  // Else a large device would take the next in one launch too.
+  state_of(t.q).streaming.whole_rows_kb = 0;
+  for (const uplo stored : {uplo::lower, uplo::upper})
     check_matvec(t, triangle(usual_order, kind, stored, cells));
   t.plan_as_if_large();
   for (const uplo stored : {uplo::lower, uplo::upper})
@@ -41,10 +47,12 @@ inline void check_symv(trial& t, structure kind, packing cells) {
 }
 
 inline void check_trmv(trial& t) {
-  const known_operand a = t.make(triangle(usual_order, structure::triangular, uplo::upper));
-  const known_operand x = t.make(strided(usual_order));
-  checked_triangular("trmv", t.q, triangular_task::multiply, a.structured(), x.vector());
-  x.expect("x", [&](int64_t i, int64_t) { return product_at(a, x, i, 0); });
+  for (const int64_t order : {small_order, usual_order}) {
+    const known_operand a = t.make(triangle(order, structure::triangular, uplo::upper));
+    const known_operand x = t.make(strided(order));
+    checked_triangular("trmv", t.q, triangular_task::multiply, a.structured(), x.vector());
+    x.expect("x", [&](int64_t i, int64_t) { return product_at(a, x, i, 0); });
+  }
 }
 
 inline void check_geru(trial& t) {
