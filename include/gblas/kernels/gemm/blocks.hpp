@@ -84,7 +84,7 @@ INLINE uint row_of(const uint lane) {
   return INTERLEAVES_ROWS ? row % (LANES / B_BLOCK) * LANE_SUMS + row / (LANES / B_BLOCK) : row;
 }
 
-#define EACH_RUN_OF_COLUMN EACH(i, BLOCKS_DOWN) UNROLL for (int r = 0; r < LANE_SUMS; r += RUN)
+#define EACH_RUN EACH(j, BLOCKS_ACROSS) UNROLL for (int r = 0; r < LANE_SUMS; r += RUN)
 
 INLINE void accumulate(block_sums sums[BLOCKS_ACROSS][BLOCKS_DOWN], __local const packet* mine_a,
                        __local const packet* mine_b, __local ulong* exchange) {
@@ -151,24 +151,29 @@ BLOCKS_KERNEL(GEMM_PARAMETERS) {
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   accumulate(sums, mine_a, mine_b, exchange);
+  // Else AMD's compiler moves these instructions into the epilogue, and spills their strips.
+  EACH(j, BLOCKS_ACROSS) EACH(i, BLOCKS_DOWN) SETTLE(sums[j][i]);
 
   epilogue out;
   OPEN_EPILOGUE(out, work);
-  const int first_row = corner.x + lane / B_BLOCK * LANE_SUMS;
-  EACH(j, BLOCKS_ACROSS) {
-    const int col = corner.y + j * B_BLOCK + lane % B_BLOCK;
-    scalar values[BLOCKS_DOWN][LANE_SUMS];
-    EACH(i, BLOCKS_DOWN) EACH(r, LANE_SUMS) values[i][r] = ((const scalar*)&sums[j][i])[r];
+  const int first_col = corner.y + lane % B_BLOCK;
+  // The rows of blocks move up in turn, so that the code for one serves all. Unrolled, an activation spills.
+  _Pragma("unroll 1") for (int i = 0; i < BLOCKS_DOWN; ++i) {
+    const int first_row = corner.x + i * A_BLOCK + lane / B_BLOCK * LANE_SUMS;
+    scalar values[BLOCKS_ACROSS][LANE_SUMS];
+    EACH(j, BLOCKS_ACROSS) EACH(r, LANE_SUMS) values[j][r] = ((const scalar*)&sums[j][0])[r];
+    EACH(j, BLOCKS_ACROSS) EACH(later, BLOCKS_DOWN - 1) sums[j][later] = sums[j][later + 1];
     if (work.is_split) {
-      EACH_RUN_OF_COLUMN {
-        const int row = first_row + i * A_BLOCK + r;
-        if (is_inside(&out, row, col)) *partial_run(partial_sums + work.partial_offset, TILE_M, row, col) = join_run(values[i] + r);
+      EACH_RUN {
+        const int row = first_row + r;
+        const int col = first_col + j * B_BLOCK;
+        if (is_inside(&out, row, col)) *partial_run(partial_sums + work.partial_offset, TILE_M, row, col) = join_run(values[j] + r);
       }
     } else {
-      EACH_RUN_OF_COLUMN scale_span(&out, values[i] + r);
-      if (reads_c(&out)) EACH_RUN_OF_COLUMN add_old_span(&out, first_row + i * A_BLOCK + r, col, values[i] + r);
-      EACH_RUN_OF_COLUMN add_bias_span(&out, first_row + i * A_BLOCK + r, col, values[i] + r);
-      EACH_RUN_OF_COLUMN store_span(&out, first_row + i * A_BLOCK + r, col, values[i] + r);
+      EACH_RUN scale_span(&out, values[j] + r);
+      if (reads_c(&out)) EACH_RUN add_old_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
+      EACH_RUN add_bias_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
+      EACH_RUN store_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
     }
   }
 }

@@ -78,14 +78,6 @@ INLINE void accumulate(scalar sums[ITEM_N][ITEM_M], const factors* from) {
   }
 }
 
-// AMD's compiler would put off a panel's products until after the branches of the next fetch, and so keep all of
-// its factors in registers. This wants the sums before, and makes no instruction.
-#if defined(IS_FOR_AMD) && defined(__AMDGCN__)
-#define SETTLE(sums) EACH(j, ITEM_N) EACH(i, ITEM_M) __asm__ volatile("" : : "v"(sums[j][i]));
-#else
-#define SETTLE(sums)
-#endif
-
 INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
   return (__local scalar*)((__local char*)cell + bytes);
 }
@@ -151,7 +143,9 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
       read_factors(&held[k % 2], mine_a, mine_b, k);
       accumulate(sums, &held[1 - k % 2]);
     }
-    SETTLE(sums)
+    // AMD's compiler would put off the panel's products until after the branches of the next fetch, and so keep all of
+    // its factors in registers.
+    EACH(j, ITEM_N) EACH(i, ITEM_M) SETTLE(sums[j][i]);
     mine_a = moved(mine_a, flip);
     mine_b = moved(mine_b, flip);
     next_a.target = moved(next_a.target, flip);

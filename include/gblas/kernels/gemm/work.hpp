@@ -111,6 +111,13 @@ INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
 #define RETURN_IF_GATED
 #endif
 
+// Wants the value computed by now, and makes no instruction.
+#if defined(IS_FOR_AMD) && defined(__AMDGCN__)
+#define SETTLE(value) __asm__ volatile("" : : "v"(value))
+#else
+#define SETTLE(value)
+#endif
+
 typedef struct {
   long item;
   long row;

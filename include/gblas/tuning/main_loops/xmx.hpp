@@ -25,7 +25,7 @@ inline blocks::matrix_unit unit_of(element_format /*input*/, const device_facts&
 }
 
 inline constexpr tile_choice narrow_tiles[]{
-    blocks::with_cost({128, 256, 32, 32, 64}, 2, 16, 2), blocks::with_cost({128, 128, 32, 32, 32}, 2, 16, 2),
+    blocks::with_cost({256, 128, 32, 64, 32}, 2, 16, 2), blocks::with_cost({128, 128, 32, 32, 32}, 2, 16, 2),
     blocks::with_cost({64, 64, 32, 16, 16}, 2, 16, 4),   blocks::with_cost({16, 64, 64, 8, 16}, 2, 16, 4),
     blocks::with_cost({64, 16, 64, 8, 16}, 2, 16, 4),
 };
