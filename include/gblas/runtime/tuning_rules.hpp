@@ -74,9 +74,9 @@ inline streaming_parameters default_streaming(const device_facts& device) {
   shapes.block_group_size = within_device(device.is_cpu ? 64 : usual.group_size);
   if (wants_serial_shapes(device)) shapes.solve_panel = 256;
   shapes.copy_group_size = within_device(usual.group_size);
-  for (int* loads :
-       {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.symmetric_loads, &shapes.update_loads})
+  for (int* loads : {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.update_loads})
     *loads = std::min(*loads, usual.wide_loads);
+  shapes.symmetric_loads = std::min(shapes.symmetric_loads, usual.symmetric_loads);
   return shapes;
 }
 

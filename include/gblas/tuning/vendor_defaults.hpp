@@ -18,6 +18,8 @@ struct vendor_defaults {
   int wide_loads;
   /// The work-items of gemm's largest tile that the registers of 128 lanes hold, where a compiler has said.
   int resident_items = 0;
+  /// The wide loads of a symmetric product, which also holds a factor and a sum for each of its rows.
+  int symmetric_loads = wide_loads;
 };
 
 constexpr vendor_defaults defaults_of(vendor maker) {
@@ -49,9 +51,9 @@ inline vendor_defaults defaults_of(const device_facts& device) {
       {64, 256, 256, 8, 8 * 2 * 64},
       {64, 256, 256, 8, 8 * 2 * 64},
       // Xe-LP: seven threads a vector engine, with 128 registers.
-      {8, 128, 128, 4, 7 * 128},
+      {8, 128, 128, 4, 7 * 128, 2},
       // Xe-HPG, Xe-HPC and Xe2: gemm takes four threads with 256 registers.
-      {8, 128, 256, 4, 4 * 128},
+      {8, 128, 256, 4, 4 * 128, 2},
       {16, 128, 256, 4, 4 * 128},
       {16, 128, 256, 4, 4 * 128},
   }};
