@@ -50,7 +50,7 @@ TEST_CASE("tallies and chunks keep their own values", "[drivers]") {
   }
 }
 
-TEST_CASE("llvmpipe takes a GPU's kernels, and other CPUs their own", "[drivers]") {
+TEST_CASE("llvmpipe takes a GPU's products and reductions, and other CPUs their own", "[drivers]") {
   const detail::device_facts real = detail::state_of(test::make_queue()).device->describe();
   const auto named = [](const char* name) {
     return detail::facts_from({.name = name,
@@ -63,7 +63,17 @@ TEST_CASE("llvmpipe takes a GPU's kernels, and other CPUs their own", "[drivers]
        {real, named("llvmpipe (LLVM 19.1.7, 256 bits)"), named("AMD EPYC")}) {
     INFO(device.name);
     const bool is_serial = device.is_cpu && device.name.find("llvmpipe") == std::string::npos;
-    CHECK((default_streaming(device).is_serial != 0) == is_serial);
+    queue q = test::make_queue();
+    detail::state_of(q).streaming = default_streaming(device);
+    const auto runs_serially = [&](kernel_family family) {
+      const int in_force = detail::state_of(q).shapes(family, test::element_format::f32, 1000).is_serial;
+      CHECK(default_entry(family, test::element_format::f32, device).values.is_serial == in_force);
+      return in_force != 0;
+    };
+    for (const auto family : {kernel_family::reduce, kernel_family::matvec})
+      CHECK(runs_serially(family) == is_serial);
+    for (const auto family : {kernel_family::map, kernel_family::update, kernel_family::solve})
+      CHECK(runs_serially(family) == device.is_cpu);
     CHECK(plan_gemm({.m = 256, .n = 256, .k = 256, .room = 1 << 26}, device).loop->is_for_cpus == is_serial);
     CHECK(default_entry(kernel_family::gemm, test::element_format::f32, device).values.loop().is_for_cpus ==
           is_serial);

@@ -45,7 +45,7 @@ struct queue_state {
   /// The parameters in force for a family other than gemm.
   streaming_parameters shapes(kernel_family family, element_format format, int64_t m, int64_t n = 1) {
     const tuning_entry* const tuned = entry_for(family, format, {m, n, 1});
-    streaming_parameters found = streaming;
+    streaming_parameters found = streaming.for_family(family);
     if (tuned != nullptr) found = tuned->values;
     const int limit = group_limit(family, format);
     const auto bound = [limit](auto&... sizes) { ((sizes = std::min(sizes, limit)), ...); };

@@ -72,7 +72,10 @@ inline streaming_parameters default_streaming(const device_facts& device) {
   shapes.group_size = shapes.solve_group_size = shapes.sparse_group_size =
       within_device(device.is_cpu ? 32 : usual.group_size);
   shapes.block_group_size = within_device(device.is_cpu ? 64 : usual.group_size);
-  if (wants_serial_shapes(device)) shapes.solve_panel = 256;
+  if (device.is_cpu) shapes.solve_panel = 256;
+  // Measured: on llvmpipe these are quicker in a CPU's shapes.
+  for (const kernel_family family : {kernel_family::map, kernel_family::update, kernel_family::solve})
+    shapes.serial_families |= device.has_item_per_lane ? 1 << static_cast<int>(family) : 0;
   shapes.copy_group_size = within_device(usual.group_size);
   for (int* loads : {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.update_loads})
     *loads = std::min(*loads, usual.wide_loads);
@@ -82,7 +85,8 @@ inline streaming_parameters default_streaming(const device_facts& device) {
 
 /// For all sizes. gemm's has no tile yet.
 inline tuning_entry default_entry(kernel_family family, element_format format, const device_facts& device) {
-  tuning_entry entry{.family = family, .format = format, .values = {default_streaming(device)}};
+  tuning_entry entry{
+      .family = family, .format = format, .values = {default_streaming(device).for_family(family)}};
   entry.values.loop_number = number_of(wants_serial_shapes(device) ? cpu_loop : tiled_loop);
   entry.values.lanes_per_unit = defaults_of(device).lanes_per_unit;
   return entry;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gblas/tuning/kernel_family.hpp"
+
 namespace gblas::detail {
 
 /// The shapes of the kernels: all but gemm's. All but the flag are powers of two.
@@ -49,6 +51,14 @@ struct streaming_parameters {
   int sparse_loads = 8;
   int sparse_matrix_loads = 4;
   int check_loads = 8;
+  /// A bit for each family that is serial even where the others are not.
+  int serial_families = 0;
+
+  [[nodiscard]] streaming_parameters for_family(kernel_family family) const {
+    streaming_parameters own = *this;
+    own.is_serial |= serial_families >> static_cast<int>(family) & 1;
+    return own;
+  }
 };
 
 }  // namespace gblas::detail
