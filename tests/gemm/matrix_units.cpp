@@ -117,6 +117,23 @@ TEMPLATE_TEST_CASE("every tile of the device's own AMD or Intel matrix unit", "[
   check_unit(q, *loop, TestType::input, TestType::input);
 }
 
+TEST_CASE("the matrix units' loader stays inside its operands", "[.oclgrind]") {
+  for (const unit_case& unit : {unit_cases[0], unit_cases[6]}) {
+    queue q = queue_as(unit.device);
+    detail::queue_state& state = detail::state_of(q);
+    // Interpreted, it would take minutes.
+    state.passed_self_checks.add() = self_check_subject({.loop = unit.loop}, unit.format, state.facts);
+    const detail::gemm_tile tile = suiting_tiles(q, unit.loop, unit.format).back();
+    state.force({.loop = unit.loop, .tile = tile, .splits = 1});
+    for (const layout order : {layout::col_major, layout::row_major}) {
+      // Every line starts on 16 bytes, and the last ends inside a chunk.
+      const test::storage aligned{.layout = order, .gap = 7};
+      test::check_gemm(q,
+                       {.input = unit.format, .m = 9, .n = 1, .k = tile.k + 1, .a = aligned, .b = aligned});
+    }
+  }
+}
+
 TEST_CASE("a modelled matrix unit fills triangles", "[units]") {
   queue q = queue_as("rdna3");
   detail::state_of(q).force({.loop = &detail::wmma_loop, .tile = {64, 64, 32, 32, 32}, .splits = 1});

@@ -201,3 +201,34 @@ TEST_CASE("verify refuses wrong options", "[verify]") {
   CHECK(
       test::contains(test::thrown<unsupported>([&] { run({.types = {"c64"}}); }), "has no double precision"));
 }
+
+TEST_CASE("verify has slack only for 16-bit products on RDNA 3's matrix unit", "[verify]") {
+  using namespace detail::verifying;
+  queue q = test::make_queue();
+  std::set<std::string> with_slack;
+  for (const test::described_device& device : test::described_devices()) {
+    test::pretend(q, device);
+    detail::state_of(q).facts.allows_vendor_loops = true;
+    for (const auto& group :
+         plan_groups(detail::state_of(q), {.families = {kernel_family::gemm, kernel_family::reduce}})) {
+      for (const planned_check& planned : group) {
+        if (slack_of(planned, detail::state_of(q).facts) > 0)
+          with_slack.insert(
+              detail::text(device.short_name, " ", facts_of(planned.format).name, " ",
+                           planned.check.loop != nullptr ? planned.check.loop->name : "planned"));
+      }
+    }
+  }
+  CHECK(with_slack == std::set<std::string>{"rdna3 bf16 planned", "rdna3 bf16 wmma", "rdna3 f16 planned",
+                                            "rdna3 f16 wmma"});
+
+  const auto complaint = [&](double slack, double error) {
+    const known_operand x =
+        trial{.q = q, .format = detail::element_format::f32, .slack = slack}.filled(strided(1), error);
+    return test::thrown<gblas::error>(
+        [&] { x.expect("x", [](std::int64_t, std::int64_t) { return number{}; }); });
+  };
+  CHECK(complaint(0x1p-10, 0x1p-20) == "nothing was thrown");
+  for (const auto& [slack, error] : {std::pair{0.0, 0x1p-20}, {0x1p-10, 1.0}, {0x1p-10, std::nan("")}})
+    CHECK(test::contains(complaint(slack, error), "but should be 0"));
+}

@@ -108,12 +108,16 @@ inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element
   }
 }
 
+/// Queues that pretend to be different GPUs may share a device, and so its verdicts.
+inline int self_check_subject(const gemm_plan& plan, element_format format, const device_facts& device) {
+  return static_cast<int>(device.architecture) << 24 | number_of(*plan.loop) << 16 |
+         static_cast<int>(plan.math) << 8 | static_cast<int>(format);
+}
+
 /// Throws unless the plan's main loop has passed its self-check for this format on this device. Only an
 /// opencl_error leaves the verdict open.
 inline void require_self_check(queue_state& q, const gemm_plan& plan, element_format format) {
-  // Queues that pretend to be different GPUs may share a device.
-  const int subject = static_cast<int>(q.facts.architecture) << 24 | number_of(*plan.loop) << 16 |
-                      static_cast<int>(plan.math) << 8 | static_cast<int>(format);
+  const int subject = self_check_subject(plan, format, q.facts);
   for (const int passed : q.passed_self_checks) {
     if (passed == subject) return;
   }

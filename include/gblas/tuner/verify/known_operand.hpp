@@ -42,9 +42,11 @@ inline void expect_value(const queue& q, std::string_view name, number found, nu
 /// which shows if a kernel reads it, and must stay. Bands and packed triangles are column-major.
 class known_operand {
  public:
-  known_operand(queue& q, element_format format, const structured_shape& shape, element_rule rule)
+  known_operand(queue& q, element_format format, const structured_shape& shape, element_rule rule,
+                double slack = 0)
       : q_(q),
         format_(format),
+        slack_(slack),
         shape_(shape),
         cells_(static_cast<std::size_t>(place_of(rows() - 1, cols() - 1) + shape.whole.ld + guard_cells),
                not_a_number),
@@ -75,7 +77,8 @@ class known_operand {
     return {data_.get(), format_, {rows(), stride, shape_.whole.offset}};
   }
 
-  /// Throws unless the device now holds exactly what `rule` gives, rounded once to the format.
+  /// Throws unless the device now holds what `rule` gives, rounded once to the format: exactly, or within the
+  /// slack.
   void expect(std::string_view name, element_rule rule) const {
     if (state_of(q_).stream.is_recording()) return;
     std::vector<number> right = cells_;
@@ -86,9 +89,9 @@ class known_operand {
     int64_t wrong = 0;
     for (std::size_t cell = 0; cell < right.size(); ++cell) {
       const number value = decode(format_, at(found, cell));
-      if (!is_same(value, rounded(right[cell])) && wrong++ == 0)
-        first = text(name_of_cell(name, cell), " is ", shown(value), " but should be ",
-                     shown(rounded(right[cell])));
+      const number wanted = rounded(right[cell]);
+      if (!is_same(value, wanted) && !(std::abs(value - wanted) <= slack_) && wrong++ == 0)
+        first = text(name_of_cell(name, cell), " is ", shown(value), " but should be ", shown(wanted));
     }
     if (wrong > 0) fail<error>(first, wrong > 1 ? text(", and ", wrong - 1, " more are wrong") : "");
   }
@@ -145,6 +148,7 @@ class known_operand {
 
   queue& q_;
   operand_format format_;
+  double slack_;
   structured_shape shape_;
   std::vector<number> cells_;
   allocation data_;

@@ -75,7 +75,7 @@ inline void check_gemmt(trial& t) {
 inline void check_batched_gemm(trial& t) {
   constexpr int64_t items = 3, n = 24;
   const known_operand a = t.make(aligned(72, 40)), b = t.make(aligned(40, items * n));
-  trial wide{t.q, sum_format_of(t.format)};
+  trial wide{.q = t.q, .format = sum_format_of(t.format), .slack = t.slack};
   const known_operand bias = wide.make(strided(a.rows())), c = wide.make(aligned(a.rows(), items * n));
   const auto batch_of = [&](matrix_operand columns) {
     columns.shape.cols = n;

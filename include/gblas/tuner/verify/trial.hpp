@@ -12,6 +12,8 @@ struct trial {
   /// What a check of the gemm family runs on.
   const main_loop* loop = nullptr;
   gblas::math math = gblas::math::standard;
+  /// How far an element may be from the right one.
+  double slack = 0;
   unsigned seed = 1;
 
   [[nodiscard]] bool is_complex() const { return facts_of(format).is_complex; }
@@ -36,7 +38,7 @@ struct trial {
   [[nodiscard]] number beta() const { return {-1, is_complex() ? 1.0 : 0}; }
 
   [[nodiscard]] known_operand make(const structured_shape& shape, element_rule rule) const {
-    return {q, format, shape, rule};
+    return {q, format, shape, rule, slack};
   }
   known_operand make(const structured_shape& shape) {
     return make(shape, [&](int64_t, int64_t) { return draw(); });

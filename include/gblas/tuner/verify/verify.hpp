@@ -59,6 +59,19 @@ inline std::vector<planned_check> plan_checks(const queue_state& user, kernel_fa
   return planned;
 }
 
+/// RDNA 3's matrix instruction is off in a float's last bits even for small integers. A wrong term is off by
+/// at least 1.
+inline double slack_of(const planned_check& planned, const device_facts& device) {
+  const known_check& check = planned.check;
+  const bool may_multiply = check.family == kernel_family::gemm || check.family == kernel_family::copy ||
+                            check.family == kernel_family::solve;
+  const bool may_use_wmma =
+      check.loop != nullptr ? check.loop == &wmma_loop : may_multiply && is_open(wmma_loop, device);
+  return device.architecture == architecture::rdna3 && facts_of(planned.format).is_narrow() && may_use_wmma
+             ? 0x1p-10
+             : 0;
+}
+
 /// Runs checks in a context of its own, since on some drivers one bad kernel spoils a context for good.
 class verifier {
  public:
@@ -120,7 +133,7 @@ class verifier {
     q.force({});
     q.group_limits.fill(facts_.max_group_size);
     q.allows_fallback = true;
-    return {*own_, planned.format, planned.check.loop, planned.check.math};
+    return {*own_, planned.format, planned.check.loop, planned.check.math, slack_of(planned, q.facts)};
   }
 
   void require_nothing_given_up(element_format format) {
