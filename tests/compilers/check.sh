@@ -5,10 +5,8 @@ cd "$(dirname "$0")/../.."
 work=$PWD/build/compilers/$1
 strict=(-std=c++20 -Iinclude -isystem /usr/include/eigen3 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
+# shellcheck source=tests/drivers/private_packages.sh
+source tests/drivers/private_packages.sh
 
 # configure_for SYSTEM [CMAKE FLAGS]. Nothing can be linked without the system's libraries.
 configure_for() {
@@ -18,7 +16,7 @@ configure_for() {
 
 check_gcc() {
   local prefix=build/gcc
-  tests/compilers/install_gcc.sh $prefix
+  install gcc from_conda_forge gxx_impl_linux-64=16.2
   # It has a C library of its own, so it must see no more of the system's headers than these.
   ln -s /usr/include/{CL,clblast.h,clblast_c.h} "$work"
   $prefix/bin/x86_64-conda-linux-gnu-g++ "${strict[@]}" -isystem "$work" -fsyntax-only \

@@ -32,14 +32,16 @@ from_debian() {
 }
 
 # install FOLDER HOW [ARGUMENTS], with FOLDER under build/. What an interrupted run left is thrown away.
-install() {
-  local prefix
+install() (
   prefix=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build/$1
-  [[ -f $prefix/installed ]] && return
+  mkdir -p "$(dirname "$prefix")"
+  # Another task may be at it.
+  exec 9>"$prefix.lock"
+  flock 9
+  [[ -f $prefix/installed ]] && exit
   [[ $(uname -sm) == "Linux x86_64" ]] || fail "build/$1 is for Linux on x86-64."
   echo "Installing into build/$1"
   rm -rf "$prefix"
-  mkdir -p "$(dirname "$prefix")"
   "$2" "$prefix" "${@:3}"
   touch "$prefix/installed"
-}
+)

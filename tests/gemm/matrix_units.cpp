@@ -127,9 +127,12 @@ TEST_CASE("the matrix units' loader stays inside its operands", "[.oclgrind]") {
     state.force({.loop = unit.loop, .tile = tile, .splits = 1});
     for (const layout order : {layout::col_major, layout::row_major}) {
       // Every line starts on 16 bytes, and the last ends inside a chunk.
-      const test::storage aligned{.layout = order, .gap = 7};
-      test::check_gemm(q,
-                       {.input = unit.format, .m = 9, .n = 1, .k = tile.k + 1, .a = aligned, .b = aligned});
+      const auto aligned = [&](int rows, int cols) {
+        return test::storage{.layout = order, .gap = 8 - (order == layout::col_major ? rows : cols) % 8};
+      };
+      for (const int k : {tile.k, tile.k + 1})
+        test::check_gemm(
+            q, {.input = unit.format, .m = 9, .n = 1, .k = k, .a = aligned(9, k), .b = aligned(k, 1)});
     }
   }
 }
