@@ -118,7 +118,7 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
   queue_kernel& solver = q.stream.prepare(variant(false));
   // One group keeps up with a narrow band or a small matrix. Its launches stay short, for displays'
   // watchdogs.
-  const bool is_narrow = job.reach <= std::max(tuned.solve_panel, (n <= 4 * block ? 4 : 2) * block);
+  const bool is_narrow = job.reach <= std::max(tuned.solve_panel, 2 * block) || n <= 4 * int64_t{block};
   const int64_t panel = (is_narrow ? 128 : 1) * int64_t{tuned.solve_panel};
   const int64_t ring = power_above(std::min(n, job.reach + block));
   const int64_t ring_bytes = ring * facts_of(format).sum_bytes;
