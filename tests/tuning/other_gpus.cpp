@@ -130,7 +130,8 @@ TEMPLATE_TEST_CASE("AMD's and Intel's tiles", "[other_gpus][paths]", f32, f64, c
   queue q = test::make_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
   int variant = 0;
-  for (const detail::tile_choice& choice : architecture_tiles(TestType::input, facts_about("rdna3"))) {
+  const detail::device_facts rdna3 = facts_about("rdna3");
+  for (const detail::tile_choice& choice : architecture_tiles(TestType::input, rdna3)) {
     // portable_loops.cpp runs those that NVIDIA's GPUs have too.
     if (std::ranges::count(tile_choices(TestType::input), choice.tile, &detail::tile_choice::tile) > 0)
       continue;
