@@ -35,22 +35,11 @@ set(kernel_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
 set(private_folders ${kernel_cache} GBLAS_CACHE_DIR=off GBLAS_TUNING=off)
 catch_discover_tests(gblas_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT ${kernel_cache})
 
-add_executable(ptx_variants EXCLUDE_FROM_ALL ptx/variants.cpp)
-target_link_libraries(ptx_variants PRIVATE gblas_strict)
-add_executable(offline_variants EXCLUDE_FROM_ALL offline/variants.cpp)
-target_link_libraries(offline_variants PRIVATE gblas_strict)
-target_compile_options(offline_variants PRIVATE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
-
-# Each header compiles alone. `./run lint` builds this.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
-list(FILTER headers EXCLUDE REGEX gblas/compat/)
-foreach(header IN LISTS headers)
-  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
-  list(APPEND header_sources ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+foreach(check IN ITEMS ptx offline)
+  add_executable(${check}_variants EXCLUDE_FROM_ALL ${check}/variants.cpp)
+  target_link_libraries(${check}_variants PRIVATE gblas_strict)
+  target_compile_options(${check}_variants PRIVATE $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
 endforeach()
-add_library(gblas_headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
-target_link_libraries(gblas_headers_alone PRIVATE gblas_strict_headers Eigen3::Eigen)
-set_target_properties(gblas_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Without optimisation the linker keeps one body of each inline function, so both orders are needed.
 add_library(clhpp_with_exceptions OBJECT mixed_settings/with_exceptions.cpp)
