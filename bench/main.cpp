@@ -2,12 +2,15 @@
 
 #include <exception>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/harness.hpp"
 #include "common/options.hpp"
 #include "gblas/drivers/gemm/plan.hpp"
+#include "mixed/empty_caches.hpp"
+#include "mixed/suite.hpp"
 
 namespace {
 
@@ -41,7 +44,9 @@ int main(int argc, char** argv) try {
   // Google Benchmark takes a flag's last value, so the user's override these.
   std::vector<std::string> rest{argv[0], least_time, "--benchmark_repetitions=5",
                                 "--benchmark_display_aggregates_only=true"};
+  std::string results_file;
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (argument.starts_with("--benchmark_out=")) results_file = argument.substr(argument.find('=') + 1);
     if (argument == "--help") std::cout << bench::options::usage << std::endl;
     if (!wanted.take(argument)) rest.push_back(argument);
   }
@@ -52,6 +57,8 @@ int main(int argc, char** argv) try {
   benchmark::Initialize(&count, pointers.data());
   if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) return 2;
 
+  std::optional<bench::empty_caches> caches;
+  if (wanted.starts_cold) caches.emplace();
   bench::opencl_backend device;
   if (wanted.loop != nullptr) {
     gblas::detail::state_of(device.queue()).force({.loop = wanted.loop});
@@ -59,7 +66,8 @@ int main(int argc, char** argv) try {
   }
   bench::harness all;
   add_libraries(all, wanted, device);
-  if (bench::allows(wanted.routines, "gemm") || bench::allows(wanted.routines, "level3")) {
+  if (wanted.wants_suite("mixed")) return bench::run_mixed_suite(all, device, wanted, results_file) ? 0 : 1;
+  if (wanted.wants_routine("gemm", 3)) {
     for (const bench::gemm_case& product : bench::gemm_cases(wanted)) all.add(product);
   }
   for (const bench::blas_case& job : bench::blas_cases(wanted)) all.add(job);

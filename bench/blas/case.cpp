@@ -10,7 +10,8 @@ using gblas::detail::text;
 gblas::matrix_shape blas_case::operand(int64_t rows) const {
   if (routine.level < 3) return {rows, 1, stride, offset, gblas::layout::row_major};
   gblas::matrix_shape shape{rows, is("omatcopy") ? +a_as_read().whole.cols : n, 0, offset, layout};
-  if (is_right_side) shape.layout = gblas::detail::transpose(shape).layout;
+  if (is_right_side || transposes_factors()) shape.layout = gblas::detail::transpose(shape).layout;
+  shape.conjugated = transposes_factors() && operation == 'C';
   shape.ld = std::max(gblas::detail::line_length(shape), least_ld);
   return shape;
 }
@@ -33,6 +34,7 @@ structured_shape blas_case::a() const {
 }
 
 structured_shape blas_case::a_as_read() const {
+  if (transposes_factors()) return a();
   structured_shape read = (operation == 'N') != is_right_side ? a() : transpose(a());
   read.whole.conjugated = operation == 'C' && facts_of(type).is_complex;
   return read;
@@ -44,6 +46,17 @@ gblas::matrix_shape blas_case::x() const {
 
 gblas::matrix_shape blas_case::y() const {
   return operand(routine.level == 1 ? m : updates_a() ? +a().whole.cols : +a_as_read().whole.rows);
+}
+
+bool blas_case::can_transpose() const {
+  if (routine.level == 3 && updates_a()) return routine.family != family::inverse;
+  return routine.level > 1 && !updates_a() && (!has_square_a() || routine.structure == structure::triangular);
+}
+
+void blas_case::read_as(char letter) {
+  // A rank update has only one transposed form.
+  if (updates_a() && letter != 'N') letter = routine.structure == structure::hermitian ? 'C' : 'T';
+  operation = letter;
 }
 
 std::string blas_case::name() const {
@@ -107,7 +120,8 @@ std::vector<array_spec> blas_case::specs() const {
   const int64_t first = offset + (!is_band                             ? 0
                                   : layout == gblas::layout::col_major ? shape.upper
                                                                        : shape.lower);
-  const int64_t period = gblas::detail::round_up(pattern::usual_period, batch > 1 ? step : spacing);
+  const int64_t period =
+      gblas::detail::round_up(std::min(pattern::usual_period, all[0].count), batch > 1 ? step : spacing);
   for (int64_t start = 0; routine.packing != packing::packed && start < period;
        start += batch > 1 ? step : spacing) {
     for (int64_t line = 0; line < (batch > 1 ? m : 1); ++line)

@@ -23,7 +23,7 @@ struct blas_case {
   /// elements in level 1.
   int64_t m;
   int64_t n = m;
-  /// How A is read: 'N', 'T' or 'C'.
+  /// How A is read, or a rank update's X and Y: 'N', 'T' or 'C'.
   char operation = 'N';
   int64_t offset = 0;
   int64_t batch = 1;
@@ -33,12 +33,15 @@ struct blas_case {
   gblas::layout layout = gblas::layout::col_major;
   int64_t stride = 1;
   int64_t least_ld = 0;
-  /// The call is trmm or trsm from the right, on the transposes of A and Y as they are read.
+  /// A multiplies from the right: the call is on the transposes of A, X and Y as they are read.
   bool is_right_side = false;
 
   [[nodiscard]] bool is(std::string_view routine_name) const { return routine.name == routine_name; }
   [[nodiscard]] bool updates_a() const { return routine.family >= family::inverse; }
   [[nodiscard]] bool has_square_a() const { return routine.structure != structure::general; }
+  [[nodiscard]] bool has_sides() const { return routine.level == 3 && has_square_a() && !updates_a(); }
+  [[nodiscard]] bool can_transpose() const;
+  void read_as(char letter);
 
   /// As it is stored. A packed triangle has a unit diagonal.
   [[nodiscard]] gblas::detail::structured_shape a() const;
@@ -54,6 +57,7 @@ struct blas_case {
   [[nodiscard]] bool is_right(backend& where, const arrays& data, bool is_ours) const;
 
  private:
+  [[nodiscard]] bool transposes_factors() const { return updates_a() && operation != 'N'; }
   [[nodiscard]] gblas::matrix_shape operand(int64_t rows) const;
   [[nodiscard]] double stored_elements() const;
 };

@@ -15,6 +15,10 @@ using gblas::detail::structured_shape;
 
 double sum_of_parts(number z) { return std::abs(z.real()) + std::abs(z.imag()); }
 
+number as_read(const gblas::matrix_shape& shape, number value) {
+  return shape.conjugated ? std::conj(value) : value;
+}
+
 /// A sum, and the sum of its terms' magnitudes.
 struct tally {
   std::complex<long double> exact = 0;
@@ -77,9 +81,11 @@ class checker {
     return item_ * step_of(y_) + offset_of(y_, row, col);
   }
   [[nodiscard]] number x(int64_t row, int64_t col = 0) const {
-    return before(1, item_ * step_of(x_) + offset_of(x_, row, col));
+    return as_read(x_, before(1, item_ * step_of(x_) + offset_of(x_, row, col)));
   }
-  [[nodiscard]] number y(int64_t row, int64_t col = 0) const { return before(2, y_position(row, col)); }
+  [[nodiscard]] number y(int64_t row, int64_t col = 0) const {
+    return as_read(y_, before(2, y_position(row, col)));
+  }
 
   [[nodiscard]] number a(int64_t row, int64_t col) const {
     const bool is_hermitian = a_.structure == structure::hermitian;

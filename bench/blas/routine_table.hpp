@@ -43,6 +43,12 @@ struct routine {
   bench::elements elements = elements::any;
   bench::structure structure = structure::general;
   bench::packing packing = packing::full;
+
+  [[nodiscard]] bool takes(gblas::detail::element_format type) const {
+    if (elements == elements::any) return true;
+    if (elements == elements::floats) return type == gblas::detail::element_format::f32;
+    return facts_of(type).is_complex == (elements == elements::complex);
+  }
 };
 
 /// All but gemm, the convolutions and the sparse routines, which have cases of their own.

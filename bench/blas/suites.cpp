@@ -1,24 +1,12 @@
 // Which cases of the routine table the flags ask for.
 
 #include <algorithm>
-#include <cmath>
-#include <random>
 
 #include "blas/case.hpp"
+#include "common/dice.hpp"
 
 namespace bench {
 namespace {
-
-bool takes(const routine& chosen, element_format type) {
-  if (chosen.elements == elements::any) return true;
-  if (chosen.elements == elements::floats) return type == element_format::f32;
-  return facts_of(type).is_complex == (chosen.elements == elements::complex);
-}
-
-bool can_transpose(const blas_case& job) {
-  return job.routine.level > 1 && !job.updates_a() &&
-         (!job.has_square_a() || job.routine.structure == structure::triangular);
-}
 
 std::vector<blas_case> headline(const routine& chosen, element_format type) {
   const auto among = [&](std::initializer_list<std::string_view> names) {
@@ -63,20 +51,17 @@ std::vector<blas_case> headline(const routine& chosen, element_format type) {
 std::vector<blas_case> random_cases(const routine& chosen, element_format type, const options& wanted) {
   std::vector<int64_t> words(chosen.name.begin(), chosen.name.end());
   words.insert(words.end(), {static_cast<int64_t>(type), wanted.seed});
-  std::seed_seq seeds(words.begin(), words.end());
-  std::mt19937 engine{seeds};
-  // The standard's distributions differ between its libraries.
-  const auto log_uniform = [&](double least, double most) {
-    return static_cast<int64_t>(least * std::pow(most / least, static_cast<double>(engine()) * 0x1p-32));
-  };
+  dice dice{words};
   std::vector<blas_case> cases;
   for (int64_t draw = 0; draw < wanted.draws; ++draw) {
-    const auto side = [&] { return gblas::detail::round_up(log_uniform(32, 16384), draw % 2 == 0 ? 32 : 1); };
+    const auto side = [&] {
+      return gblas::detail::round_up(dice.log_uniform(32, 16384), draw % 2 == 0 ? 32 : 1);
+    };
     blas_case job{chosen, type, side()};
     if (!job.has_square_a()) job.n = side();
-    if (can_transpose(job)) job.operation = "NTNC"[engine() % (facts_of(type).is_complex ? 4 : 2)];
-    job.triangle = engine() % 2 == 0 ? gblas::uplo::lower : gblas::uplo::upper;
-    job.band = std::min({log_uniform(1, 512), job.m - 1, job.n - 1});
+    if (job.can_transpose()) job.operation = dice.operation(type);
+    job.triangle = dice.triangle();
+    job.band = std::min({dice.log_uniform(1, 512), job.m - 1, job.n - 1});
     cases.push_back(job);
   }
   return cases;
@@ -89,13 +74,13 @@ std::vector<blas_case> cases_of(const routine& chosen, element_format type, cons
   for (const std::vector<int64_t>& sides : sizes) {
     blas_case job{chosen, type, chosen.family == family::scalars ? 1 : sides[0], sides[sides.size() / 2]};
     if (job.is("axpy") || job.is("gemv") || job.is("trsm") || job.is("trtri")) job.batch = wanted.batch;
-    job.is_right_side = wanted.is_right_side && (job.is("trmm") || job.is("trsm"));
+    job.is_right_side = wanted.is_right_side && job.has_sides();
     job.offset = wanted.offset;
-    std::string operations = can_transpose(job) && !wanted.transposes.empty() ? "" : "N";
+    std::string operations = job.can_transpose() && !wanted.transposes.empty() ? "" : "N";
     for (const std::string& letters : wanted.transposes) {
-      if (can_transpose(job) && operations.find(letters[0]) == std::string::npos) operations += letters[0];
+      if (job.can_transpose() && operations.find(letters[0]) == std::string::npos) operations += letters[0];
     }
-    for (const char operation : operations) cases.emplace_back(job).operation = operation;
+    for (const char operation : operations) cases.emplace_back(job).read_as(operation);
   }
   if (wanted.wants_suite("headline")) {
     for (const blas_case& job : headline(chosen, type)) cases.emplace_back(job).offset += wanted.offset;
@@ -108,11 +93,9 @@ std::vector<blas_case> cases_of(const routine& chosen, element_format type, cons
 std::vector<blas_case> blas_cases(const options& wanted) {
   std::vector<blas_case> cases;
   for (const routine& chosen : routines) {
-    if (!allows(wanted.routines, chosen.name) &&
-        !allows(wanted.routines, gblas::detail::text("level", chosen.level)))
-      continue;
+    if (!wanted.wants_routine(chosen.name, chosen.level)) continue;
     for (const element_format type : wanted.types_or_float()) {
-      if (!takes(chosen, type)) continue;
+      if (!chosen.takes(type)) continue;
       for (blas_case& job : cases_of(chosen, type, wanted)) {
         job.band = wanted.band;
         job.triangle = wanted.triangle;

@@ -17,6 +17,10 @@ struct array_spec {
   int64_t count;
   /// Without one, array i repeats the pattern of seed i.
   std::shared_ptr<const pattern> values{};
+
+  [[nodiscard]] std::size_t bytes() const {
+    return static_cast<std::size_t>(std::max<int64_t>(count, 1) * facts_of(format).bytes);
+  }
 };
 
 inline const pattern& pattern_of(const array_spec& spec, std::size_t array) {
@@ -44,17 +48,34 @@ class backend {
   /// Arrays of the same values on every backend.
   arrays make(std::span<const array_spec> specs) {
     arrays made;
-    for (const array_spec& spec : specs) {
-      const std::vector<std::byte>& values = pattern_of(spec, made.size()).bytes;
-      const auto bytes =
-          static_cast<std::size_t>(std::max<int64_t>(spec.count, 1) * facts_of(spec.format).bytes);
-      void* const memory = made.emplace_back(allocate(bytes)).get();
-      write(memory, std::span{values}.first(std::min(bytes, values.size())));
+    for (const array_spec& spec : specs) made.push_back(allocate(spec.bytes()));
+    fill(made, specs);
+    return made;
+  }
+
+  /// Unfilled arrays that are large enough. They are the same from call to call, and grow at need.
+  const arrays& room_for(std::span<const array_spec> specs) {
+    kept_.resize(std::max(kept_.size(), specs.size()));
+    kept_bytes_.resize(kept_.size());
+    for (std::size_t index = 0; index < specs.size(); ++index) {
+      if (specs[index].bytes() <= kept_bytes_[index]) continue;
+      kept_[index] = nullptr;
+      kept_bytes_[index] = 0;
+      kept_[index] = allocate(specs[index].bytes());
+      kept_bytes_[index] = specs[index].bytes();
+    }
+    return kept_;
+  }
+
+  void fill(const arrays& data, std::span<const array_spec> specs) {
+    for (std::size_t index = 0; index < specs.size(); ++index) {
+      const std::vector<std::byte>& values = pattern_of(specs[index], index).bytes;
+      const std::size_t bytes = specs[index].bytes();
+      write(data[index].get(), std::span{values}.first(std::min(bytes, values.size())));
       for (std::size_t full = values.size(); full < bytes; full *= 2)
-        repeat(memory, full, std::min(full, bytes - full));
+        repeat(data[index].get(), full, std::min(full, bytes - full));
     }
     wait();
-    return made;
   }
 
   number element(const array& from, element_format format, int64_t index) {
@@ -78,6 +99,9 @@ class backend {
   /// Copies the array's first `bytes` to `position`.
   virtual void repeat(void* memory, std::size_t position, std::size_t bytes) = 0;
   virtual void read(void* from, std::size_t position, std::span<std::byte> bytes) = 0;
+
+  arrays kept_;
+  std::vector<std::size_t> kept_bytes_;
 };
 
 }  // namespace bench

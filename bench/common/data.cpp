@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 #include <random>
+#include <tuple>
 #include <utility>
 
 namespace bench {
@@ -41,9 +42,14 @@ const pattern& pattern::of(element_format format, std::size_t seed) {
 
 std::shared_ptr<const pattern> pattern::near_identity(element_format format, int64_t period,
                                                       const std::vector<int64_t>& ones) {
+  // Each library, and each check, asks for the same in a row.
+  static std::tuple<element_format, int64_t, std::vector<int64_t>> last_asked;
+  static std::shared_ptr<const pattern> last;
+  if (last && last_asked == std::tie(format, period, ones)) return last;
   std::vector<number> values = uniform_values(period, 0, 0x1p-16);
   for (const int64_t position : ones) values[static_cast<std::size_t>(position)] = 1;
-  return std::make_shared<const pattern>(rounded_to(format, std::move(values)));
+  last_asked = {format, period, ones};
+  return last = std::make_shared<const pattern>(rounded_to(format, std::move(values)));
 }
 
 }  // namespace bench

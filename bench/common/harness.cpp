@@ -18,7 +18,7 @@ void harness::add(const std::string& name, measurement added) {
     try {
       measure(state, job);
     } catch (const std::exception& failure) {
-      has_failed_ = has_failed_ || job.is_ours;
+      has_failed_ = has_failed_ || job.is_ours();
       state.SkipWithError(failure.what());
     }
   };
@@ -32,7 +32,7 @@ void harness::warm_up(const measurement& job) {
   data_ = job.where->make(job.specs());
   job.run(data_);
   job.where->wait();
-  if (!job.is_right(*job.where, data_, job.is_ours)) throw std::runtime_error{"wrong result"};
+  if (!job.is_right(*job.where, data_, job.is_ours())) throw std::runtime_error{"wrong result"};
   warm_ = &job;
 }
 

@@ -38,15 +38,20 @@ std::vector<std::string> words_among(std::string_view flag, std::string_view lis
 const char* const options::usage =
     "Lists are separated by commas.\n"
     "  --routine=LIST   names such as gemm or axpy, or level1, level2, level3, sparse (default: all)\n"
-    "  --suite=LIST     quick (default), headline, deepbench, random (of level 2)\n"
-    "  --seed=N         of the random suite (default: 1)\n"
-    "  --draws=N        its calls of each routine and type (default: 4)\n"
+    "  --suite=LIST     quick (default), headline, deepbench, random (of level 2); or mixed, alone:\n"
+    "                   random calls of every kind, which --routine and --type narrow\n"
+    "  --seed=N         of the random and mixed suites (default: 1)\n"
+    "  --draws=N        the random suite's calls of each routine and type (default: 4)\n"
+    "  --calls=N        the mixed suite's calls (default: 307)\n"
+    "  --largest=N      a bound on their sides, batches and vectors, for a slow device\n"
+    "  --caches=WORD    kept, or empty: the mixed suite starts without gblas's or the driver's kernel cache\n"
+    "  --ahead=WORD     what it compiles before it starts: none (default), or the kernels of its calls\n"
     "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
     "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
     "  --layout=WORD    col or row\n"
     "  --uplo=WORD      lower or upper\n"
-    "  --side=WORD      left or right, for trmm and trsm\n"
+    "  --side=WORD      left or right, for symm, hemm, trmm and trsm\n"
     "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
     "  --format=LIST    of sparse matrices, whose size is their entries: csr, unsorted, csc, coo, ell, bsr\n"
     "  --rows=LIST      of sparse matrices: stencil, uniform, power_law, huge_row\n"
@@ -81,7 +86,17 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--band") {
     band = count_of(flag, value, 0);
   } else if (flag == "--suite") {
-    suites = words_among(flag, value, "quick headline deepbench random");
+    suites = words_among(flag, value, "quick headline deepbench random mixed");
+    if (suites.size() > 1 && wants_suite("mixed")) fail(flag, ": mixed runs alone");
+  } else if (flag == "--calls") {
+    calls = count_within(flag, value, 1, 1000000);
+  } else if (flag == "--largest") {
+    largest = count_of(flag, value, 1);
+  } else if (flag == "--caches") {
+    starts_cold = position_among(flag, value, "kept empty") == 1;
+  } else if (flag == "--ahead") {
+    position_among(flag, value, "none calls");
+    ahead = value;
   } else if (flag == "--seed") {
     seed = count_of(flag, value, 0);
   } else if (flag == "--draws") {
@@ -138,6 +153,10 @@ gblas::detail::streaming_parameters changed(gblas::detail::streaming_parameters 
 }
 
 bool options::wants_suite(std::string_view name) const { return !suites.empty() && allows(suites, name); }
+
+bool options::wants_routine(std::string_view name, int level) const {
+  return allows(routines, name) || allows(routines, gblas::detail::text("level", level));
+}
 
 bool allows(const std::vector<std::string>& wishes, std::string_view name) {
   return wishes.empty() || std::find(wishes.begin(), wishes.end(), name) != wishes.end();

@@ -27,6 +27,11 @@ struct options {
   int64_t batch = 1;
   int64_t seed = 1;
   int64_t draws = 4;
+  int64_t calls = 307;
+  /// The most that any side, batch or vector of the mixed suite has, or 0.
+  int64_t largest = 0;
+  bool starts_cold = false;
+  std::string ahead = "none";
   gblas::math math = gblas::math::standard;
   std::vector<std::string> epilogues{"none"};
   const gblas::detail::main_loop* loop = nullptr;
@@ -41,6 +46,7 @@ struct options {
     return types.empty() ? std::vector{element_format::f32} : types;
   }
   [[nodiscard]] bool wants_suite(std::string_view name) const;
+  [[nodiscard]] bool wants_routine(std::string_view name, int level) const;
   [[nodiscard]] bool wants_quick_suite() const {
     return wants_suite("quick") || (sizes.empty() && suites.empty());
   }

@@ -37,7 +37,7 @@ void add_suite(std::vector<gemm_case>& cases, const std::string& suite, element_
                                {type, 256, 256, 256},
                                {type, 64, 64, 64, "NN", 4096}});
     for (const int64_t side : {4, 8, 16, 32}) cases.push_back({type, side, side, side, "NN", 16384});
-  } else {
+  } else if (suite == "deepbench") {
     for (const gemm_shape& shape : deepbench_shapes)
       cases.push_back({type, shape.m, shape.n, shape.k, std::string{shape.transposes}});
   }

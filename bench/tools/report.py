@@ -11,6 +11,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import mixed_report
+
 LIBRARIES = {"gblas": "#1f6fb4", "cublas": "#5a9e3a", "clblast": "#d9822b", "openblas": "#8a63b8"}
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 
@@ -82,19 +84,23 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         results = json.loads(arguments.results.read_bytes())
-        times = {
-            case: row for case, row in median_times(results["benchmarks"]).items() if arguments.only in case
-        }
+        is_mixed = "calls" in results
+        calls = [
+            mixed_report.Call(**call) for call in results.get("calls", []) if arguments.only in call["name"]
+        ]
+        runs = [] if is_mixed else results["benchmarks"]
+        times = {case: row for case, row in median_times(runs).items() if arguments.only in case}
     except (OSError, ValueError, KeyError, TypeError) as failure:
         sys.exit(f"{arguments.results} is not readable as the JSON of gblas_bench: {failure!r}")
-    if not times:
+    if not times and not calls:
         sys.exit(f"{arguments.results} has no such result of gblas")
     for library in LIBRARIES:
         if library in results["context"]:
             print(f"- {library}: {results['context'][library]}")
-    print(f"\n{table(times)}")
+    print(f"\n{mixed_report.summary(calls, results['start']) if is_mixed else table(times)}")
     if arguments.plot:
-        arguments.plot.write_text(plot(times), encoding="utf-8")
+        arguments.plot.write_text(mixed_report.plot(calls) if is_mixed else plot(times), encoding="utf-8")
+        print(f"\nThe plot is in {arguments.plot}.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <mutex>
@@ -51,6 +52,9 @@ class program_cache {
     return found.program();
   }
 
+  /// How many programs had to be compiled, because no cache of gblas's held them.
+  [[nodiscard]] int compilations() const { return compilations_; }
+
   std::string verdict(int subject, callback<std::string()> examine) {
     const std::lock_guard lock{verdict_mutex_};
     for (const known_verdict& known : verdicts_) {
@@ -82,7 +86,7 @@ class program_cache {
   }
 
   /// Sets `how` to what it did.
-  cl::Program load_or_build(const kernel_variant& variant, bool logs, const char*& how) const {
+  cl::Program load_or_build(const kernel_variant& variant, bool logs, const char*& how) {
     const std::string name = disk_.is_usable() ? disk_key(variant) : "";
     try {
       how = "loaded ";
@@ -92,6 +96,7 @@ class program_cache {
       if (logs) log_line("the driver refuses a cached program: ", failure.what());
     }
     how = "compiled ";
+    ++compilations_;
     cl::Program program = (variant.source->needs_retargeting ? build_retargeted : build_from_source)(
         context_(), device_, variant);
     if (!name.empty()) disk_.store(name, binary_of(program), logs);
@@ -111,6 +116,7 @@ class program_cache {
   cl::Context context_;
   cl_device_id device_;
   disk_cache disk_;
+  std::atomic<int> compilations_ = 0;
   std::mutex verdict_mutex_;
   linked_list<known_verdict> verdicts_;
   std::mutex mutex_;
