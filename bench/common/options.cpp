@@ -46,6 +46,7 @@ const char* const options::usage =
     "  --largest=N      a bound on their sides, batches and vectors, for a slow device\n"
     "  --caches=WORD    kept, or empty: the mixed suite starts without gblas's or the driver's kernel cache\n"
     "  --ahead=WORD     what it compiles before it starts: none (default), or the kernels of its calls\n"
+    "  --share=I/N      only compile the Ith of N shares of those, so that N processes fill the cache\n"
     "  --size=LIST      N, MxN or MxNxK, instead of a suite; height x width x channels for a convolution\n"
     "  --type=LIST      f32, f64, c32, c64, f16, bf16\n"
     "  --trans=LIST     N, T or C for each matrix factor, such as NT for gemm (with --size)\n"
@@ -94,6 +95,11 @@ bool options::take(std::string_view argument) {
     largest = count_of(flag, value, 1);
   } else if (flag == "--caches") {
     starts_cold = position_among(flag, value, "kept empty") == 1;
+  } else if (flag == "--share") {
+    std::string_view rest = value;
+    const std::string_view place = gblas::detail::take_until(rest, "/");
+    shares = count_of(flag, rest, 1);
+    share = count_within(flag, place, 1, shares);
   } else if (flag == "--ahead") {
     position_among(flag, value, "none calls");
     ahead = value;

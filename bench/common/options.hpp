@@ -32,6 +32,9 @@ struct options {
   int64_t largest = 0;
   bool starts_cold = false;
   std::string ahead = "none";
+  /// Unless `shares` is 0, the mixed suite only compiles this one of as many shares of its kernels.
+  int64_t share = 0;
+  int64_t shares = 0;
   gblas::math math = gblas::math::standard;
   std::vector<std::string> epilogues{"none"};
   const gblas::detail::main_loop* loop = nullptr;

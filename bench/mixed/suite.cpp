@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "gblas/backend/opencl/program_cache.hpp"
+#include "gblas/runtime/rehearsal.hpp"
 #include "gblas/tuner/compile_ahead.hpp"
 #include "mixed/draw.hpp"
 
@@ -94,6 +95,13 @@ class mixed_suite {
     return json_.str();
   }
 
+  void compile_share() {
+    gblas::detail::queue_state& state = gblas::detail::state_of(q_);
+    const auto kernels = kernels_wanted_by(state, [&] { make_our_calls(); });
+    for (int64_t index = wanted_.share - 1; index < std::ssize(kernels); index += wanted_.shares)
+      state.device->compile(kernels[static_cast<std::size_t>(index)], state.logs);
+  }
+
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
  private:
@@ -103,13 +111,15 @@ class mixed_suite {
 
   void compile_ahead() {
     if (wanted_.ahead == "none") return;
-    gblas::compile_ahead(q_, [&] {
-      for (const mixed_call& drawn : calls_) {
-        for (const measurement& job : measurements_of(drawn)) {
-          if (job.is_ours()) job.run(job.where->room_for(job.specs()));
-        }
+    gblas::compile_ahead(q_, [&] { make_our_calls(); });
+  }
+
+  void make_our_calls() const {
+    for (const mixed_call& drawn : calls_) {
+      for (const measurement& job : measurements_of(drawn)) {
+        if (job.is_ours()) job.run(job.where->room_for(job.specs()));
       }
-    });
+    }
   }
 
   void measure(const mixed_call& drawn) {
@@ -162,6 +172,10 @@ class mixed_suite {
 bool run_mixed_suite(const harness& all, opencl_backend& device, const options& wanted,
                      const std::string& results_file) {
   mixed_suite suite{all, device, wanted};
+  if (wanted.shares > 0) {
+    suite.compile_share();
+    return true;
+  }
   std::ofstream file;
   if (!results_file.empty()) {
     file.open(results_file);
