@@ -10,6 +10,7 @@
 namespace gblas::detail {
 
 inline constexpr int tuning_version = 1;
+inline constexpr int most_within = 10000;
 inline constexpr std::size_t most_tuning_bytes = 1'000'000;
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -82,8 +83,15 @@ inline tuning_entry parse_entry(std::string_view words, const device_facts& devi
     if (seen.find(text(" ", name, " ")) != std::string::npos) fail(name, " is given twice");
     seen += name + " ";
     const std::size_t axis = name.size() == 1 ? std::string_view{"mnk"}.find(name) : std::string_view::npos;
-    axis < entry.sizes.size() ? void(entry.sizes[axis] = range_of(name, value))
-                              : set_parameter(entry, name, whole_number(name, value));
+    if (axis < entry.sizes.size()) {
+      entry.sizes[axis] = range_of(name, value);
+    } else if (name == "within" && family == kernel_family::gemm) {
+      const int64_t percent = whole_number(name, value);
+      check_range({family, "within", nullptr, 1, most_within, false}, percent);
+      entry.within = static_cast<int>(percent);
+    } else {
+      set_parameter(entry, name, whole_number(name, value));
+    }
   }
   check_entry(entry, device);
   return entry;

@@ -18,8 +18,8 @@ inline std::string describe(const std::array<size_range, 3>& sizes) {
 }
 
 inline std::string line_of(const tuning_entry& entry) {
-  std::string line =
-      text(name_of(entry.family), " ", facts_of(entry.format).name, describe(entry.sizes), " ");
+  std::string line = text(name_of(entry.family), " ", facts_of(entry.format).name, describe(entry.sizes),
+                          entry.within > 0 ? text(" within=", entry.within) : "", " ");
   for (const parameter_field& field : parameter_fields) {
     if (field.family == entry.family) line += text(" ", field.name, "=", entry.values.*field.member);
   }

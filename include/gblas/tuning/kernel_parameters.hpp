@@ -116,6 +116,9 @@ struct tuning_entry {
   /// Of m, n and k.
   std::array<size_range, 3> sizes{};
   kernel_parameters values{};
+  /// Unless 0, gemm's tile gives way where the planner expects it to take more than this percentage of the
+  /// time of its own choice.
+  int within = 0;
 
   [[nodiscard]] bool covers(const std::array<int64_t, 3>& size) const {
     for (std::size_t axis = 0; axis < size.size(); ++axis) {

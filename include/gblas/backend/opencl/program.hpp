@@ -35,8 +35,9 @@ inline std::string build_options(const kernel_variant& variant, cl_device_id dev
   return build_options(variant, as_wished(query_device(device)));
 }
 
-inline void build(const cl::Program& program, cl_device_id device, const kernel_variant& variant) {
-  std::string options = build_options(variant, device);
+inline void build(const cl::Program& program, cl_device_id device, const kernel_variant& variant,
+                  std::string_view more_options = "") {
+  std::string options = text(build_options(variant, device), more_options);
   if (variant.source->rounds_exactly &&
       (query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG) &
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
@@ -54,13 +55,14 @@ inline void build(const cl::Program& program, cl_device_id device, const kernel_
   check(status, "clBuildProgram");
 }
 
-inline cl::Program build_from_source(cl_context context, cl_device_id device, const kernel_variant& variant) {
+inline cl::Program build_from_source(cl_context context, cl_device_id device, const kernel_variant& variant,
+                                     std::string_view more_options = "") {
   const std::string code = code_of(*variant.source);
   const char* letters = code.c_str();
   const std::size_t length = code.size();
   auto program = create<cl::Program>("clCreateProgramWithSource", clCreateProgramWithSource, context, 1U,
                                      &letters, &length);
-  build(program, device, variant);
+  build(program, device, variant, more_options);
   return program;
 }
 

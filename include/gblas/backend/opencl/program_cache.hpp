@@ -97,8 +97,8 @@ class program_cache {
     }
     how = "compiled ";
     ++compilations_;
-    cl::Program program = (variant.source->needs_retargeting ? build_retargeted : build_from_source)(
-        context_(), device_, variant);
+    cl::Program program = variant.source->needs_retargeting ? build_retargeted(context_(), device_, variant)
+                                                            : build_from_source(context_(), device_, variant);
     if (!name.empty()) disk_.store(name, binary_of(program), logs);
     return program;
   }

@@ -52,8 +52,9 @@ inline std::string retarget(std::string ptx) {
 }
 
 inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_variant& variant) {
-  return build_from_binary(context, device, variant,
-                           retarget(binary_of(build_from_source(context, device, variant))));
+  // The option leaves the PTX as it is, and shortens its assembly, whose result is thrown away.
+  const cl::Program first = build_from_source(context, device, variant, " -cl-nv-opt-level=1");
+  return build_from_binary(context, device, variant, retarget(binary_of(first)));
 }
 
 }  // namespace gblas::detail

@@ -13,6 +13,19 @@ inline bool is_tunable(const gemm_problem& problem, const device_facts& device) 
   return problem.form != output_form::images;
 }
 
+/// The time that the planner expects of a tuned tile, in percent of that of its own choice. A CPU's plans
+/// have no estimate, and give 0.
+inline double estimate_in_percent(const gemm_problem& problem, const device_facts& device,
+                                  const kernel_parameters& tuned) {
+  if (uses_cpu_loop(device, {}) || tuned.loop().is_for_cpus) return 0;
+  const auto cycles = [&](const gemm_wish& wish) {
+    const gemm_plan plan = plan_gemm_gpu(problem, device, wish);
+    return estimate_cycles(problem, plan, cost_of(plan, problem.input(), device),
+                           standard_units(device, tuned.lanes_per_unit));
+  };
+  return 100 * cycles(wish_of(tuned)) / cycles({});
+}
+
 inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_facts device) {
   const tuning_entry* const tuned =
       q.forced.loop == nullptr && is_tunable(problem, device)
@@ -20,7 +33,10 @@ inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_fac
           : nullptr;
   device.max_group_size =
       std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input()));
-  return plan_gemm(problem, device, tuned != nullptr ? wish_of(tuned->values) : q.forced);
+  const bool takes_tuned =
+      tuned != nullptr &&
+      (tuned->within == 0 || estimate_in_percent(problem, device, tuned->values) <= tuned->within);
+  return plan_gemm(problem, device, takes_tuned ? wish_of(tuned->values) : q.forced);
 }
 
 /// The next call may overwrite it.
