@@ -40,6 +40,14 @@ TEST_CASE("a version 1 tuning file reads whole", "[tuning]") {
   CHECK(replaced(reading_of(file), "  ", " ") == file.substr(first, file.find("\n[Another") - first));
 }
 
+TEST_CASE("a gemm entry keeps its bound on the estimate", "[tuning]") {
+  const auto with = [](const std::string& bound) {
+    return reading_of(replaced(fixture(), "n=1024..", "n=1024.. " + bound));
+  };
+  CHECK(with("within=110") == replaced(reading_of(fixture()), "n=1024..", "n=1024.. within=110"));
+  CHECK(contains(with("within=0"), "within is 0 but must be from 1 to 10000"));
+}
+
 TEST_CASE("hand edits of a tuning file read the same", "[tuning]") {
   const std::string file = fixture();
   std::string capitals = file;

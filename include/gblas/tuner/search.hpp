@@ -6,8 +6,7 @@
 
 #include "gblas/runtime/rehearsal.hpp"
 #include "gblas/tuner/candidates.hpp"
-#include "gblas/tuner/size_classes.hpp"
-#include "gblas/tuner/workloads.hpp"
+#include "gblas/tuner/unseen_calls.hpp"
 
 namespace gblas::detail {
 
@@ -43,6 +42,7 @@ class class_search {
   class_search(queue& q, const size_class& sizes, element_format format,
                const std::function<void()>& checkpoint)
       : q_(q),
+        class_(sizes),
         checkpoint_(checkpoint),
         state_(state_of(q)),
         in_force_(state_.tuning),
@@ -72,11 +72,34 @@ class class_search {
       if (index % built_together == 0) build_ahead(std::span{round}.subspan(index));
       const tuning_entry candidate = round[index];
       if (!seen.insert(named_values(candidate)).second || !wins(candidate)) continue;
-      has_winner_ = true;
-      keep(best_ = candidate);
+      keep(best_ = winners_.emplace_back(candidate));
       const std::vector<tuning_entry> next = neighbours(best_, sample_, state_.facts);
       round.insert(round.begin() + static_cast<std::ptrdiff_t>(index) + 1, next.begin(), next.end());
     }
+  }
+
+  /// The last winner that holds at unseen sizes of the class, for those where it does. Only the very last is
+  /// tried after the deadline.
+  std::optional<tuning_entry> prove(tuning_clock::time_point deadline) {
+    if (winners_.empty() || !before) return winners_.empty() ? std::nullopt : std::optional{best_};
+    work_.clear();
+    unseen_calls calls{q_, class_, best_.format};
+    const auto prepare = [&](const tuning_entry& entry, unseen_call& call) {
+      return calls.prepare(entry, call, in_force_);
+    };
+    const auto slowdown = [&](const tuning_entry& entry, const unseen_call& call) {
+      return slowdown_by(entry, {[&] { calls.run(call); }, {}});
+    };
+    do {
+      size_proof proof{class_, winners_.back(), {prepare, slowdown}};
+      if (const std::optional<tuning_entry> proven = proof.run()) {
+        after->median = before->median * proof.samples_slowdown();
+        return proven;
+      }
+      if (state_.logs) log_line("a winner loses at other sizes of its class");
+      winners_.pop_back();
+    } while (!winners_.empty() && tuning_clock::now() < deadline);
+    return {};
   }
 
   /// Nothing where the parameters fail or give a wrong result.
@@ -116,7 +139,7 @@ class class_search {
     if (!time || (after && !time->beats(*after)) || (before && !time->keeps_up_with(*before))) return false;
     if (after) {
       // Clocks drift, so the two meet again side by side.
-      use(has_winner_ ? &best_ : nullptr);
+      use(winners_.empty() ? nullptr : &best_);
       const timing holder = measure();
       use(&candidate);
       if (!measure().beats(holder)) return false;
@@ -150,6 +173,24 @@ class class_search {
     return std::chrono::duration<double>{tuning_clock::now() - start}.count() / calls;
   }
 
+  /// The best time with the entry over the best without, in turns. A loss must outlast more turns.
+  double slowdown_by(const tuning_entry& entry, const workload& call) try {
+    std::array<double, 2> best{HUGE_VAL, HUGE_VAL};
+    for (int turn = 0; turn < 4 || (turn < 12 && best[1] > size_proof::most_slowdown * best[0]); ++turn) {
+      const int calls = static_cast<int>(std::clamp(1e-3 / best[0], 1.0, 200.0));
+      for (const bool has_entry : {false, true}) {
+        use(has_entry ? &entry : nullptr);
+        // The first turn compiles.
+        if (turn == 0) seconds_per_call(call, 1);
+        best[has_entry ? 1 : 0] = std::min(best[has_entry ? 1 : 0], seconds_per_call(call, calls));
+      }
+    }
+    return best[1] / best[0];
+  } catch (const error& failure) {
+    if (state_.logs) log_line("a winner fails at another size: ", failure.what());
+    return 100;
+  }
+
   timing measure() {
     std::array<double, 5> times{1, 1, 1, 1, 1};
     std::vector<double> each;
@@ -168,12 +209,13 @@ class class_search {
   }
 
   queue& q_;
+  const size_class& class_;
   const std::function<void()>& checkpoint_;
   queue_state& state_;
   std::vector<tuning_entry> in_force_;
   problem_size sample_;
   tuning_entry best_;
-  bool has_winner_ = false;
+  std::vector<tuning_entry> winners_;
   std::vector<workload> work_;
 };
 

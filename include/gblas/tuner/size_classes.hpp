@@ -14,6 +14,8 @@ struct size_class {
   std::vector<problem_size> samples;
   /// Its share of the time.
   int weight = 1;
+  /// Its sample is its only size.
+  bool is_one_size = false;
 };
 
 /// The most used first. A CPU's samples are smaller.
@@ -69,11 +71,17 @@ inline size_class class_of_one(kernel_family family, problem_size size) {
   const auto exactly = [](int64_t side) { return size_range{side, side}; };
   // The sample's entries are whole rows.
   if (family == kernel_family::sparse)
-    return {family, {size_range{size.m, round_up(std::clamp<int64_t>(size.m, 0, most_elements), 8)}}, {size}};
+    return {family,
+            {size_range{size.m, round_up(std::clamp<int64_t>(size.m, 0, most_elements), 8)}},
+            {size},
+            1,
+            true};
   return {family,
           {exactly(size.m), is_flat ? size_range{} : exactly(size.n),
            family == kernel_family::gemm ? exactly(size.k) : size_range{}},
-          {size}};
+          {size},
+          1,
+          true};
 }
 
 }  // namespace gblas::detail

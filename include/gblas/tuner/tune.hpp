@@ -10,7 +10,7 @@ namespace gblas {
 
 /// What became of one class of sizes.
 struct tune_result {
-  /// The family, type and sizes, as in the tuning file.
+  /// The family, type and sizes, as in the tuning file. A winner's entry may cover fewer sizes.
   std::string name;
   /// Seconds a call. Infinite where no parameters gave the right result.
   double before = 0;
@@ -31,7 +31,7 @@ struct tune_options {
   std::vector<std::string> types{"f32"};
   /// Instead of the usual classes, each for itself alone.
   std::vector<problem_size> sizes{};
-  /// Each winner goes to the tuning file at once.
+  /// Each class's winner goes to the tuning file at once.
   bool saves = true;
   std::function<void(const tune_result&)> progress{};
   /// Asked between all such steps, on the calling thread. Once it says true, the search ends.
@@ -106,7 +106,8 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
   std::vector<tune_result> results;
   for (const tuning_task& task : tasks) {
     // What a class leaves of its share goes to those after it.
-    const auto deadline = tuning_clock::now() + (end - tuning_clock::now()) / weight_left * task.sizes.weight;
+    const auto start = tuning_clock::now();
+    const auto share = (end - start) / weight_left * task.sizes.weight;
     weight_left -= task.sizes.weight;
     state_of(own).retune(user.tuning);
     std::vector<tuning_entry> hints = winners;
@@ -117,22 +118,29 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
         text(name_of(task.sizes.family), " ", facts_of(task.format).name, describe(task.sizes.sizes))};
     std::optional<class_search> search;
     bool is_stopped = false;
+    const auto keep = [&](const tuning_entry& best) {
+      if (!result.winner.empty()) winners.pop_back();
+      result.winner = named_values(winners.emplace_back(best));
+      user.adopt(best);
+      if (options.saves) save_entry(path, user.facts, &best);
+    };
     try {
       checkpoint();
-      search.emplace(own, task.sizes, task.format, checkpoint)
-          .climb(hints, deadline, [&](const tuning_entry& best) {
-            if (!result.winner.empty()) winners.pop_back();
-            result.winner = named_values(winners.emplace_back(best));
-            user.adopt(best);
-            if (options.saves) save_entry(path, user.facts, &best);
-          });
+      search.emplace(own, task.sizes, task.format, checkpoint);
+      if (task.sizes.is_one_size) {
+        search->climb(hints, start + share, keep);
+      } else {
+        // The rest of the share is for the proof.
+        search->climb(hints, start + share * 3 / 5, [](const tuning_entry&) {});
+        if (const std::optional<tuning_entry> proven = search->prove(start + share)) keep(*proven);
+      }
     } catch (const search_stopped&) {
       is_stopped = true;
     }
     // A class whose parameters in force were not even timed has nothing to report.
     if (!search) break;
     result.before = search->before ? search->before->median : HUGE_VAL;
-    result.after = search->after ? search->after->median : HUGE_VAL;
+    result.after = result.winner.empty() ? result.before : search->after->median;
     result.tried = search->tried;
     result.rejected = search->rejected;
     results.push_back(result);
