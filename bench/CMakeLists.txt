@@ -34,8 +34,8 @@ endfunction()
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
-  gblas_add_peer(cublas CUDA::cublas CUDA::cusparse CUDA::cudart_static)
-  target_sources(gblas_bench PRIVATE peers/cublas_routines.cpp peers/cusparse.cpp)
+  gblas_add_peer(cublas CUDA::cublas CUDA::cublasLt CUDA::cusparse CUDA::cudart_static)
+  target_sources(gblas_bench PRIVATE peers/cublas_routines.cpp peers/cublaslt.cpp peers/cusparse.cpp)
 endif()
 
 find_package(CLBlast QUIET)

@@ -61,10 +61,10 @@ const char* const options::usage =
     "  --ld=N           the least leading dimension\n"
     "  --batch=N        items in a batch (with --size)\n"
     "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
-    "  --epilogue=LIST  none, bias_relu (gblas only)\n"
+    "  --epilogue=LIST  none, bias_relu (on gblas and cuBLASLt)\n"
     "  --path=WORD      force gblas's main loop: tiled, cpu, mma or wgmma\n"
     "  --set=LIST       also run gblas with other kernel shapes, such as map.loads:4+map.group_size:128\n"
-    "  --library=LIST   gblas, cublas (with cuSPARSE), clblast, openblas (default: all that were found)\n";
+    "  --library=LIST   gblas, cublas (with cuBLASLt and cuSPARSE), clblast, openblas (default: all found)\n";
 
 bool options::take(std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));

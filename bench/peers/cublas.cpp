@@ -35,11 +35,6 @@ class cuda_backend final : public backend {
   }
 };
 
-cudaDataType_t data_type(element_format format) {
-  constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_16BF};
-  return types.at(static_cast<std::size_t>(format));
-}
-
 class cublas_library final : public library {
  public:
   cublas_library() {
@@ -63,7 +58,7 @@ class cublas_library final : public library {
   backend& memory() override { return memory_; }
 
   call prepare(const gemm_case& product) override {
-    if (product.has_epilogue) return {};
+    if (product.has_epilogue) return prepare_fused(product);
     // cuBLAS is column-major, so a row-major product is the transposed one.
     const bool swaps = product.layout == gblas::layout::row_major;
     return with_type(product.type, [&]<class T>(T) -> call {
@@ -75,15 +70,12 @@ class cublas_library final : public library {
           return static_cast<T*>(data[index].get()) + product.offset;
         };
         const cudaDataType_t type = data_type(product.type);
-        const bool is_tf32 = product.math == gblas::math::tf32 && product.type == element_format::f32;
-        const auto compute = facts_of(product.type).needs_fp64 ? CUBLAS_COMPUTE_64F
-                             : is_tf32                         ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                               : CUBLAS_COMPUTE_32F;
+        const cublasComputeType_t compute = compute_type(product);
         const int m = narrow(swaps ? product.n : product.m);
         const int n = narrow(swaps ? product.m : product.n);
         // The typed routines are what programs call, and they spend less time on the host.
         if constexpr (!gblas::narrow_element<T>) {
-          if (product.batch == 1 && !is_tf32) {
+          if (product.batch == 1 && compute != CUBLAS_COMPUTE_32F_FAST_TF32) {
             return check(typed<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
                 handle_, operation(a.operation), operation(b.operation), m, n, narrow(product.k),
                 native(&one), native(at(swaps ? 1 : 0)), narrow(a.shape.ld), native(at(swaps ? 0 : 1)),

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "blas/case.hpp"
+#include "gemm/case.hpp"
 #include "sparse/case.hpp"
 
 namespace bench::cuda {
@@ -16,6 +17,17 @@ inline void check(cublasStatus_t status) {
 
 inline cublasOperation_t operation(char letter) {
   return letter == 'N' ? CUBLAS_OP_N : letter == 'T' ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+inline cudaDataType_t data_type(element_format format) {
+  constexpr std::array types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_16BF};
+  return types.at(static_cast<std::size_t>(format));
+}
+
+inline cublasComputeType_t compute_type(const gemm_case& product) {
+  if (facts_of(product.type).needs_fp64) return CUBLAS_COMPUTE_64F;
+  const bool is_tf32 = product.math == gblas::math::tf32 && product.type == element_format::f32;
+  return is_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
 }
 
 /// The one of the S, D, C and Z routines that takes T.
@@ -39,6 +51,9 @@ array on_device(std::span<const std::byte> bytes);
 
 /// `on_device` takes its scalars from device memory, so that a reduction does not wait.
 call prepare(cublasHandle_t on_host, cublasHandle_t on_device, const blas_case& job);
+
+/// A product with an epilogue, by cuBLASLt.
+call prepare_fused(const gemm_case& product);
 
 /// By cuSPARSE.
 call prepare(const sparse_case& job);

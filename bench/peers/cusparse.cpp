@@ -1,4 +1,7 @@
+#include <cuda_runtime_api.h>
 #include <cusparse.h>
+
+#include <chrono>
 
 #include "cublas.hpp"
 
@@ -9,15 +12,15 @@ void check(cusparseStatus_t status) {
   if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error{cusparseGetErrorString(status)};
 }
 
-/// What a program makes once for its matrix. Like gblas, it does not preprocess the matrix.
+/// What a program makes once for its matrix. That includes cuSPARSE's preprocessing, which gblas does not
+/// have.
 class sparse_product {
  public:
-  sparse_product(const sparse_case& job, const arrays& data)
+  sparse_product(const sparse_case& job, const arrays& data, cusparseSpMMAlg_t algorithm)
       : is_for_matrix_(job.columns() > 1),
-        type_(job.type == element_format::f32 ? CUDA_R_32F : CUDA_R_64F),
+        type_(data_type(job.type)),
         one_(job.type == element_format::f32 ? static_cast<const void*>(&float_one) : &double_one),
-        // Each layout gets the algorithm that cuSPARSE's manual recommends for it.
-        algorithm_(job.layout == gblas::layout::row_major ? CUSPARSE_SPMM_CSR_ALG2 : CUSPARSE_SPMM_CSR_ALG1) {
+        algorithm_(algorithm) {
     const int64_t n = job.cells().side;
     check(cusparseCreate(&handle_));
     check(cusparseCreateCsr(&a_, n, n, job.cells().entries, data[0].get(), data[1].get(), data[2].get(),
@@ -32,6 +35,7 @@ class sparse_product {
     std::size_t bytes = 0;
     multiply(cusparseSpMV_bufferSize, cusparseSpMM_bufferSize, &bytes);
     scratch_ = on_device(std::vector<std::byte>(bytes + 1));
+    multiply(cusparseSpMV_preprocess, cusparseSpMM_preprocess, scratch_.get());
   }
   sparse_product(const sparse_product&) = delete;
   sparse_product& operator=(const sparse_product&) = delete;
@@ -67,13 +71,44 @@ class sparse_product {
   array scratch_;
 };
 
+/// No one algorithm for dense matrices is the best for all rows and layouts, so each is timed.
+std::shared_ptr<sparse_product> fastest_product(const sparse_case& job, const arrays& data) {
+  if (job.columns() == 1) return std::make_shared<sparse_product>(job, data, CUSPARSE_SPMM_ALG_DEFAULT);
+  std::shared_ptr<sparse_product> fastest;
+  auto least = std::chrono::steady_clock::duration::max();
+  for (const auto algorithm : {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3}) {
+    std::shared_ptr<sparse_product> product;
+    try {
+      product = std::make_shared<sparse_product>(job, data, algorithm);
+    } catch (const std::runtime_error&) {
+      // Only the first is sure to take every layout.
+      if (!fastest) throw;
+      continue;
+    }
+    for (int turn = 0; turn < 3; ++turn) {
+      cudaDeviceSynchronize();
+      const auto start = std::chrono::steady_clock::now();
+      product->run();
+      cudaDeviceSynchronize();
+      const auto taken = std::chrono::steady_clock::now() - start;
+      if (taken < least) fastest = product;
+      least = std::min(least, taken);
+    }
+  }
+  return fastest;
+}
+
 }  // namespace
 
 call prepare(const sparse_case& job) {
   if (job.routine == "sparse_check" || job.recipe.format != "csr" || job.type > element_format::f64)
     return {};
-  return [job, product = std::shared_ptr<sparse_product>{}](const arrays& data) mutable {
-    if (!product) product = std::make_shared<sparse_product>(job, data);
+  return [job, product = std::shared_ptr<sparse_product>{},
+          made_for = std::weak_ptr<void>{}](const arrays& data) mutable {
+    if (made_for.lock() != data[0]) {
+      product = fastest_product(job, data);
+      made_for = data[0];
+    }
     product->run();
   };
 }
