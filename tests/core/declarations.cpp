@@ -1,6 +1,7 @@
 // What crosses to kernels is declared once, so the device must make the same of it as the host.
 
 #include "gblas/kernels/copy/copy2d.hpp"
+#include "gblas/kernels/direct/direct_product.hpp"
 #include "gblas/kernels/matvec/matvec.hpp"
 #include "gblas/kernels/solve/triangle_block.hpp"
 #include "gblas/kernels/sparse/radix_sort.hpp"
@@ -52,6 +53,8 @@ TEST_CASE("the device lays shared structs out as the host does", "[declarations]
                                             shared<strided_argument>,
                                             shared<block_job>,
                                             shared<radix_job>,
+                                            shared<direct_operand>,
+                                            shared<direct_job>,
                                             std::string_view{R"(
 __kernel void echo(const sample_job job, __global long* out) {
   out[0] = job.narrow;
@@ -64,13 +67,14 @@ __kernel void echo(const sample_job job, __global long* out) {
   out[7] = sizeof(copy2d_job);
   out[8] = sizeof(block_job);
   out[9] = sizeof(radix_job);
+  out[10] = sizeof(direct_job);
 })"}};
   static constexpr kernel<sample_key> echo{"echo", code};
   gblas::queue q = test::make_queue();
-  gblas::vector<std::int64_t> out{q, 10};
+  gblas::vector<std::int64_t> out{q, 11};
   state_of(q).stream.launch(echo.with({sample_flag::later_flag, 77}), 1, 1,
                             sample_job{-5, {.list = 6}, {0, 7}, 8}, memory{out.buffer()});
-  CHECK(test::contents(q, out) == std::vector<std::int64_t>{-5, 6, 7, 8, 77, sizeof(gemm_job),
-                                                            sizeof(matvec_job), sizeof(copy2d_job),
-                                                            sizeof(block_job), sizeof(radix_job)});
+  CHECK(test::contents(q, out) ==
+        std::vector<std::int64_t>{-5, 6, 7, 8, 77, sizeof(gemm_job), sizeof(matvec_job), sizeof(copy2d_job),
+                                  sizeof(block_job), sizeof(radix_job), sizeof(direct_job)});
 }

@@ -94,11 +94,11 @@ TEST_CASE("an infinity in B reaches only the rows that the triangle gives it", "
   constexpr std::size_t n = 150;
   queue q = test::make_queue();
   const matrix<float> ones = filled(q, n, n, std::vector<float>(n * n, 1));
-  std::vector<float> spike(n, 0);
+  std::vector<float> spike(2 * n, 0);
   spike[101] = std::numeric_limits<float>::infinity();
   for (const bool solves : {false, true}) {
     for (const uplo triangle : {uplo::lower, uplo::upper}) {
-      matrix<float> b = filled(q, n, 1, spike);
+      matrix<float> b = filled(q, n, 2, spike);
       solves ? trsm(q, 1, triangular(ones, triangle), b) : trmm(q, 1, triangular(ones, triangle), b);
       const std::vector<float> found = contents(q, b);
       for (std::size_t i = 0; i < n; ++i)

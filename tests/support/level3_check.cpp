@@ -66,8 +66,8 @@ void check_batched_solve(const random_call& call, bool is_right) {
 
 void check_symmetric_product(const random_call& call, int routine) {
   const bool is_right = routine % 2 == 1;
-  const int64_t rows = call.size();
-  const int64_t cols = call.size();
+  const int64_t rows = is_right ? call.column_count() : call.size();
+  const int64_t cols = is_right ? call.size() : call.column_count();
   const test_coefficient alpha{call.q, call.format, call.engine};
   const test_coefficient beta{call.q, call.format, call.engine};
   const int64_t side = is_right ? cols : rows;
@@ -94,7 +94,7 @@ void check_rank_update(const random_call& call, int routine) {
   const bool is_hermitian = routine == 2 || routine == 3;
   const bool is_gemmt = routine == 4;
   const int64_t n = call.size();
-  const int64_t k = call.size();
+  const int64_t k = call.column_count();
   const test_coefficient alpha{call.q, call.format, call.engine, routine == 2};
   const test_coefficient beta{call.q, call.format, call.engine, is_hermitian};
   const test_matrix a = call.matrix(n, k, random_call::behind(alpha));
@@ -139,7 +139,7 @@ void check_triangular_matrix(const random_call& call, int routine) {
   if (routine >= 4) return check_batched_solve(call, is_right);
   const bool solves = routine >= 2;
   const int64_t n = call.size();
-  const int64_t other = call.size();
+  const int64_t other = call.column_count();
   const test_coefficient alpha{call.q, call.format, call.engine};
   const values fill = alpha.value() == 0.0 ? values::not_a_number
                       : solves             ? values::dominant_diagonal

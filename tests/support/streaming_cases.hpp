@@ -44,7 +44,10 @@ struct random_call {
   int64_t only_size = 0;
   /// In the place of uniform ones.
   bool has_special_values = false;
+  /// If not 0, the right-hand sides of level 3, and the rank of its updates.
+  int64_t columns = 0;
 
+  [[nodiscard]] int64_t column_count() const { return columns > 0 ? columns : size(); }
   /// Often 0, 1 or next to a power of two.
   [[nodiscard]] int64_t size() const;
   [[nodiscard]] test_vector vector(int64_t size, values fill = values::uniform, int64_t count = 1) const;

@@ -76,6 +76,7 @@ inline streaming_parameters default_streaming(const device_facts& device) {
   // Measured: on llvmpipe these are quicker in a CPU's shapes.
   for (const kernel_family family : {kernel_family::map, kernel_family::update, kernel_family::solve})
     shapes.serial_families |= device.has_item_per_lane ? 1 << static_cast<int>(family) : 0;
+  if (device.is_cpu) shapes.multiply_side = 64;
   shapes.copy_group_size = within_device(usual.group_size);
   for (int* loads : {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.update_loads})
     *loads = std::min(*loads, usual.wide_loads);

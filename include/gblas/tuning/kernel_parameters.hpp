@@ -91,7 +91,7 @@ inline constexpr auto parameter_fields = [] {
       {family::solve, "vector_panel", &in::solve_panel, 64, 4096},
       {family::solve, "group_size", &in::block_group_size, 8, 1024},
       {family::solve, "side", &in::solve_side, 32, 512},
-      {family::solve, "multiply_side", &in::multiply_side, 32, 512},
+      {family::solve, "multiply_side", &in::multiply_side, 32, 8192},
       {family::solve, "strip", &in::block_strip, 8, 64},
       {family::solve, "rows", &in::block_rows, 4, 8},
       {family::window, "group_size", &in::group_size, 8, 1024},

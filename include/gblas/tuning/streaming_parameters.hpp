@@ -37,7 +37,7 @@ struct streaming_parameters {
   int solve_panel = 64;
   /// The largest diagonal blocks of trsm and trmm.
   int solve_side = 256;
-  int multiply_side = 64;
+  int multiply_side = 8192;
   /// A group takes this many columns of such a block, and each of its work-items this many rows.
   int block_strip = 32;
   int block_rows = 8;

@@ -7,6 +7,14 @@
 
 namespace gblas::detail {
 
+inline copy2d_key copy_key(element_format input, element_format output, const streaming_parameters& tuned,
+                           const device_facts& device) {
+  int side = std::min(tuned.copy_side, tuned.copy_group_size);
+  while (int64_t{side} * (side + 2) * facts_of(input).bytes > std::min<int64_t>(local_room(device), 20 << 10))
+    side /= 2;
+  return {input, output, side, std::min(tuned.copy_group_size, side * side)};
+}
+
 struct copy2d_launch {
   element_format input;
   element_format output;
@@ -16,12 +24,11 @@ struct copy2d_launch {
   memory source{};
   memory target{};
   memory lists{};
-  copy_mode mode = copy_mode::bits;
-  bool is_masked = false;
   memory alphas{};
   memory betas{};
 
   void enqueue(queue_state& q) {
+    job.flags |= bit_if(transposes, copy_flag::transposes);
     // Packing a factor writes no result.
     const std::uint64_t writes = q.writes;
     with_fallback(q, kernel_family::copy, input, [&] { launch(q); });
@@ -29,23 +36,12 @@ struct copy2d_launch {
   }
 
   void launch(queue_state& q) {
-    const streaming_parameters tuned = q.shapes(kernel_family::copy, input, job.length, job.lines);
-    int side = std::min(tuned.copy_side, tuned.copy_group_size);
-    while (int64_t{side} * (side + 2) * facts_of(input).bytes >
-           std::min<int64_t>(local_room(q.facts), 20 << 10))
-      side /= 2;
-    const int group_size = std::min(tuned.copy_group_size, side * side);
-    job.squares_along = static_cast<u32>(ceil_div(job.length, side));
-    job.squares_across = static_cast<u32>(ceil_div(job.lines, side));
-    const copy2d_key key{.input_format = input,
-                         .output_format = output,
-                         .mode = mode,
-                         .is_masked = is_masked,
-                         .transposes = transposes,
-                         .side = side,
-                         .group_size = group_size};
+    const copy2d_key key =
+        copy_key(input, output, q.shapes(kernel_family::copy, input, job.length, job.lines), q.facts);
+    job.squares_along = static_cast<u32>(ceil_div(job.length, key.side));
+    job.squares_across = static_cast<u32>(ceil_div(job.lines, key.side));
     q.stream.launch(kernels::copy2d_kernel.with(key), items * job.squares_along * job.squares_across,
-                    group_size, job, source, target, alphas, betas, lists);
+                    key.group_size, job, source, target, alphas, betas, lists);
   }
 };
 
@@ -62,7 +58,6 @@ struct diagonals {
   [[nodiscard]] diagonals transposed() const { return {-high, -low}; }
   /// The same elements, counted in a block that starts at (row, col).
   [[nodiscard]] diagonals from(int64_t row, int64_t col) const { return {low - row + col, high - row + col}; }
-  bool operator==(const diagonals&) const = default;
 };
 
 /// to = alpha * from + beta * to, in one part of them. A `from` without a buffer is the identity.
@@ -72,16 +67,23 @@ struct matrix_copy {
   diagonals part{};
   coefficient_operand alpha{.value = 1};
   coefficient_operand beta{};
-  bool has_real_diagonal = false;
+  /// Row less column on the main diagonal.
+  int64_t diagonal = 0;
+  /// The diagonal is real, and a mirror image is conjugated.
+  bool is_hermitian = false;
+  /// Also writes the mirror image of `part`, which is a triangle. The matrices are square and of one layout.
+  bool mirrors = false;
 };
 
 inline void copy_matrix(queue_state& q, const matrix_copy& call) {
   if (call.to.empty()) return;
   const format_facts& element = facts_of(call.from.format);
   const matrix_shape& from = call.from.shape;
-  const diagonals part = from.layout == layout::col_major ? call.part : call.part.transposed();
-  const bool keeps_bits = call.from.format == call.to.format && call.alpha.is_known_to_be(1) &&
-                          !call.has_real_diagonal && from.conjugated == call.to.shape.conjugated;
+  const bool is_col_major = from.layout == layout::col_major;
+  const diagonals part = is_col_major ? call.part : call.part.transposed();
+  const bool keeps_bits = call.from.data && call.from.format == call.to.format &&
+                          call.alpha.is_known_to_be(1) && call.beta.is_known_to_be(0) && !call.is_hermitian &&
+                          from.conjugated == call.to.shape.conjugated;
   argument_lists lists;
   const copy2d_job job{.from = lists.place(call.from),
                        .to = lists.place(call.to),
@@ -91,25 +93,17 @@ inline void copy_matrix(queue_state& q, const matrix_copy& call) {
                        .lines = line_count(from),
                        .low = part.low,
                        .high = part.high,
-                       .conjugations = bit_if(from.conjugated, copy_flag::conjugates_source) |
-                                       bit_if(call.to.shape.conjugated, copy_flag::conjugates_target),
-                       .has_real_diagonal = call.has_real_diagonal ? 1U : 0U};
+                       .diagonal = is_col_major ? call.diagonal : -call.diagonal,
+                       .flags = bit_if(call.mirrors, copy_flag::mirrors) |
+                                bit_if(!keeps_bits, copy_flag::computes) |
+                                bit_if(!call.from.data, copy_flag::is_identity) |
+                                bit_if(from.conjugated, copy_flag::conjugates_source) |
+                                bit_if(call.to.shape.conjugated, copy_flag::conjugates_target) |
+                                bit_if(call.is_hermitian, copy_flag::is_hermitian)};
   const memory sent = lists.send(q);
-  copy_mode mode = keeps_bits ? copy_mode::bits : copy_mode::scaled;
-  if (!call.beta.is_known_to_be(0)) mode = copy_mode::blended;
-  if (!call.from.data) mode = copy_mode::identity;
-  copy2d_launch{call.from.format,
-                call.to.format,
-                job,
-                call.to.batch.count(),
-                from.layout != call.to.shape.layout,
-                call.from.data,
-                call.to.data,
-                sent,
-                mode,
-                part != diagonals{},
-                data_of(call.alpha, sent),
-                data_of(call.beta, sent)}
+  copy2d_launch{
+      call.from.format, call.to.format, job,  call.to.batch.count(),     from.layout != call.to.shape.layout,
+      call.from.data,   call.to.data,   sent, data_of(call.alpha, sent), data_of(call.beta, sent)}
       .enqueue(q);
   ++q.writes;
 }

@@ -27,30 +27,47 @@ struct block_plan {
   [[nodiscard]] int strip() const { return lanes * columns; }
 };
 
-inline block_plan plan_blocks(int64_t largest_side, const checked_matrix& b,
-                              const streaming_parameters& tuned, const device_facts& device) {
-  const int bytes = facts_of(b.format).sum_bytes;
-  const bool is_serial = tuned.is_serial != 0;
+inline constexpr int narrow_strip = 8;
+
+/// Its side is the least that covers `side`, if the group and its local memory reach that far.
+inline block_plan shape_blocks(int64_t side, int strip, element_format format,
+                               const streaming_parameters& tuned, const device_facts& device) {
+  const int bytes = facts_of(format).sum_bytes;
   const int group_size = tuned.block_group_size;
   block_plan plan{.rows = bytes == 16 || group_size < 32 ? 4 : tuned.block_rows};
-  // Narrow strips spread a few columns over more compute units, and shorten each step.
-  int strip = std::min(tuned.block_strip, group_size);
-  const auto is_too_wide = [&] {
-    return strip >= 2 * b.shape.cols ||
-           ceil_div(b.shape.cols, strip) * b.batch.count() < device.compute_units * 3 / 4;
-  };
-  while (!is_serial && strip > 8 && is_too_wide()) strip /= 2;
+  strip = std::min(strip, group_size);
   const int least_lanes = std::max({plan.rows, 8, strip * bytes / 64});
   const auto local_bytes = [&](int64_t slices) {
     return (2 * slices * (plan.rows + 2) + 3 * int64_t{strip + 8}) * plan.rows * bytes;
   };
   plan.slices = std::max(group_size / least_lanes, 1);
   while (plan.slices > 1 && (local_bytes(plan.slices) > local_room(device) ||
-                             (!is_serial && plan.slices > 4 && plan.side() >= 2 * largest_side)))
+                             (tuned.is_serial == 0 && plan.slices > 4 && plan.side() >= 2 * side)))
     plan.slices /= 2;
   plan.lanes = std::min(strip, group_size / plan.slices);
   plan.columns = std::min(strip / plan.lanes, plan.slices);
   return plan;
+}
+
+/// The sides of the groups that take a crowd of small triangles.
+inline constexpr int short_blocks[]{32, 64};
+
+inline int longest_wide_block(int largest_side, element_format format) {
+  // A longer one gives each work-item four columns, whose complex substitution takes over twice as long.
+  return facts_of(format).is_complex ? std::min(largest_side, short_blocks[1]) : largest_side;
+}
+
+/// Until its groups fill the device, a call takes as long as one of them. So one shape serves all those
+/// calls: the longest, with a narrow strip, which shortens each step.
+inline block_plan plan_blocks(int64_t order, int largest_side, const checked_matrix& b,
+                              const streaming_parameters& tuned, const device_facts& device) {
+  const bool is_crowded = ceil_div(b.shape.cols, narrow_strip) * b.batch.count() > device.compute_units;
+  const bool is_wide = tuned.is_serial != 0 || (is_crowded && tuned.block_strip < 2 * b.shape.cols);
+  int side = is_wide ? longest_wide_block(largest_side, b.format) : largest_side;
+  for (const int shorter : short_blocks) {
+    if (is_crowded && order <= shorter) side = std::min(side, shorter);
+  }
+  return shape_blocks(side, is_wide ? tuned.block_strip : narrow_strip, b.format, tuned, device);
 }
 
 /// With alpha = 0, C becomes zero even unless it `applies_alpha`.

@@ -67,7 +67,7 @@ inline void solve_matrix(queue_state& q, const coefficient_operand& alpha, const
   const element_format format = b.format;
   with_fallback(q, kernel_family::solve, format, [&] {
     const streaming_parameters tuned = q.shapes(kernel_family::solve, format, a.size(), b.shape.cols);
-    const block_plan plan = plan_blocks(std::min<int64_t>(a.size(), tuned.solve_side), b, tuned, q.facts);
+    const block_plan plan = plan_blocks(a.size(), tuned.solve_side, b, tuned, q.facts);
     if (q.logs)
       log_line("solve ", facts_of(format).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
                plan.side(), "x", plan.strip());
@@ -77,45 +77,6 @@ inline void solve_matrix(queue_state& q, const coefficient_operand& alpha, const
       rehearse(q, solve);
     solve();
   });
-}
-
-/// sums += A * B for the rectangles of one level of the tree, whose halves have `half` rows.
-inline void multiply_level(queue_state& q, int64_t half, const triangle_operand& a, const checked_matrix& b,
-                           const checked_matrix& sums) {
-  const auto multiply = [&](int64_t first, int64_t lower_count, int64_t count) {
-    if (count == 0 || lower_count <= 0) return;
-    const triangle_halves halves{a.triangle, first, half, lower_count};
-    gemm(q, {{.value = 1},
-             repeated(halves.rectangle(a), count, 2 * half, 2 * half),
-             repeated(rows_at(b, halves.source, halves.sources), count, 2 * half, 0),
-             {.value = 1},
-             repeated(rows_at(sums, halves.target, halves.targets), count, 2 * half, 0)});
-  };
-  const int64_t whole = a.size() / (2 * half);
-  multiply(0, half, whole);
-  multiply(whole * 2 * half, a.size() % (2 * half) - half, 1);
-}
-
-/// B = alpha * A * B. Summing out of place lets one launch take a whole level, and rounds 16-bit results
-/// once.
-inline void multiply_matrix(queue_state& q, const coefficient_operand& alpha, const triangle_operand& a,
-                            const checked_matrix& b) {
-  if (b.empty() || alpha.is_known_to_be(0)) return clear(q, b);
-  const element_format format = b.format;
-  staging_area staging{q, sum_format_of(format)};
-  const int64_t at_once = staging.lines_at_once(a.size(), b.shape.cols);
-  for (int64_t first = 0; first < b.shape.cols; first += at_once) {
-    const checked_matrix panel = columns_at(b, first, std::min(at_once, b.shape.cols - first));
-    const checked_matrix sums = staging.matrix(a.size(), panel.shape.cols, b.shape.layout);
-    block_plan plan;
-    with_fallback(q, kernel_family::solve, format, [&] {
-      const streaming_parameters tuned = q.shapes(kernel_family::solve, format, a.size(), b.shape.cols);
-      plan = plan_blocks(std::min<int64_t>(a.size(), tuned.multiply_side), panel, tuned, q.facts);
-      on_diagonal_blocks(q, plan, {false, alpha, false, a, panel, sums});
-    });
-    for (int64_t half = plan.side(); half < a.size(); half *= 2) multiply_level(q, half, a, panel, sums);
-    copy_matrix(q, {.from = sums, .to = panel, .alpha = alpha});
-  }
 }
 
 /// A = inverse(A), by solving for panels of the identity. A panel needs only the columns that are still A's.
@@ -137,9 +98,8 @@ inline void invert_triangle(queue_state& q, triangle_operand a) {
       const int64_t first = is_lower ? 0 : rest.size() - columns;
       const checked_matrix panel =
           staging.matrix(rest.size(), columns, all.shape.layout, a.cells.batch.count());
-      if (first > 0) clear(q, rows_at(panel, 0, first));
-      const checked_matrix lower_rows = rows_at(panel, first, rest.size() - first);
-      copy_matrix(q, {{{.format = panel.format, .shape = lower_rows.shape}}, lower_rows});
+      copy_matrix(q,
+                  {.from = {{.format = panel.format, .shape = panel.shape}}, .to = panel, .diagonal = first});
       solve_matrix(q, {.value = 1}, rest, panel);
       copy_matrix(q, {panel, columns_at(rest.cells, first, columns),
                       diagonals::of(a.triangle, as_int(a.diagonal == diag::unit)).from(0, first)});

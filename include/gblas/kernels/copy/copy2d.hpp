@@ -4,21 +4,20 @@
 
 namespace gblas::detail {
 
-GBLAS_SHARED_ENUM(copy_mode, bits, scaled, blended, identity);
-
-GBLAS_SHARED_ENUM(copy_flag, conjugates_source = 1, conjugates_target = 2);
+/// Without `computes`, a copy keeps the bits. With `mirrors`, each cell off the diagonal is written both as
+/// it is and transposed.
+GBLAS_SHARED_ENUM(copy_flag, transposes = 1, mirrors = 2, computes = 4, is_identity = 8,
+                  conjugates_source = 16, conjugates_target = 32, is_hermitian = 64);
 
 GBLAS_SHARED_STRUCT(copy2d_key, {
   element_format input_format{};
   element_format output_format{};
-  copy_mode mode{};
-  int is_masked = 0;
-  int transposes = 0;
   int side = 0;
   int group_size = 0;
 });
 
-/// Cells and lines are the source's. With IS_MASKED only those with low <= cell - line <= high are copied.
+/// Cells and lines are the source's. Only those with low <= cell - line <= high are copied, and the main
+/// diagonal is where cell - line is `diagonal`.
 GBLAS_SHARED_STRUCT(copy2d_job, {
   placement from{};
   placement to{};
@@ -26,12 +25,12 @@ GBLAS_SHARED_STRUCT(copy2d_job, {
   coefficient_argument beta{};
   i64 length = 0;
   i64 lines = 0;
-  i64 low = 0;
-  i64 high = 0;
+  i64 low = -0x1000000000000000;
+  i64 high = 0x1000000000000000;
+  i64 diagonal = 0;
   u32 squares_along = 0;
   u32 squares_across = 0;
-  u32 conjugations = 0;
-  u32 has_real_diagonal = 0;
+  u64 flags = 0;
 });
 
 namespace kernels {
@@ -42,80 +41,101 @@ inline constexpr std::string_view copy2d = GBLAS_FRAGMENT("copy/copy2d.hpp") R"(
 // Transposing goes through local memory, so that reads and writes are both contiguous.
 #define LINES_AT_ONCE (GROUP_SIZE / SIDE)
 #define LOADS (SIDE / LINES_AT_ONCE)
+#define PITCH (SIDE + (sizeof(input_element) == 2 ? 2 : 1))
 
-// `diagonal` is the value of cell - line on the matrix's diagonal.
+// A square as it is read or written. `low`, `high` and `diagonal` are values of cell - line.
 typedef struct {
   int cells;
   int lines;
   int low;
   int high;
   int diagonal;
-  scalar alpha;
-  scalar beta;
 } square;
 
-INLINE bool is_copied(const square* s, const int cell, const int line) {
-  return cell < s->cells && line < s->lines && (!IS_MASKED || (cell - line >= s->low && cell - line <= s->high));
+// The first and the last line in which a cell is copied.
+INLINE int2 lines_of(const square* s, const int cell) {
+  return (int2)(cell - s->high, cell < s->cells ? min(s->lines - 1, cell - s->low) : -1);
 }
 
-INLINE void put(const copy2d_job* job, const square* s, const int cell, const int line, const input_element read,
-                __global output_element* target) {
-  if (!is_copied(s, cell, line)) return;
-#if MODE == BITS
-  *target = read;
-#else
-  const bool is_diagonal = cell - line == s->diagonal;
-  scalar value = MODE == IDENTITY ? make_scalar(is_diagonal, 0) : conjugate_if(job->conjugations & CONJUGATES_SOURCE, input_widen(read));
-  if (IS_COMPLEX && IS_MASKED && job->has_real_diagonal && is_diagonal) value = make_scalar(real_part(value), 0);
-  value = equals(s->alpha, 0) ? ZERO : scaled(s->alpha, value);
-  if (MODE == BLENDED && !equals(s->beta, 0)) {
-    value += scaled(s->beta, conjugate_if(job->conjugations & CONJUGATES_TARGET, output_widen(*target)));
-  }
-  *target = output_narrow(conjugate_if(job->conjugations & CONJUGATES_TARGET, value));
-#endif
+INLINE bool is_among(const int line, const int2 lines) { return line >= lines.x && line <= lines.y; }
+
+INLINE void transpose(square* s) {
+  const int cells = s->cells;
+  const int low = s->low;
+  s->cells = s->lines;
+  s->lines = cells;
+  s->low = -s->high;
+  s->high = -low;
+  s->diagonal = -s->diagonal;
+}
+
+INLINE output_element computed(const uint flags, const scalar alpha, const scalar beta, const input_element read,
+                               const bool is_diagonal, __global const output_element* target) {
+  scalar value = flags & IS_IDENTITY ? make_scalar(is_diagonal, 0) : conjugate_if(flags & CONJUGATES_SOURCE, input_widen(read));
+  if (flags & IS_HERMITIAN && is_diagonal) value = make_scalar(real_part(value), 0);
+  value = equals(alpha, 0) ? ZERO : scaled(alpha, value);
+  if (!equals(beta, 0)) value += scaled(beta, conjugate_if(flags & CONJUGATES_TARGET, output_widen(*target)));
+  return output_narrow(conjugate_if(flags & CONJUGATES_TARGET, value));
 }
 
 KERNEL(GROUP_SIZE) copy2d(const copy2d_job job, __global const input_element* source, __global output_element* target,
                           __global const real* alphas, __global const real* betas, __global const long* lists) {
+  __local input_element cells[SIDE * PITCH];
   const uint group = get_group_id(0);
   const long first_cell = (long)(group % job.squares_along) * SIDE;
   const long first_line = (long)(group / job.squares_along % job.squares_across) * SIDE;
   const long item = group / job.squares_along / job.squares_across;
-  const long diagonal = first_line - first_cell;
-  square s = {min(job.length - first_cell, (long)SIDE), min(job.lines - first_line, (long)SIDE), near(job.low + diagonal),
-              near(job.high + diagonal), near(diagonal), ONE, ZERO};
-  if (MODE != BITS) s.alpha = read_coefficient(&job.alpha, alphas, item);
-  if (MODE == BLENDED) s.beta = read_coefficient(&job.beta, betas, item);
-  if (equals(s.alpha, 0) && equals(s.beta, 1)) s.cells = 0;
-  const bool reads = MODE != IDENTITY && !equals(s.alpha, 0);
+  const long corner = first_line - first_cell;
+  square s = {min(job.length - first_cell, (long)SIDE), min(job.lines - first_line, (long)SIDE), near(job.low + corner),
+              near(job.high + corner), near(job.diagonal + corner)};
+  uint flags = job.flags;
+  const scalar alpha = flags & COMPUTES ? read_coefficient(&job.alpha, alphas, item) : ONE;
+  const scalar beta = read_coefficient(&job.beta, betas, item);
+  const bool has_work = s.low < SIDE && s.high > -SIDE && !(equals(alpha, 0) && equals(beta, 1));
   const int x = (uint)get_local_id(0) % SIDE;
   const int y = (uint)get_local_id(0) / SIDE;
 
-  source += item_offset(&job.from, lists, item) + (first_line + y) * job.from.ld + first_cell + x;
-  input_element held[LOADS];
-  EACH(i, LOADS) {
-    const int line = i * LINES_AT_ONCE;
-    held[i] = reads && is_copied(&s, x, y + line) ? source[line * job.from.ld] : (input_element)0;
+  if (has_work && !(flags & IS_IDENTITY) && !equals(alpha, 0)) {
+    source += item_offset(&job.from, lists, item) + (first_line + y) * job.from.ld + first_cell + x;
+    const int2 lines = lines_of(&s, x) - y;
+    input_element held[LOADS];
+    EACH(i, LOADS) held[i] = is_among(i * LINES_AT_ONCE, lines) ? source[i * LINES_AT_ONCE * job.from.ld] : (input_element)0;
+    EACH(i, LOADS) cells[(y + i * LINES_AT_ONCE) * PITCH + x] = held[i];
   }
-  target += item_offset(&job.to, lists, item);
-#if TRANSPOSES
-  __local input_element turned[SIDE][SIDE + (sizeof(input_element) == 2 ? 2 : 1)];
-  EACH(i, LOADS) turned[y + i * LINES_AT_ONCE][x] = held[i];
   barrier(CLK_LOCAL_MEM_FENCE);
-  target += (first_cell + y) * job.to.ld + first_line + x;
-  EACH(i, LOADS) {
-    const int cell = i * LINES_AT_ONCE;
-    put(&job, &s, y + cell, x, turned[x][y + cell], target + cell * job.to.ld);
-  }
-#else
-  target += (first_line + y) * job.to.ld + first_cell + x;
-  EACH(i, LOADS) put(&job, &s, x, y + i * LINES_AT_ONCE, held[i], target + i * LINES_AT_ONCE * job.to.ld);
+
+  target += item_offset(&job.to, lists, item);
+  const int last_turn = has_work ? (flags & (TRANSPOSES | MIRRORS)) != 0 : -1;
+  _Pragma("unroll 1") for (int turns = flags & TRANSPOSES; turns <= last_turn; ++turns) {
+    if (turns && flags & MIRRORS) {
+      s.low += s.low == s.diagonal;
+      s.high -= s.high == s.diagonal;
+      if (flags & IS_HERMITIAN) flags ^= CONJUGATES_SOURCE;
+    }
+    if (turns) transpose(&s);
+    const int2 lines = lines_of(&s, x) - y;
+    __local const input_element* const from = cells + (turns ? x * PITCH + y : y * PITCH + x);
+    const int from_step = turns ? 1 : PITCH;
+    __global output_element* const to = target + ((turns ? first_cell : first_line) + y) * job.to.ld + (turns ? first_line : first_cell) + x;
+#if INPUT_FORMAT == OUTPUT_FORMAT
+    if (!(flags & COMPUTES)) {
+      EACH(i, LOADS) {
+        const int line = i * LINES_AT_ONCE;
+        if (is_among(line, lines)) to[line * job.to.ld] = from[line * from_step];
+      }
+      continue;
+    }
 #endif
+    _Pragma("unroll 2") for (int line = 0; line <= lines.y; line += LINES_AT_ONCE) {
+      __global output_element* const cell = to + line * job.to.ld;
+      if (line >= lines.x) *cell = computed(flags, alpha, beta, from[line * from_step], x - y - line == s.diagonal, cell);
+    }
+  }
 }
 )"sv;
 
-inline constexpr fragment copy2d_code[]{
-    streaming_prelude, shared<copy_mode>, shared<copy_flag>, shared<copy2d_job>, for_output, storage, copy2d};
+inline constexpr fragment copy2d_code[]{streaming_prelude, shared<copy_flag>, shared<copy2d_job>,
+                                        for_output,        storage,           copy2d};
 inline constexpr kernel<copy2d_key> copy2d_kernel{"copy2d", copy2d_code};
 
 }  // namespace kernels

@@ -57,6 +57,7 @@ void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batc
 
 #if GBLAS_HAS_BODIES
 #include "gblas/drivers/gemm/gemm.hpp"
+#include "gblas/drivers/gemm/one_column.hpp"
 #include "gblas/routines/common/checks.hpp"
 
 namespace gblas::detail {
@@ -96,7 +97,7 @@ GBLAS_ENTRY void checked_gemm(queue& q, const coefficient_operand& alpha, const 
       alpha, check.input("A", a, "C", result), check.input("B", b, "C", result), beta, result, bias, function,
       mode};
   check_options(check, call);
-  gemm(state_of(q), std::move(call));
+  if (!try_as_gemv(state_of(q), call)) gemm(state_of(q), std::move(call));
 }
 
 }  // namespace gblas::detail

@@ -97,10 +97,10 @@ GBLAS_ENTRY void checked_triangle_product(std::string_view routine, queue& q, tr
   if (product == triangle_product::rank_2k)
     return rank_2k_update(state_of(q), alpha, left, right, beta, result);
   const bool is_hermitian = c.shape.structure == structure::hermitian;
-  gemm(state_of(q),
-       triangle_call(alpha, left,
-                     product == triangle_product::general ? right : transpose(right, is_hermitian), beta,
-                     result));
+  rank_k_update(state_of(q),
+                triangle_call(alpha, left,
+                              product == triangle_product::general ? right : transpose(right, is_hermitian),
+                              beta, result));
 }
 
 }  // namespace gblas::detail

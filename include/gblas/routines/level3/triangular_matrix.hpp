@@ -79,12 +79,12 @@ void trtri(queue& q, A&& a) {
 }  // namespace gblas
 
 #if GBLAS_HAS_BODIES
-#include "gblas/drivers/solve/triangular_matrix.hpp"
+#include "gblas/drivers/solve/right_sides.hpp"
 #include "gblas/routines/common/checks.hpp"
 
 namespace gblas::detail {
 
-inline void on_side(std::string_view routine, queue& q, decltype(solve_matrix)& driver, side from,
+inline void on_side(std::string_view routine, queue& q, decltype(solve_for)& driver, side from,
                     const coefficient_operand& alpha, const structured_operand& a, const matrix_operand& b) {
   const call_checker check{routine, state_of(q), b.format};
   if (a.rows() != (from == side::left ? b.shape.rows : b.shape.cols))
@@ -93,18 +93,18 @@ inline void on_side(std::string_view routine, queue& q, decltype(solve_matrix)& 
   const checked_matrix result = check.output("B", b, access::read_write);
   check.coefficient("alpha", alpha, "B", result);
   const checked_structured triangle = check.input("A", a, "B", result);
-  if (from == side::left) return driver(state_of(q), alpha, triangle_operand{triangle}, result);
-  driver(state_of(q), alpha, triangle_operand{transpose(triangle)}, transpose(result));
+  if (from == side::left) return driver(state_of(q), alpha, triangle, result);
+  driver(state_of(q), alpha, transpose(triangle), transpose(result));
 }
 
 GBLAS_ENTRY void checked_trmm(queue& q, side from, const coefficient_operand& alpha,
                               const structured_operand& a, const matrix_operand& b) {
-  on_side("trmm", q, multiply_matrix, from, alpha, a, b);
+  on_side("trmm", q, multiply_by, from, alpha, a, b);
 }
 
 GBLAS_ENTRY void checked_trsm(queue& q, side from, const coefficient_operand& alpha,
                               const structured_operand& a, const matrix_operand& b) {
-  on_side("trsm", q, solve_matrix, from, alpha, a, b);
+  on_side("trsm", q, solve_for, from, alpha, a, b);
 }
 
 GBLAS_ENTRY void checked_trtri(queue& q, const structured_operand& a) {

@@ -86,6 +86,12 @@ inline void check_hemm(trial& t) {
            [&](int64_t i, int64_t j) { return t.alpha() * product_at(a, b, i, j) + t.beta() * c(i, j); });
 }
 
+inline void check_expanded_hemm(trial& t) {
+  // A CPU's shapes have no direct product.
+  state_of(t.q).streaming.serial_families |= 1 << static_cast<int>(kernel_family::solve);
+  check_hemm(t);
+}
+
 /// Dividing by its diagonal is exact. What is pending of a solve stays below 256, which bfloat16 holds.
 inline known_operand solvable(trial& t, int64_t order, uplo stored, packing cells = packing::full) {
   return t.make(triangle(order, structure::triangular, stored, cells), [&](int64_t i, int64_t j) {
@@ -159,11 +165,11 @@ inline void add_structured_checks(check_list& checks, element_format format) {
        {updates, is_complex ? "hpr2" : "spr2", check_hpr2},
        {copies, "omatcopy", [](trial& t) { check_omatcopy(t, 1, layout::col_major); }},
        {copies, "omatcopy, transposed", [](trial& t) { check_omatcopy(t, t.alpha(), layout::row_major); }},
-       {copies, is_complex ? "hemm" : "symm", check_hemm},
+       {copies, is_complex ? "hemm" : "symm", check_expanded_hemm},
        {solves, "trsv", check_trsv, in_both_shapes},
        {solves, "tpsv", check_tpsv},
        {solves, "trsm", check_trsm},
-       {solves, "trmm", check_trmm},
+       {solves, "trmm", check_trmm, in_both_shapes},
        {solves, "trtri", check_trtri}});
   if (is_complex) {
     checks.push_back({products, "hpmv",
