@@ -107,6 +107,7 @@ TEST_CASE("a self-check that finds no memory leaves the loop open", "[fallback]"
 
 TEST_CASE("a kernel that takes more local memory than there is never starts", "[fallback]") {
   queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
   detail::state_of(q).facts.compute_capability = 0;
   auto x = test::filled<float>(q, {1});
   const test::injected_fault injected{fault::too_much_local_memory, ""};
@@ -127,6 +128,7 @@ TEST_CASE("every routine falls back to work-groups that the driver takes", "[fal
 
 TEST_CASE("a kernel that fails at every size throws, and the queue keeps its groups", "[fallback]") {
   queue q;
+  test::use_shapes(q, test::shapes::gpu);
   auto x = test::filled<float>(q, {1});
   const test::injected_fault injected{fault::failed_build, "map"};
   CHECK(test::contains(test::thrown<build_error>([&] { scal(q, 2, x); }), "the kernel map failed to build"));

@@ -2,6 +2,7 @@
 #include <limits>
 #include <numeric>
 
+#include "gblas/drivers/common/meeting.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/streaming_cases.hpp"
@@ -36,6 +37,40 @@ TEMPLATE_TEST_CASE("level 1 matches the reference in a GPU's shapes", "[level1]"
 TEMPLATE_TEST_CASE("small cases of level 1", "[.oclgrind]", f32, c64, f16) {
   check_level1(TestType::input, test::shapes::gpu, 2, 3000);
   check_level1(TestType::input, test::shapes::cpu, 1, 200);
+}
+
+TEST_CASE("where groups can meet, a reduction takes one launch, and gives the same bits each time",
+          "[level1]") {
+  queue q = test::make_queue();
+  test::let_groups_meet(q);
+  if (!orders_groups(detail::state_of(q).facts)) SKIP("the device's groups cannot meet");
+  std::vector<float> values(300001);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(static_cast<float>(i));
+  const vector<float> x = filled(q, values);
+  scalar<float> total{q};
+  CHECK(test::launches_of(q, [&] { sum(q, x, total); }) == 1);
+  const float first = sum(q, x);
+  for (int turn = 0; turn < 20; ++turn) {
+    sum(q, x, total);
+    CHECK(download(q, total) == first);
+  }
+  check_each(q, test::element_format::f32, test::check_reduction, test::reduction_routines, 3, 200000);
+}
+
+TEST_CASE("a queue gives up meetings only if a kernel builds without them alone", "[level1]") {
+  queue q = test::make_queue();
+  detail::queue_state& state = detail::state_of(q);
+  state.facts.compute_capability = 70;
+  state.facts.allows_chaining = true;
+  const auto launch = [&](bool portable_one_builds) {
+    with_portable_fallback(state, kernel_family::reduce, test::element_format::f32, [&] {
+      if (orders_groups(state.facts) || !portable_one_builds) throw build_error{"it failed to build", ""};
+    });
+  };
+  CHECK_THROWS_AS(launch(false), build_error);
+  CHECK(state.facts.allows_chaining);
+  launch(true);
+  CHECK_FALSE(state.facts.allows_chaining);
 }
 
 TEST_CASE("an index counts elements, and the first of equals or the first NaN wins", "[level1]") {

@@ -18,6 +18,11 @@ void check_level2(queue& q, element_format format, int turns, std::int64_t large
   check_each(q, format, test::check_matvec, test::matvec_routines, turns, largest);
   check_each(q, format, test::check_triangular, test::triangular_routines, 2 * turns, largest);
   check_each(q, format, test::check_update, test::update_routines, turns, largest);
+  // A large GPU takes most of those in whole rows.
+  if (detail::state_of(q).facts.is_cpu) return;
+  detail::state_of(q).streaming.whole_rows_kb = 0;
+  check_each(q, format, test::check_matvec, test::matvec_routines, turns / 2, largest);
+  check_each(q, format, test::check_triangular, 3, turns / 2, largest);
 }
 
 /// A GPU's shapes, without NVIDIA's chained solve.
@@ -25,6 +30,13 @@ queue unchained_gpu_queue() {
   queue q = test::make_queue();
   test::use_shapes(q, test::shapes::gpu);
   detail::state_of(q).facts.allows_chaining = false;
+  return q;
+}
+
+/// A GPU's shapes, with the last group of a sum adding up its parts. A CPU models NVIDIA's instruction.
+queue meeting_queue() {
+  queue q = test::make_queue();
+  test::let_groups_meet(q);
   return q;
 }
 
@@ -126,25 +138,78 @@ TEMPLATE_TEST_CASE("long sums are exact on small integers", "[level2]", f32, f16
   }
 }
 
-TEMPLATE_TEST_CASE("a product of middling size takes one launch, and is exact", "[level2]", f32, f16) {
-  queue q = test::make_queue();
-  test::use_shapes(q, test::shapes::gpu);
-  detail::state_of(q).facts.compute_units = 4;
+TEMPLATE_TEST_CASE("where groups can meet, products of middling size take one launch", "[level2]", c32) {
+  constexpr element_format format = TestType::input;
+  queue q = meeting_queue();
+  detail::queue_state& state = detail::state_of(q);
+  if (!orders_groups(state.facts)) SKIP("the device's groups cannot meet");
+  state.facts.compute_units = 16;
+  const auto check_all = [&](std::int64_t order) {
+    const matrix<std::complex<float>> a{q, order, order};
+    vector<std::complex<float>> x{q, order}, y{q, order};
+    CHECK(test::launches_of(q, [&] { hemv(q, 1, hermitian(a, uplo::lower), x, 0, y); }) == 1);
+    CHECK(test::launches_of(q, [&] { trmv(q, triangular(a, uplo::upper), x); }) == 1);
+    check_structured_products(q, format, order);
+  };
+  for (const int order : {70, 333}) check_all(order);
+  check_each(q, format, test::check_matvec, 2, 8, 200);
+  state.streaming.whole_rows_kb = 0;
+  for (const int order : {64, 130, 333}) check_all(order);
+
   for (const layout order : {layout::col_major, layout::row_major}) {
-    for (const int rows : {200, 264}) check_exact_gemv(q, TestType::input, rows, 15000, order);
+    for (const int rows : {9, 200}) {
+      const matrix<std::complex<float>> a{q, rows, 15000, order};
+      vector<std::complex<float>> x{q, 15000}, y{q, rows};
+      CHECK(test::launches_of(q, [&] { gemv(q, 1, a, x, 0, y); }) == 1);
+      check_exact_gemv(q, format, rows, 15000, order);
+    }
   }
-  CHECK(detail::state_of(q).scratch.bytes() == 0);
+  check_each(q, format, test::check_matvec, test::matvec_routines, 2, 600);
 }
 
-TEST_CASE("a GPU's matrix-vector plan splits sums only where whole ones cannot fill it", "[level2]") {
-  const auto splits = [](bool sums_down, std::int64_t outputs, std::int64_t terms) {
-    return detail::plan_matvec({element_format::f32, sums_down, outputs, terms, terms, 1, {4, true}, true},
-                               {}, 132)
-        .splits;
+TEST_CASE("rows that fill no chunk, and an x that is out of phase, are summed exactly", "[level2]") {
+  queue q = unchained_gpu_queue();
+  detail::state_of(q).streaming.whole_rows_kb = 0;
+  std::vector<half> cells(40 * 90);
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = half{static_cast<float>(i % 7) - 3};
+  const matrix<half> whole = filled(q, 40, 90, cells);
+  const vector<half> ones = filled(q, std::vector<half>(91, half{1}));
+  for (const int rows : {5, 35}) {
+    std::vector<float> row_sums(static_cast<std::size_t>(rows)), column_sums(90);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (i % 40 >= row_sums.size()) continue;
+      row_sums[i % 40] += float{cells[i]};
+      column_sums[i / 40] += float{cells[i]};
+    }
+    const matrix_view<const half> a{whole.buffer(), {.rows = rows, .cols = 90, .ld = 40}};
+    const auto product = [&](const auto& factor, int offset) {
+      vector<half> y{q, factor.rows()};
+      gemv(q, 1, factor, ones.segment(offset, factor.cols()), 0, y);
+      const std::vector<half> found = contents(q, y);
+      return std::vector<float>(found.begin(), found.end());
+    };
+    for (const int offset : {0, 1}) {
+      CHECK(product(a, offset) == row_sums);
+      CHECK(product(transposed(a), offset) == column_sums);
+    }
+  }
+}
+
+TEST_CASE("a middling product's groups fill one or two waves, unless a tuning shapes them", "[level2]") {
+  const auto groups = [](bool sums_down, std::int64_t outputs, std::int64_t terms, int width,
+                         const detail::streaming_parameters& tuned = {}) {
+    const detail::matvec_plan plan = detail::plan_matvec(
+        {element_format::f32, sums_down, outputs, terms, terms, 1, width, true, true}, tuned, 132);
+    return plan.blocks * plan.splits;
   };
   for (const bool sums_down : {false, true}) {
-    for (const std::int64_t side : {3000, 4096, 5000, 11008}) CHECK(splits(sums_down, side, side) == 1);
-    CHECK(splits(sums_down, 64, 1 << 20) > 100);
+    for (const int width : {1, 4}) {
+      for (const std::int64_t outputs : {64, 3000, 4099, 11008}) {
+        CHECK(groups(sums_down, outputs, 30000000 / outputs, width) >= 132);
+        CHECK(groups(sums_down, outputs, 30000000 / outputs, width) <= 4 * 132);
+      }
+    }
+    CHECK(groups(sums_down, 4096, 16384, 4, {.matvec_groups = 32}) > 4 * 132);
   }
 }
 

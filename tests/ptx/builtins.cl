@@ -22,6 +22,7 @@ BUILTIN uint atomic_inc(volatile __global uint* cell) { return __sync_fetch_and_
 BUILTIN float vload_half(size_t at, const half* cells) { return nvvm_widen(((const ushort*)cells)[at]); }
 BUILTIN void vstore_half_rte(float x, size_t at, half* cells) { ((ushort*)cells)[at] = nvvm_narrow(x); }
 BUILTIN uint mul_hi(uint a, uint b) { return __nv_umulhi(a, b); }
+BUILTIN uint clz(uint x) { return __builtin_clz(x); }
 BUILTIN long clz(long x) { return __nv_clzll(x); }
 BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
 

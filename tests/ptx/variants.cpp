@@ -11,6 +11,7 @@
 
 #include "gblas/backend/opencl/program.hpp"
 #include "gblas/drivers/gemm/split_product.hpp"
+#include "gblas/drivers/reduce/reduce.hpp"
 #include "gblas/drivers/solve/solve_vector.hpp"
 #include "gblas/drivers/sparse/product.hpp"
 
@@ -99,6 +100,17 @@ class variant_writer {
     }
   }
 
+  /// Those of levels 1 and 2 that hold PTX.
+  void write_vector_kernels(element_format input, int capability) {
+    const device_facts device{
+        .max_group_size = 1024, .local_bytes = 48 << 10, .compute_capability = capability};
+    const streaming_parameters tuned = default_streaming(device).for_family(kernel_family::matvec, input);
+    const matvec_variants products{input, tuned, device};
+    write(reduce_variant(input, reduction::dot, true, tuned, device), capability);
+    write(products.lines(false, tuned.group_size), capability);
+    write(vector_solver{input, tuned, device, true}.variant, capability);
+  }
+
  private:
   std::filesystem::path folder_;
   std::vector<kernel_variant> written_;
@@ -117,9 +129,9 @@ int main(int argc, char** argv) {
     variants.write_tiles({.loop = &mma_loop}, input, input == element_format::f16 ? 80 : 90);
   }
   variants.write_tiles({.loop = &mma_loop}, element_format::f16, 90, true);
-  for (const element_format input : {element_format::f32, element_format::c64})
-    variants.write(solve_vector_variant(input, outline::clipped, solve_block(input, 256, 49152), {}, true),
-                   80);
+  variants.write_vector_kernels(element_format::f16, 90);
+  variants.write_vector_kernels(element_format::c32, 80);
+  variants.write_vector_kernels(element_format::c64, 90);
   for (const int number : {0, 1, 2, 3})
     variants.write(kernels::sparse_matvec_kernel.with({.input_format = static_cast<element_format>(number),
                                                        .offset_bytes = 8,

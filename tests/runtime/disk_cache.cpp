@@ -29,7 +29,7 @@ TEST_CASE("a built program comes back from disk, and a damaged one costs a compi
   CHECK(contains(log_of_first_call(), "loaded map"));
   const std::string entry = files_in(files.cache()).at(0);
   const std::string whole = test::read_text(entry);
-  CHECK(contains(whole, detail::state_of(test::make_queue()).facts.driver + "|map|"));
+  CHECK(contains(whole, detail::state_of(test::make_queue()).facts.driver + "|map"));
   std::string flipped = whole;
   flipped[whole.size() / 2 + 200] ^= 1;
   for (const std::string& damaged :

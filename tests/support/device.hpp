@@ -25,6 +25,21 @@ inline void use_shapes(gblas::queue& q, shapes wanted) {
   state.force({.loop = wanted == shapes::cpu ? &gblas::detail::cpu_loop : &gblas::detail::tiled_loop});
 }
 
+/// A GPU's shapes, and on a CPU the model of NVIDIA's way for the last group of a sum to add up its parts.
+/// The queue is then fit only for reductions and products with vectors.
+inline void let_groups_meet(gblas::queue& q) {
+  use_shapes(q, shapes::gpu);
+  gblas::detail::queue_state& state = gblas::detail::state_of(q);
+  if (state.device->describe().is_cpu) state.facts.compute_capability = 70;
+}
+
+/// It runs none of them.
+inline int launches_of(gblas::queue& q, gblas::detail::callback<void()> calls) {
+  int count = 0;
+  gblas::detail::state_of(q).stream.record(calls, [&](const gblas::detail::launch_command&) { ++count; });
+  return count;
+}
+
 inline shapes shapes_from_environment() {
   const std::string_view wish = gblas::detail::environment("GBLAS_TEST_SHAPES");
   if (wish.empty()) return shapes::own;

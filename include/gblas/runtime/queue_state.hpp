@@ -44,8 +44,12 @@ struct queue_state {
 
   /// The parameters in force for a family other than gemm.
   streaming_parameters shapes(kernel_family family, element_format format, int64_t m, int64_t n = 1) {
-    const tuning_entry* const tuned = entry_for(family, format, {m, n, 1});
-    streaming_parameters found = streaming.for_family(family);
+    return shapes_from(entry_for(family, format, {m, n, 1}), family, format);
+  }
+
+  /// The same from an entry, or with null from the defaults.
+  streaming_parameters shapes_from(const tuning_entry* tuned, kernel_family family, element_format format) {
+    streaming_parameters found = streaming.for_family(family, format);
     if (tuned != nullptr) found = tuned->values;
     const int limit = group_limit(family, format);
     const auto bound = [limit](auto&... sizes) { ((sizes = std::min(sizes, limit)), ...); };
@@ -103,6 +107,8 @@ struct queue_state {
   stamped_maxima gate;
   /// Through which the groups of a chained solve take turns.
   zeroed_words chain;
+  /// Its counters tell a group that it is the last of a sum to end.
+  zeroed_words meeting_place;
   /// The subjects of drivers/gemm/self_check.hpp that are known to work.
   linked_list<int> passed_self_checks;
   gemm_wish forced;

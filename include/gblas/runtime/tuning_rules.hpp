@@ -81,13 +81,14 @@ inline streaming_parameters default_streaming(const device_facts& device) {
   for (int* loads : {&shapes.reduce_loads, &shapes.matvec_loads, &shapes.update_loads})
     *loads = std::min(*loads, usual.wide_loads);
   shapes.symmetric_loads = std::min(shapes.symmetric_loads, usual.symmetric_loads);
+  if (device.compute_capability > 0) shapes.widest_symmetric_side = 256;
   return shapes;
 }
 
 /// For all sizes. gemm's has no tile yet.
 inline tuning_entry default_entry(kernel_family family, element_format format, const device_facts& device) {
   tuning_entry entry{
-      .family = family, .format = format, .values = {default_streaming(device).for_family(family)}};
+      .family = family, .format = format, .values = {default_streaming(device).for_family(family, format)}};
   entry.values.loop_number = number_of(wants_serial_shapes(device) ? cpu_loop : tiled_loop);
   entry.values.lanes_per_unit = defaults_of(device).lanes_per_unit;
   return entry;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gblas/core/element.hpp"
 #include "gblas/tuning/kernel_family.hpp"
 
 namespace gblas::detail {
@@ -21,16 +22,21 @@ struct streaming_parameters {
   /// The loads of a work-item, at least, in a matrix that fills the device.
   int matvec_depth = 128;
   /// Sums are split until each compute unit has this many groups.
+  /// While this and the two before it have these values, a full matrix of middling size is planned by cost.
   int matvec_groups = 16;
-  /// A structured product takes one launch up to this many KB of matrix for each compute unit.
+  /// A triangle is summed in whole rows up to this many KB for each compute unit, at 4 bytes a term. Other
+  /// matrices have limits in proportion.
   int whole_rows_kb = 128;
   /// The side of a symmetric product's tile, in elements of 4 bytes.
   int symmetric_side = 128;
+  /// Its default for elements of 16 bytes, whose loads grow with it.
+  int widest_symmetric_side = 128;
   int symmetric_lanes = 16;
-  int symmetric_loads = 8;
+  int symmetric_loads = 4;
   int update_lanes = 64;
+  /// Elements of 16 bytes start from half as many, for the registers that their factors take.
   int update_loads = 4;
-  /// The unknowns that a solve finds between two barriers.
+  /// The unknowns that a solve finds between two barriers, where groups cannot wait for each other.
   int solve_step = 8;
   int solve_group_size = 256;
   /// The unknowns that one launch finds, where groups cannot wait for each other.
@@ -54,9 +60,15 @@ struct streaming_parameters {
   /// A bit for each family that is serial even where the others are not.
   int serial_families = 0;
 
-  [[nodiscard]] streaming_parameters for_family(kernel_family family) const {
+  [[nodiscard]] streaming_parameters for_family(kernel_family family,
+                                                element_format format = element_format::f32) const {
     streaming_parameters own = *this;
     own.is_serial |= serial_families >> static_cast<int>(family) & 1;
+    if (format == element_format::c64) {
+      own.symmetric_loads *= widest_symmetric_side / symmetric_side;
+      own.symmetric_side = widest_symmetric_side;
+      own.update_loads = (update_loads + 1) / 2;
+    }
     return own;
   }
 };

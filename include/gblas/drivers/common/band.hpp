@@ -18,11 +18,10 @@ struct stored_band {
       cells.where.offset += shape.upper;
       cells.where.ld -= 1;
     } else if (shape.packing == packing::packed) {
-      outline = outline::packed;
       cells.where.ld = is_lower ? rows : 0;
       cells.growth = is_lower ? -1 : 1;
     } else {
-      if (shape.structure == structure::general) outline = outline::whole;
+      is_whole = shape.structure == structure::general;
       is_aligned = line_alignment(cells_of(a)) == 16;
     }
   }
@@ -30,18 +29,6 @@ struct stored_band {
   void drop_diagonal() { (is_lower ? cells.upper : cells.lower) = -1; }
 
   [[nodiscard]] int64_t diagonals() const { return cells.lower + cells.upper + 1; }
-
-  [[nodiscard]] chunking chunks() const {
-    return is_aligned && format.bytes < 16 ? chunking{16 / format.bytes, true} : chunking{};
-  }
-
-  [[nodiscard]] band_key key(const chunking& moved, int group_size) const {
-    return {.input_format = format,
-            .outline = outline,
-            .width = moved.width,
-            .is_aligned = moved.is_aligned,
-            .group_size = group_size};
-  }
 
   memory data;
   operand_format format;
@@ -52,7 +39,8 @@ struct stored_band {
   bool is_lower = false;
   /// Every column starts on 16 bytes, and all of its rows may be read.
   bool is_aligned = false;
-  detail::outline outline = outline::clipped;
+  /// The matrix is general, and stored in full.
+  bool is_whole = false;
   band_argument cells{};
 };
 

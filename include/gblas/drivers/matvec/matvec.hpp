@@ -19,36 +19,40 @@ inline diagonal_term diagonal_term_of(const structured_shape& a) {
   return a.diagonal == diag::unit ? diagonal_term::unit_diagonal : diagonal_term::no_diagonal;
 }
 
-/// Returns false if the matrix is general, or too large.
-inline bool try_one_launch(matvec_launcher& run, const structured_shape& shape, bool is_mirrored) {
-  if (shape.structure == structure::general) return false;
-  const int64_t order = run.job.outputs;
-  const int64_t reach = std::min(order, run.a.diagonals() * (is_mirrored ? 2 : 1) + 1);
+/// Returns false for a batch, or a matrix that is too large.
+inline bool try_whole_rows(matvec_launcher& run, structure kind, bool is_mirrored) {
+  if (run.items > 1) return false;
+  const int64_t terms = run.job.end_term;
+  const int64_t reach = std::min(terms, run.a.diagonals() * (is_mirrored ? 2 : 1) + 1);
   const int64_t rows =
-      whole_rows_per_group(run.a.format, order, reach, !is_mirrored, run.tuned, run.q.facts.compute_units);
-  if (rows > 0) run.sum_whole_rows(rows, is_mirrored);
-  return rows > 0;
+      whole_rows_per_group({run.a.format, kind, run.job.outputs, terms, reach, run.can_meet()}, run.tuned,
+                           run.q.facts.compute_units);
+  if (rows == 0) return false;
+  run.job.meets = as_int(kind == structure::triangular && rows < terms);
+  run.sum_whole_rows(rows, is_mirrored);
+  return true;
 }
 
-/// Returns false if the matrix is a band, or if the partial sums would pass the scratch limit.
-inline bool try_reading_once(matvec_launcher& run, const structured_shape& shape) {
+/// Returns false unless a whole triangle is stored, and its partial sums keep to the scratch limit.
+inline bool try_tiles(matvec_launcher& run, const structured_shape& shape, bool is_mirrored) {
   queue_state& q = run.q;
-  if (run.tuned.is_serial != 0 || shape.packing == packing::banded) return false;
-  const symmetric_tile tile =
-      plan_symmetric_tile(run.job.outputs, run.a.format, run.chunks(), run.tuned, q.facts);
+  if (run.tuned.is_serial != 0 || shape.structure == structure::general || shape.packing == packing::banded)
+    return false;
+  const symmetric_tile tile = plan_symmetric_tile(run.a.format, run.tuned, q.facts);
   if (tile.side == 0) return false;
-  const int64_t slots = ceil_div(run.job.outputs, tile.side) + 1;
+  const int64_t slots = ceil_div_power(run.job.outputs, tile.side) + 1;
   const int64_t bytes = slots * run.job.outputs * facts_of(run.a.format).sum_bytes;
   if (bytes > q.scratch.room()) return false;
-  run.partials = q.scratch.reserve(bytes);
   run.job.slots = as_int(slots);
-  run.sum_both_ways(tile);
+  run.job.meets = as_int(run.can_meet() && tiles_should_meet(slots, q.facts.compute_units));
+  run.partials = reserve_parts(q, bytes, run.job.meets != 0);
+  run.sum_tiles(tile, is_mirrored);
   run.finish();
   return true;
 }
 
 /// Finds the job's outputs, in halves if their partial sums would pass the scratch limit.
-inline void matvec_in_halves(matvec_launcher run, const structured_shape& shape) {
+inline void matvec_in_halves(matvec_launcher& run, const structured_shape& shape) {
   const bool sums_down = run.a.is_transposed;
   const bool is_mirrored = shape.structure == structure::symmetric || shape.structure == structure::hermitian;
   const matvec_plan plan = run.plan(sums_down);
@@ -78,8 +82,9 @@ inline void matvec_in_halves(matvec_launcher run, const structured_shape& shape)
     return matvec_in_halves(goes_backward ? run : second, shape);
   }
 
-  run.partials = run.q.scratch.reserve(bytes);
   run.job.slots = as_int(slots);
+  run.job.meets = as_int(plan.meets && shape.structure == structure::general);
+  run.partials = reserve_parts(run.q, bytes, run.job.meets != 0);
   run.sum(sums_down, plan);
   if (is_mirrored) {
     matvec_launcher mirror = run;
@@ -114,18 +119,19 @@ inline void matvec(queue_state& q, const matvec_call& call) {
                        .is_conjugated = as_int(shape.whole.conjugated),
                        .diagonal = static_cast<i32>(diagonal)};
   const memory sent = lists.send(q);
-  with_fallback(q, kernel_family::matvec, call.a.format, [&] {
+  with_portable_fallback(q, kernel_family::matvec, call.a.format, [&] {
     matvec_launcher run{q,
                         a,
                         job,
                         call.y.batch.count(),
-                        call.x.data,
+                        call.x.data == call.y.data ? memory{} : call.x.data,
                         call.y.data,
                         data_of(call.alpha, sent),
                         data_of(call.beta, sent),
-                        sent};
-    if (try_one_launch(run, shape, is_mirrored)) return;
-    if (!is_mirrored || !try_reading_once(run, shape)) matvec_in_halves(run, shape);
+                        sent,
+                        is_in_phase(call.x, 0)};
+    if (try_whole_rows(run, shape.structure, is_mirrored)) return;
+    if (!try_tiles(run, shape, is_mirrored)) matvec_in_halves(run, shape);
   });
 }
 

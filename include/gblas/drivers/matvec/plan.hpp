@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cmath>
+
 #include "gblas/drivers/common/band.hpp"
+#include "gblas/drivers/common/meeting.hpp"
 #include "gblas/kernels/matvec/matvec.hpp"
 #include "gblas/tuning/long_sums.hpp"
 
@@ -15,14 +18,16 @@ struct matvec_problem {
   int64_t terms;
   int64_t reach;
   int64_t items;
-  chunking chunks;
-  /// The matrix is general, so sums that are not split need no second launch.
+  /// The elements in a load.
+  int width;
+  /// The matrix is general, and stored in full.
   bool is_whole = false;
+  /// The last group of a split sum can add up its parts.
+  bool can_meet = false;
 };
 
 struct matvec_plan {
   int group_size = 1;
-  int loads = 1;
   int64_t lanes = 1;
   /// Less one: the lanes that walk the same columns, or the rows that a column's walk starts on a multiple
   /// of.
@@ -31,25 +36,33 @@ struct matvec_plan {
   int64_t splits = 1;
   /// The terms in each split.
   int64_t span = 1;
+  /// The groups of one item in each split.
+  int64_t blocks = 1;
+  bool meets = false;
 };
 
 inline int serial_block(bool sums_down, const format_facts& element) {
   return sums_down ? 32 : 8192 / element.sum_bytes;
 }
 
+/// For a batch of matrices that a usual group would have too little work in.
+inline int tiny_group_size(const streaming_parameters& tuned) { return std::min(tuned.group_size, 32); }
+
+inline int64_t outputs_per_group(const matvec_problem& p, const matvec_plan& plan) {
+  return p.sums_down ? int64_t{plan.group_size >> bits_below(plan.lanes)} * columns_per_slice
+                     : plan.lanes * p.width;
+}
+
 /// Shares a group's work-items between outputs and terms.
 inline matvec_plan shape_group(const matvec_problem& p, const streaming_parameters& tuned, int units) {
   const format_facts& element = facts_of(p.format);
-  const int64_t width = p.chunks.width;
+  const int64_t width = p.width;
   const int64_t column_chunks = ceil_div(p.sums_down ? p.reach : p.outputs, width);
-  matvec_plan plan{.loads = p.chunks.loads(tuned.matvec_loads, element)};
-  const bool is_tiny = p.outputs * p.reach <= 1024 * width;
-  const int64_t size = plan.group_size = std::min(tuned.group_size, is_tiny ? 32 : tuned.group_size);
+  const bool is_tiny = p.items > 1 && p.outputs * p.reach <= 1024 * width;
+  matvec_plan plan{.group_size = is_tiny ? tiny_group_size(tuned) : tuned.group_size};
+  const int64_t size = plan.group_size;
   const int64_t most_lanes = std::min(size, power_above(column_chunks));
-  const auto per_group = [&] {
-    return p.sums_down ? size / plan.lanes * columns_per_slice : plan.lanes * width;
-  };
-  const auto fills = [&] { return ceil_div(p.outputs, per_group()) * p.items >= units; };
+  const auto fills = [&] { return ceil_div_power(p.outputs, outputs_per_group(p, plan)) * p.items >= units; };
 
   if (p.sums_down) {
     const int64_t least_lanes = std::min<int64_t>({8, power_below(column_chunks), size});
@@ -68,7 +81,7 @@ inline matvec_plan shape_group(const matvec_problem& p, const streaming_paramete
       plan.lanes /= 2;
     plan.team_mask = as_int(std::min<int64_t>({plan.lanes, 32, power_below(p.reach / 4)})) - 1;
   }
-  plan.outputs_per_group = per_group();
+  plan.outputs_per_group = outputs_per_group(p, plan);
   return plan;
 }
 
@@ -79,35 +92,74 @@ inline int64_t longest_span(const matvec_problem& p, const matvec_plan& plan, bo
   return sums * most_roundings(p.reach);
 }
 
-/// Reshapes the group so that whole sums fill the device, if they can. Up to 4 MiB for each compute unit, the
-/// launch that adds up splits costs more than their evenness gains.
-inline matvec_plan unsplit_if_quicker(const matvec_problem& p, const matvec_plan& split,
-                                      const streaming_parameters& tuned, int units) {
-  matvec_plan plan = split;
-  const format_facts& element = facts_of(p.format);
-  if (!p.is_whole || p.outputs * p.terms * p.items * element.bytes > int64_t{units} << 22) return split;
-  const auto groups = [&] { return ceil_div(p.outputs, plan.outputs_per_group) * p.items; };
-  // Measured: enough loads in flight to keep the memory busy.
-  const auto fills = [&] { return groups() * plan.loads >= 14 * int64_t{units}; };
-  if (p.sums_down) {
-    const int64_t most_lanes = std::min<int64_t>(plan.group_size, p.terms / p.chunks.width / 4);
-    for (; groups() < int64_t{units} * tuned.matvec_groups && 2 * plan.lanes <= most_lanes; plan.lanes *= 2)
-      plan.outputs_per_group /= 2;
-  } else {
-    // Narrow loads, or less than 64 bytes of a column, would waste the memory's bandwidth.
-    if (p.chunks.width * element.bytes < 16) return split;
-    const auto narrow_to = [&](int64_t least_lanes) {
-      for (; !fills() && plan.lanes > least_lanes; plan.lanes /= 2) plan.outputs_per_group /= 2;
-    };
-    narrow_to(8);
-    // Twice the loads of complex doubles would not fit the registers.
-    if (!fills() && element.bytes < 16) plan.loads = std::min(2 * plan.loads, 16);
-    narrow_to(4);
-    plan.team_mask &= as_int(plan.lanes - 1);
+/// Rows that fill no chunk have blocks of their own.
+inline int64_t blocks_of(const matvec_problem& p, const matvec_plan& plan) {
+  const int64_t loose = p.sums_down ? 0 : p.outputs & (p.width - 1);
+  return ceil_div_power(p.outputs - loose, plan.outputs_per_group) + ceil_div_power(loose, plan.lanes);
+}
+
+inline void split_sums(const matvec_problem& p, matvec_plan& plan, int64_t terms, int64_t splits) {
+  const int64_t granule =
+      p.sums_down ? std::max<int64_t>(plan.lanes * p.width, 64) : plan.group_size >> bits_below(plan.lanes);
+  plan.span = ceil_div_power(splits > 1 ? ceil_div(terms, splits) : terms, granule) * granule;
+  plan.splits = splits > 1 ? ceil_div(terms, plan.span) : 1;
+}
+
+/// In microseconds, as fitted on an H100, whose compute units hold two groups at a time or more.
+inline double estimate_time(const matvec_problem& p, const matvec_plan& plan, int loads, int units) {
+  const int bytes = facts_of(p.format).bytes;
+  const int64_t in_flight =
+      int64_t{p.width * bytes < 8 ? std::min(2 * loads, 16) : loads} * plan.group_size * p.width;
+  const auto rounds = static_cast<double>(ceil_div_power(plan.span * plan.outputs_per_group, in_flight));
+  const double waves = plan.blocks * plan.splits * p.items > 2 * int64_t{units} ? 2 : 1;
+  const double waiting = waves * (5.2 + 0.57 * rounds);
+  const double moving = static_cast<double>(p.outputs * p.terms * p.items * bytes) / (23000.0 * units);
+  // Short stretches of a column waste some of each sector.
+  const auto stretch =
+      static_cast<double>(std::min(plan.lanes * p.width, p.sums_down ? p.terms : p.outputs) * bytes);
+  const double joining =
+      (p.can_meet ? 1.7 : 4) + static_cast<double>(plan.splits * plan.outputs_per_group) / 6000;
+  return std::sqrt(waiting * waiting + moving * moving) * (1 + 15 / stretch) +
+         (plan.splits > 1 ? joining : 0);
+}
+
+/// A thin last wave of groups is much of a middling product's time. So this takes the quickest shape whose
+/// whole sums need two waves at most, or whose split sums fill one. Without any, it leaves the plan alone.
+inline void fill_waves(const matvec_problem& p, matvec_plan& plan, int loads, int units) {
+  const int64_t lane_bytes = int64_t{p.width} * facts_of(p.format).bytes;
+  const int64_t length = p.sums_down ? p.terms : p.outputs;
+  const int64_t least_lanes = p.sums_down ? (length > 512 ? 16 : 4) : std::max<int64_t>(32 / lane_bytes, 4);
+  const int64_t most_lanes = std::min({int64_t{plan.group_size}, power_above(ceil_div_power(length, p.width)),
+                                       p.sums_down ? length : 2048 / lane_bytes});
+  double least = 0;
+  matvec_plan tried = plan;
+  for (tried.lanes = least_lanes; tried.lanes <= most_lanes; tried.lanes *= 2) {
+    tried.outputs_per_group = outputs_per_group(p, tried);
+    tried.team_mask = p.sums_down ? plan.team_mask : 0;
+    tried.blocks = blocks_of(p, tried);
+    const int64_t groups = tried.blocks * p.items;
+    if (groups > 4 * int64_t{units}) continue;
+    for (const int64_t splits : {int64_t{1}, 2 * int64_t{units} / groups}) {
+      split_sums(p, tried, p.terms, splits);
+      const double time = estimate_time(p, tried, loads, units);
+      if (tried.span > longest_span(p, tried, false) || (least > 0 && time >= least)) continue;
+      least = time;
+      plan = tried;
+    }
   }
-  plan.span = p.terms;
-  plan.splits = 1;
-  return fills() && p.terms <= longest_span(p, plan, false) ? plan : split;
+}
+
+/// A tuning that says how to shape or split the sums is followed.
+inline bool is_planned_by_cost(const matvec_problem& p, const matvec_plan& plan,
+                               const streaming_parameters& tuned, int units) {
+  if (!p.is_whole || tuned.is_serial != 0) return false;
+  constexpr streaming_parameters usual;
+  const int64_t cells = p.outputs * p.terms * p.items;
+  const int bits = bits_below(facts_of(p.format).bytes);
+  return cells <= int64_t{units} << (22 - bits) &&
+         (plan.splits > 1 || (p.items == 1 && cells > int64_t{units} << (15 - bits))) &&
+         tuned.matvec_lanes == usual.matvec_lanes && tuned.matvec_depth == usual.matvec_depth &&
+         tuned.matvec_groups == usual.matvec_groups;
 }
 
 /// A pure function of its arguments, so that the same call always gives the same bits.
@@ -120,8 +172,7 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
   const int64_t groups = ceil_div(p.outputs, plan.outputs_per_group) * p.items;
   // Outputs that walk together see more terms than any one of them has.
   const int64_t companions =
-      is_serial ? outputs
-                : (plan.team_mask + 1) * int64_t{p.sums_down ? 1 : p.chunks.width} + columns_per_slice;
+      is_serial ? outputs : (plan.team_mask + 1) * int64_t{p.sums_down ? 1 : p.width} + columns_per_slice;
   const int64_t walked = std::min(p.terms, p.reach + companions);
 
   const int64_t group_bytes = outputs * p.reach * element.bytes;
@@ -130,58 +181,24 @@ inline matvec_plan plan_matvec(const matvec_problem& p, const streaming_paramete
   const bool repays_launch = group_bytes > (groups >= units ? 8 : 4) * least_bytes;
   const int64_t splits =
       repays_launch ? std::min(ceil_div(wanted_groups, groups), group_bytes / least_bytes) : 1;
-  const int64_t granule = p.sums_down ? std::max<int64_t>(plan.lanes * p.chunks.width, 64)
-                                      : plan.group_size / plan.lanes * plan.loads;
 
   // The least scratch limit holds this many sums of one output, and as many of its mirror image.
   constexpr int64_t most_splits = 32768;
   const int64_t for_accuracy = std::min(ceil_div(walked, longest_span(p, plan, is_serial)), most_splits);
-  plan.span = round_up(ceil_div(walked, std::max(std::min<int64_t>(splits, 1024), for_accuracy)), granule);
-  plan.splits = ceil_div(walked, plan.span);
-  return plan.splits > 1 && !is_serial ? unsplit_if_quicker(p, plan, tuned, units) : plan;
+  split_sums(p, plan, walked, std::max(std::min<int64_t>(splits, 1024), for_accuracy));
+  plan.blocks = blocks_of(p, plan);
+  if (is_planned_by_cost(p, plan, tuned, units)) fill_waves(p, plan, tuned.matvec_loads, units);
+  // One group adds up the parts, so they must be few.
+  plan.meets = p.can_meet && plan.splits > 1 &&
+               plan.splits * plan.outputs_per_group <= 64 * int64_t{plan.group_size} &&
+               plan.blocks * p.items <= most_meetings;
+  return plan;
 }
 
-/// The rows that each group takes in a structured product of one launch, or 0 if more launches are quicker.
-/// A row has at most `reach` terms.
-inline int64_t whole_rows_per_group(element_format format, int64_t order, int64_t reach, bool is_in_place,
-                                    const streaming_parameters& tuned, int units) {
-  const int64_t size = tuned.group_size;
-  const format_facts& element = facts_of(format);
-  // The matrix is read twice and in short stretches, which only a cache makes up for.
-  if (tuned.is_serial != 0 ||
-      order > (int64_t{units} * tuned.whole_rows_kb << 10) / element.sum_bytes / reach)
-    return 0;
-  if (is_in_place) {
-    // One group takes all. Measured: 512 bytes for each work-item take about as long as a launch.
-    const int64_t rows = power_above(order);
-    return rows <= size && rows * reach * element.sum_bytes <= 512 * size ? rows : 0;
-  }
-  const int64_t least_rows = std::max(32 / element.bytes, 4);
-  return std::min(size, std::max(size / power_above(ceil_div(reach, 4)), least_rows));
-}
-
-/// The tile of a symmetric product that reads its matrix once.
-struct symmetric_tile {
-  int side = 0;
-  int lanes = 0;
-  int group_size = 0;
-};
-
-inline symmetric_tile plan_symmetric_tile(int64_t n, element_format format, const chunking& chunks,
-                                          const streaming_parameters& tuned, const device_facts& device) {
-  const format_facts& element = facts_of(format);
-  const int lanes = std::min(tuned.symmetric_lanes, tuned.group_size);
-  const int least_side = std::max(lanes * chunks.width, tuned.group_size / lanes);
-  const auto local_bytes = [&](int64_t side) {
-    return side * (std::max(lanes, tuned.group_size / lanes) + 1) * element.sum_bytes;
-  };
-  const auto is_coarse = [&](int64_t side) {
-    return side > 64 && ceil_div(n, side) * ceil_div(n, side) < 16 * int64_t{device.compute_units};
-  };
-  int side = std::max(tuned.symmetric_side * 4 / element.sum_bytes, least_side);
-  while (side > least_side && (is_coarse(side) || local_bytes(side) > local_room(device))) side /= 2;
-  return local_bytes(side) <= local_room(device) ? symmetric_tile{side, lanes, tuned.group_size}
-                                                 : symmetric_tile{};
+/// Measured on Hopper, whose cache has 50 MB in two halves that partly mirror each other: it keeps all of a
+/// matrix of 36 MiB from one product to the next, and nothing of one of 40.
+inline int64_t kept_share_of(int64_t bytes) {
+  return bytes <= 37 << 20 ? whole_share : (int64_t{22} << 20) * whole_share / bytes;
 }
 
 }  // namespace gblas::detail

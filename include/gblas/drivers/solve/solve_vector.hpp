@@ -9,32 +9,35 @@ namespace gblas::detail {
 inline constexpr int largest_solve_block = 64;
 /// One work-item adds the partial sums of each unknown, so they must be few.
 inline constexpr int64_t most_solve_slots = 16;
-/// Two counts, and a mailbox that takes twice the bytes of a block of complex doubles.
-inline constexpr int chain_bytes = 8 + 2 * 16 * largest_solve_block;
+/// Two counts, and two mailboxes that each take twice the bytes of a block of complex doubles.
+inline constexpr int chain_bytes = 8 + 2 * 2 * 16 * largest_solve_block;
 
-/// The unknowns that a group holds in local memory, with their triangle.
-inline int solve_block(element_format format, int group_size, int64_t local_bytes) {
-  // A work-item holds its share of two blocks in registers.
-  int block = std::min(group_size < 256 ? largest_solve_block / 2 : largest_solve_block, group_size);
-  while (block > 1 && (int64_t{block} * (block + 4) + group_size) * facts_of(format).sum_bytes > local_bytes)
-    block /= 2;
-  return block;
-}
+/// A kernel that solves, and the unknowns that its groups hold in local memory, with their triangle.
+struct vector_solver {
+  vector_solver(element_format format, const streaming_parameters& tuned, const device_facts& device,
+                bool is_chained)
+      // A work-item holds its share of two blocks in registers.
+      : block(std::min(tuned.solve_group_size < 256 ? largest_solve_block / 2 : largest_solve_block,
+                       tuned.solve_group_size)) {
+    const format_facts& element = facts_of(format);
+    const auto cells = [&] {
+      return int64_t{block} * ((is_chained ? block / 2 : block) + 4) + tuned.solve_group_size;
+    };
+    while (block > 1 && cells() * element.sum_bytes > local_room(device)) block /= 2;
+    group_size = std::min(tuned.solve_group_size, block * block);
+    const int step = std::min(element.is_complex ? 4 : tuned.solve_step, block);
+    variant = is_chained ? kernels::solve_chained_kernel.with({format, group_size}, {block})
+                         : kernels::solve_vector_kernel.with({format, group_size}, {block, step});
+  }
 
-inline kernel_variant solve_vector_variant(element_format format, outline shape, int block,
-                                           const streaming_parameters& tuned, bool is_chained) {
-  return (is_chained ? kernels::solve_chained_kernel : kernels::solve_vector_kernel)
-      .with({.input_format = format,
-             .outline = shape == outline::packed ? shape : outline::clipped,
-             .width = 1,
-             .group_size = std::min(tuned.solve_group_size, block * block)},
-            {.block = block, .step = std::min(facts_of(format).is_complex ? 4 : tuned.solve_step, block)});
-}
+  int block;
+  int group_size = 0;
+  kernel_variant variant;
+};
 
-/// Whether the device's groups may wait for each other. PTX defines the memory order that this needs from
-/// compute capability 7.0 on.
+/// Whether the device's groups may wait for each other.
 inline bool can_chain(queue_state& q, const kernel_variant& variant) {
-  if (!q.facts.allows_chaining || q.facts.compute_capability < 70) return false;
+  if (!orders_groups(q.facts)) return false;
   try {
     q.stream.prepare(variant);
   } catch (const build_error& failure) {
@@ -78,7 +81,8 @@ inline void solve_between_products(queue_state& q, const stored_band& a, memory 
     job.end = std::min(job.size, job.first + panel);
     memory partials{};
     if (job.first > 0)
-      with_fallback(q, kernel_family::matvec, a.format, [&] { partials = sum_solved_part(q, a, x, job); });
+      with_portable_fallback(q, kernel_family::matvec, a.format,
+                             [&] { partials = sum_solved_part(q, a, x, job); });
     q.stream.submit(launch_command{&solver, 1, group_size, {job, a.data, x, partials}});
     ++q.writes;
   }
@@ -101,21 +105,16 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
                 .is_unit = as_int(triangle.shape.diagonal == diag::unit)};
   // conj(A) x = b is A conj(x) = conj(b).
   job.x.is_conjugated ^= as_int(triangle.shape.whole.conjugated);
-  const int block = solve_block(format, tuned.solve_group_size, local_room(q.facts));
-  const int group_size = std::min(tuned.solve_group_size, block * block);
-  const auto variant = [&](bool chains) {
-    return solve_vector_variant(format, a.outline, block, tuned, chains);
-  };
-
-  const bool is_chained = n > block && can_chain(q, variant(true));
-  if (q.logs)
-    log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", block, is_chained ? ", chained" : "");
-  if (is_chained) {
-    return q.stream.launch(variant(true), ceil_div(n, block), group_size, job, a.data, x.data,
-                           q.chain.get(*q.device, chain_bytes));
+  if (const vector_solver chained{format, tuned, q.facts, true}; can_chain(q, chained.variant)) {
+    if (q.logs) log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", chained.block, ", chained");
+    const int64_t groups = ceil_div_power(n, chained.block);
+    return q.stream.launch(chained.variant, groups, chained.group_size, job, a.data, x.data,
+                           groups > 1 ? q.chain.get(*q.device, chain_bytes) : memory{});
   }
 
-  queue_kernel& solver = q.stream.prepare(variant(false));
+  const auto [block, group_size, variant] = vector_solver{format, tuned, q.facts, false};
+  if (q.logs) log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", block);
+  queue_kernel& solver = q.stream.prepare(variant);
   // One group keeps up with a narrow band or a small matrix. Its launches stay short, for displays'
   // watchdogs.
   const bool is_narrow = job.reach <= std::max(tuned.solve_panel, 2 * block) || n <= 4 * int64_t{block};

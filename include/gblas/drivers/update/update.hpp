@@ -16,6 +16,15 @@ struct update_call {
   const checked_structured& a;
 };
 
+inline update_key update_shape(const format_facts& element, const streaming_parameters& tuned) {
+  if (tuned.is_serial != 0) return {.serial_rows = 128 / element.sum_bytes, .loads = 1, .rounds = 4};
+  return {.loads = tuned.update_loads, .rounds = 1};
+}
+
+inline kernel_variant update_variant(element_format format, const streaming_parameters& tuned) {
+  return kernels::update_kernel.with({format, tuned.group_size}, update_shape(facts_of(format), tuned));
+}
+
 inline void launch_update(queue_state& q, const update_call& call) {
   if (call.x.empty() || call.y.empty() || call.alpha.is_known_to_be(0)) return;
   const format_facts& element = facts_of(call.a.format);
@@ -31,19 +40,19 @@ inline void launch_update(queue_state& q, const update_call& call) {
   // Storage that holds the conjugate of A takes the conjugate of the update.
   const int conjugates = as_int(shape.whole.conjugated != (a.is_transposed && is_hermitian));
 
-  const bool is_serial = tuned.is_serial != 0;
-  const chunking chunks = is_serial ? chunking{.width = 128 / element.sum_bytes} : a.chunks();
+  const update_key own = update_shape(element, tuned);
   const int size = tuned.group_size;
-  const int loads = is_serial ? 1 : std::min(8, chunks.loads(tuned.update_loads, element));
-  const int rounds = is_serial ? 4 : 1;
-  const int64_t column_chunks = ceil_div(a.rows, chunks.width);
-  const int64_t most_slices = std::min(power_below(size / tuned.update_lanes),
-                                       power_above(ceil_div(a.cols, int64_t{loads} * rounds)));
-  const int64_t lanes = std::min(size / most_slices, power_above(column_chunks));
-  const int64_t blocks = ceil_div(column_chunks, lanes);
-  if (q.logs)
-    log_line("update ", element.name, " ", a.rows, "x", a.cols, ": ", describe(chunks), ", ", lanes,
-             " lanes");
+  const int64_t columns_each = int64_t{own.loads} * own.rounds;
+  const int64_t column_chunks =
+      ceil_div_power(a.rows, own.serial_rows > 0 ? own.serial_rows : chunk_width(element));
+  const int64_t most_slices =
+      std::min(power_below(size / tuned.update_lanes), power_above(ceil_div_power(a.cols, columns_each)));
+  const int64_t lanes = std::min<int64_t>(size >> bits_below(most_slices), power_above(column_chunks));
+  const int64_t blocks = ceil_div_power(column_chunks, lanes);
+  if (q.logs) {
+    log_line("update ", element.name, " ", a.rows, "x", a.cols, ": ", describe_loads(a.is_aligned), ", ",
+             lanes, " lanes");
+  }
 
   update_job job{a.cells,
                  lists.place(x),
@@ -51,16 +60,17 @@ inline void launch_update(queue_state& q, const update_call& call) {
                  lists.place(call.alpha, element),
                  a.rows,
                  a.cols,
-                 as_int(blocks),
+                 divisor_of(blocks),
                  bits_below(lanes),
                  as_int(is_hermitian),
-                 conjugates};
+                 conjugates,
+                 call.rank,
+                 as_int(a.is_aligned)};
   job.x.is_conjugated ^= conjugates;
   job.y.is_conjugated ^= conjugates;
-  q.stream.launch(
-      kernels::update_kernel.with(a.key(chunks, size), {.loads = loads, .rounds = rounds, .rank = call.rank}),
-      blocks * ceil_div(a.cols, size / lanes * loads * rounds), size, job, a.data, x.data, y.data,
-      call.alpha.data);
+  const int64_t strips = ceil_div_power(a.cols, (size >> bits_below(lanes)) * columns_each);
+  q.stream.launch(update_variant(call.a.format, tuned), blocks * strips, size, job, a.data, x.data,
+                  y.data == x.data ? memory{} : y.data, call.alpha.data);
 }
 
 inline void update(queue_state& q, const update_call& call) {

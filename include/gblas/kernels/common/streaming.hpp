@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gblas/kernels/common/chunks.hpp"
 #include "gblas/kernels/common/elements.hpp"
 
 // What the kernels other than gemm's share.
@@ -11,8 +12,6 @@ GBLAS_SHARED_STRUCT(vector_argument, {
   placement where{};
   i64 is_conjugated = 0;
 });
-
-GBLAS_SHARED_ENUM(outline, whole, clipped, packed);
 
 /// Element (i, j) is stored if -upper <= i - j <= lower. Each column of a packed triangle starts `growth`
 /// further from the last than that did.
@@ -26,9 +25,6 @@ GBLAS_SHARED_STRUCT(band_argument, {
 /// What every kernel on a band is compiled for.
 GBLAS_SHARED_STRUCT(band_key, {
   element_format input_format{};
-  detail::outline outline{};
-  int width = 0;
-  int is_aligned = 0;
   int group_size = 0;
 });
 
@@ -83,8 +79,7 @@ INLINE void add_term(long_sum* sum, const scalar term) {
 INLINE scalar total_of(const long_sum* sum) { return sum->levels[0] + sum->levels[1] + sum->levels[2]; }
 )"sv;
 
-/// Vectors, and chunks of WIDTH adjacent elements. With IS_ALIGNED a chunk is 16 bytes on a 16-byte boundary.
-inline constexpr std::string_view chunks = GBLAS_FRAGMENT("common/streaming.hpp") R"(
+inline constexpr std::string_view vector_cells = GBLAS_FRAGMENT("common/streaming.hpp") R"(
 INLINE scalar value_of(const input_element cell, const bool is_conjugated) {
   return conjugate_if(is_conjugated, input_widen(cell));
 }
@@ -96,61 +91,21 @@ INLINE input_element cell_of(const scalar value, const bool is_conjugated) {
 INLINE scalar read_element(__global const input_element* first, const vector_argument* x, const long index) {
   return value_of(first[index * x->where.ld], x->is_conjugated);
 }
-
-typedef input_element chunk[WIDTH];
-
-// Cells from `count` on are 0.
-INLINE void load_cells(chunk into, __global const input_element* from, const int count) {
-  EACH(e, WIDTH) into[e] = e < count ? from[e] : (input_element)0;
-}
-
-#if IS_ALIGNED
-#if WIDTH == 8
-#define WHOLE_CHUNK ushort8
-#define CELLS_OF(v) {v.s0, v.s1, v.s2, v.s3, v.s4, v.s5, v.s6, v.s7}
-#define JOIN_CELLS(c) (ushort8)(c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7])
-#else
-#if IS_DOUBLE
-#define WHOLE_CHUNK double2
-#else
-#define WHOLE_CHUNK float4
-#endif
-#define JOIN_CELLS join_run
-#if WIDTH == 4
-#define CELLS_OF(v) {v.x, v.y, v.z, v.w}
-#else
-#define CELLS_OF(v) {v.lo, v.hi}
-#endif
-#endif
-#endif
-
-// All cells are 0 unless it is wanted.
-INLINE void load_chunk(chunk into, __global const input_element* from, const bool is_wanted) {
-#if IS_ALIGNED
-  const uint4 bits = is_wanted ? *(__global const uint4*)from : (uint4)0;
-  const WHOLE_CHUNK whole = JOIN(as_, WHOLE_CHUNK)(bits);
-  const chunk loaded = CELLS_OF(whole);
-  EACH(e, WIDTH) into[e] = loaded[e];
-#else
-  load_cells(into, from, is_wanted ? WIDTH : 0);
-#endif
-}
-
-INLINE void store_chunk(__global input_element* to, const chunk stored) {
-#if IS_ALIGNED
-  *(__global uint4*)to = as_uint4(JOIN_CELLS(stored));
-#else
-  EACH(e, WIDTH) to[e] = stored[e];
-#endif
-}
 )"sv;
 
 /// One addressing for full, banded and packed matrices.
 inline constexpr std::string_view bands = GBLAS_FRAGMENT("common/streaming.hpp") R"(
 // Where row 0 of a column is, or would be.
 INLINE long column_start(const band_argument* a, const long column) {
-  return column * a->where.ld + (OUTLINE == PACKED ? a->growth * (column * (column + 1) >> 1) : 0);
+  return column * a->where.ld + a->growth * (column * (column + 1) >> 1);
 }
+
+// From a column to the one `distance` further on. Each next such step is longer by step_growth().
+INLINE long column_step(const band_argument* a, const long column, const int distance) {
+  return distance * (a->where.ld + a->growth * column) + a->growth * (distance * (distance + 1) >> 1);
+}
+
+INLINE int step_growth(const band_argument* a, const int distance) { return (int)a->growth * distance * distance; }
 )"sv;
 
 inline constexpr fragment streaming_prelude[]{prelude,
@@ -162,7 +117,7 @@ inline constexpr fragment streaming_prelude[]{prelude,
                                               storage,
                                               scalar_math};
 
-inline constexpr fragment band_prelude[]{streaming_prelude, shared<outline>, chunks, bands};
+inline constexpr fragment band_prelude[]{streaming_prelude, vector_cells, chunks, bands};
 
 }  // namespace kernels
 }  // namespace gblas::detail

@@ -12,7 +12,7 @@ GBLAS_SHARED_STRUCT(matvec_serial_key, {
 namespace kernels {
 
 /// Both products for a CPU: one work-item takes BLOCK outputs, in plain loops down the columns that the
-/// compiler vectorises.
+/// compiler vectorises. The job's `is_aligned` says that the matrix is general, and stored in full.
 inline constexpr std::string_view matvec_serial = GBLAS_FRAGMENT("matvec/serial.hpp") R"(
 #define PARALLEL_SUMS (128 / sizeof(scalar))
 
@@ -60,7 +60,7 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
   for (int output = 0; output < outputs; ++output) sums[output] = ZERO;
   long column = first;
   // Four columns at once keep four streams in flight, and quarter the traffic to the sums.
-  for (; OUTLINE == WHOLE && column + 4 <= end; column += 4) {
+  for (; job.is_aligned && column + 4 <= end; column += 4) {
     __global const input_element* cells = s.a + column_start(&job.a, column) + first_output;
     scalar factors[4];
     EACH(c, 4) factors[c] = read_x(&job, &s, column + c);
@@ -84,8 +84,8 @@ KERNEL(1) matvec_serial(MATVEC_PARAMETERS) {
 )"sv;
 
 inline constexpr fragment matvec_serial_code[]{matvec_prelude, matvec_serial};
-inline constexpr kernel<band_key, matvec_serial_key> matvec_serial_kernel{"matvec_serial",
-                                                                          matvec_serial_code};
+inline constexpr kernel<band_key, matvec_key, matvec_serial_key> matvec_serial_kernel{"matvec_serial",
+                                                                                      matvec_serial_code};
 
 }  // namespace kernels
 }  // namespace gblas::detail

@@ -7,17 +7,6 @@ namespace gblas::detail::kernels {
 /// One panel of a solve. Group 0 walks the panel's blocks. Meanwhile each other group takes a block of the
 /// rows below, and adds the terms of the panel before to their carried sums. So no group waits for another.
 inline constexpr std::string_view solve_vector = GBLAS_FRAGMENT("solve/solve_vector.hpp") R"(
-// A row's entries in every SLICES-th column from `column` on. Those from `low` to `high` columns further are stored.
-INLINE void load_entries(input_element* entries, const solve_job* job, __global const input_element* a, const long row,
-                         const long column, const int low, const int high) {
-  const long step = (job->is_transposed ? 1 : job->a.where.ld) * (job->is_backward ? -SLICES : SLICES);
-  long place = place_of(job, row, column);
-  EACH(term, TERMS) {
-    entries[term] = term * SLICES >= low && term * SLICES <= high ? a[place] : (input_element)0;
-    place = OUTLINE == PACKED ? place_of(job, row, column + (term + 1) * SLICES) : place + step;
-  }
-}
-
 // Adds a work-item's terms of one block of solved unknowns.
 INLINE scalar add_block(scalar sum, const solve_job* job, __global const input_element* a, __global const input_element* x,
                         const long row, const long column, const int low) {
@@ -87,7 +76,7 @@ KERNEL(GROUP_SIZE) solve_vector(const solve_job job, __global const input_elemen
 }
 )"sv;
 
-inline constexpr fragment solve_vector_code[]{substitution_prelude, solve_vector};
+inline constexpr fragment solve_vector_code[]{solve_prelude, substitution, solve_vector};
 inline constexpr kernel<band_key, solve_key> solve_vector_kernel{
     "solve_vector", solve_vector_code, {.rounds_exactly = true}};
 

@@ -30,9 +30,9 @@ GBLAS_SHARED_STRUCT(solve_job, {
 
 namespace kernels {
 
-/// Substitution for one right-hand side, in a triangle of BLOCK unknowns in local memory. Positions count in
-/// the order of solving, so that every triangle is a lower one.
-inline constexpr std::string_view substitution = GBLAS_FRAGMENT("solve/substitution.hpp") R"(
+/// A group solves for one right-hand side in blocks of BLOCK unknowns. Positions count in the order of
+/// solving, so that every triangle is a lower one.
+inline constexpr std::string_view solve_basics = GBLAS_FRAGMENT("solve/substitution.hpp") R"(
 #define SLICES (GROUP_SIZE / BLOCK)
 #define TERMS (BLOCK / SLICES)
 
@@ -46,12 +46,39 @@ INLINE long place_of(const solve_job* job, const long row, const long column) {
   return column_start(&job->a, j) + i;
 }
 
+// A row's entries in every SLICES-th column from `column` on. Those from `low` to `high` columns further are stored.
+INLINE void load_entries(input_element* entries, const solve_job* job, __global const input_element* a, const long row,
+                         const long column, const int low, const int high) {
+  const int distance = job->is_backward ? -SLICES : SLICES;
+  const int growth = job->is_transposed ? 0 : step_growth(&job->a, distance);
+  long step = job->is_transposed ? distance : column_step(&job->a, index_at(job, column), distance);
+  long place = place_of(job, row, column);
+  EACH(term, TERMS) {
+    entries[term] = term * SLICES >= low && term * SLICES <= high ? a[place] : (input_element)0;
+    place += step;
+    step += growth;
+  }
+}
+
 // Not a number where a product with it cannot stand for a division.
 INLINE scalar inverse_of(const scalar pivot) {
-  const scalar inverse = quotient(ONE, pivot);
+  const real size = largest_part(pivot);
+  const scalar direction = conjugate_if(true, pivot / size);
+  const real length = real_part(direction) * real_part(direction) + imaginary_part(direction) * imaginary_part(direction);
+  const scalar inverse = IS_COMPLEX ? direction / (length * size) : make_scalar(1 / real_part(pivot), 0);
   return isnormal(largest_part(inverse)) ? inverse : make_scalar(NAN, NAN);
 }
 
+// Dividing would be the slowest link of the chain. A product with the inverse, corrected by its remainder, is
+// as accurate unless doubt_of() it is not finite.
+INLINE scalar unknown_by_inverse(const scalar numerator, const scalar pivot, const scalar inverse) {
+  const scalar estimate = multiply(numerator, inverse);
+  return input_widen(input_narrow(multiply_add(multiply_add(-estimate, pivot, numerator), inverse, estimate)));
+}
+)"sv;
+
+/// Substitution in a block whose triangle is in local memory, STEP unknowns between two barriers.
+inline constexpr std::string_view substitution = GBLAS_FRAGMENT("solve/substitution.hpp") R"(
 // The next STEP unknowns, and what they take from the work-item's own row.
 typedef struct {
   scalar triangle[STEP][STEP];
@@ -59,28 +86,28 @@ typedef struct {
   scalar own_row[STEP];
 } step_entries;
 
-// Dividing would be the slowest link of the chain. A product with the inverse, corrected by its remainder, is
-// as accurate unless something is not finite. Returns whether all was.
-INLINE bool solve_step(const step_entries* entries, __local const scalar* pending, const int reach, const bool is_unit,
-                       const bool divides, scalar* solved) {
+// Returns false if its unknowns cannot be trusted.
+INLINE bool solve_step(const step_entries* entries, __local const scalar* pending, scalar* solved) {
   real total = 0;
   EACH(k, STEP) {
     scalar value = pending[k];
-    EACH(m, STEP) {
-      if (m < k && (!divides || k - m <= reach)) value = multiply_add(-entries->triangle[k][m], solved[m], value);
-    }
-    const scalar numerator = value;
-    const scalar pivot = entries->triangle[k][k];
-    if (!divides) {
-      const scalar estimate = multiply(value, entries->inverses[k]);
-      value = multiply_add(multiply_add(-estimate, pivot, value), entries->inverses[k], estimate);
-    } else if (!is_unit) {
-      value = quotient(value, pivot);
-    }
-    solved[k] = input_widen(input_narrow(value));
-    total += doubt_of(numerator, solved[k]);
+    EACH(m, STEP) if (m < k) value = multiply_add(-entries->triangle[k][m], solved[m], value);
+    solved[k] = unknown_by_inverse(value, entries->triangle[k][k], entries->inverses[k]);
+    total += doubt_of(value, solved[k]);
   }
   return isfinite(total);
+}
+
+// The same with true divisions. It is seldom needed, and a complex division is long, so the loop stays one.
+INLINE void divide_step(__local const scalar* corner, __local const scalar* pending, const int reach, const bool is_unit,
+                        scalar* solved) {
+  _Pragma("unroll 1") for (int k = 0; k < STEP; ++k) {
+    __local const scalar* row = corner + k * (BLOCK + 1);
+    scalar value = pending[k];
+    EACH(m, STEP) if (m < k && k - m <= reach) value = multiply_add(-row[m], solved[m], value);
+    if (!is_unit) value = quotient(value, row[k]);
+    EACH(m, STEP) solved[m] = m == k ? input_widen(input_narrow(value)) : solved[m];
+  }
 }
 
 // Turns the right-hand sides that the first `count` work-items hold into their unknowns.
@@ -100,8 +127,8 @@ INLINE scalar substitute(const solve_job* job, __local const scalar* triangle, _
         entries.own_row[k] = triangle[id * (BLOCK + 1) + base + k];
       }
       scalar solved[STEP];
-      if (!solve_step(&entries, pending + base, reach, job->is_unit, false, solved)) {
-        solve_step(&entries, pending + base, reach, job->is_unit, true, solved);
+      if (!solve_step(&entries, pending + base, solved)) {
+        divide_step(triangle + base * (BLOCK + 2), pending + base, reach, job->is_unit, solved);
       }
       EACH(k, STEP) {
         const int distance = id - base - k;
@@ -114,8 +141,7 @@ INLINE scalar substitute(const solve_job* job, __local const scalar* triangle, _
 }
 )"sv;
 
-inline constexpr fragment substitution_prelude[]{band_prelude, shared<solve_job>, unbounded, division,
-                                                 substitution};
+inline constexpr fragment solve_prelude[]{band_prelude, shared<solve_job>, unbounded, division, solve_basics};
 
 }  // namespace kernels
 }  // namespace gblas::detail

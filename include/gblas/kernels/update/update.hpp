@@ -4,10 +4,11 @@
 
 namespace gblas::detail {
 
+/// A CPU's work-item takes `serial_rows` adjacent rows. With 0 it takes a chunk.
 GBLAS_SHARED_STRUCT(update_key, {
+  int serial_rows = 0;
   int loads = 0;
   int rounds = 0;
-  int rank = 0;
 });
 
 GBLAS_SHARED_STRUCT(update_job, {
@@ -17,79 +18,112 @@ GBLAS_SHARED_STRUCT(update_job, {
   coefficient_argument alpha{};
   i64 rows = 0;
   i64 columns = 0;
-  i32 blocks = 0;
+  divisor blocks{};
   i32 lane_bits = 0;
   i32 is_hermitian = 0;
   i32 conjugates_alpha = 0;
+  i32 rank = 0;
+  i32 is_aligned = 0;
 });
 
 namespace kernels {
 
-/// A += alpha x y^T, and with RANK 2 its mirror image too. Lanes lie side by side down a column with a chunk
-/// each, and a work-item updates LOADS columns in each of ROUNDS rounds. Groups off the triangle end at once.
+/// A += alpha x y^T, and with a rank of 2 its mirror image too. Lanes lie side by side down a column with
+/// ROWS cells each, and a work-item updates LOADS columns in each of ROUNDS rounds. Groups off the triangle
+/// end at once.
 inline constexpr std::string_view update = GBLAS_FRAGMENT("update/update.hpp") R"(
+#if SERIAL_ROWS > 0
+#define ROWS SERIAL_ROWS
+#define HAS_ADJACENT_ROWS true
+INLINE void load_rows(input_element* cells, __global const input_element* from) { EACH(e, ROWS) cells[e] = from[e]; }
+INLINE void store_rows(__global input_element* to, const input_element* cells) { EACH(e, ROWS) to[e] = cells[e]; }
+#else
+#define ROWS WIDTH
+#define HAS_ADJACENT_ROWS (WIDTH == 1 || job.is_aligned)
+INLINE void load_rows(input_element* cells, __global const input_element* from) { split_chunk(load_chunk(from, true), cells); }
+INLINE void store_rows(__global input_element* to, const input_element* cells) { store_chunk(to, join_chunk(cells)); }
+#endif
+
+// `count` elements of a vector, `spacing` apart. Those from `end` elements further on are 0.
+INLINE void load_factors(input_element* factors, const int count, __global const input_element* cell, const vector_argument* x,
+                         const long first, const int spacing, const int end) {
+  cell += first * x->where.ld;
+  EACH(e, count) {
+    factors[e] = e * spacing < end ? *cell : (input_element)0;
+    cell += spacing * x->where.ld;
+  }
+}
+
 KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict a, __global const input_element* restrict x,
                           __global const input_element* restrict y, __global const real* alphas) {
   const uint group = get_group_id(0);
   const int id = get_local_id(0);
-  const int slices = GROUP_SIZE >> job.lane_bits;
-  const long row = (((long)(group % job.blocks) << job.lane_bits) + (id & ((1 << job.lane_bits) - 1))) * WIDTH;
-  const long first_column = ((long)(group / job.blocks) * slices + (id >> job.lane_bits)) * (LOADS * ROUNDS);
-  const int cells = near(job.rows - row);
-  const int columns = near(job.columns - first_column);
-  // Cell e of the chunk is stored in columns low + e to high + e.
-  const int low = near(row - job.a.lower - first_column);
-  const int high = near(row + job.a.upper - first_column);
-  if (cells <= 0 || low >= LOADS * ROUNDS || high + WIDTH <= 0) return;
+  const int lane = id & ((1 << job.lane_bits) - 1);
+  const int spacing = HAS_ADJACENT_ROWS ? 1 : 1 << job.lane_bits;
+  const uint strip = divided(group, &job.blocks);
+  const long row = ((long)(group - strip * job.blocks.value) << job.lane_bits) * ROWS + (HAS_ADJACENT_ROWS ? lane * ROWS : lane);
+  const long first_column = ((long)strip * (GROUP_SIZE >> job.lane_bits) + (id >> job.lane_bits)) * (LOADS * ROUNDS);
+  const int rows = near(job.rows - row);
+  const int columns = min(near(job.columns - first_column), LOADS * ROUNDS);
+  // Counting from the work-item's first row and column, column c stores rows top + c to bottom + c.
+  const int top = near(first_column - job.a.upper - row);
+  const int bottom = near(first_column + job.a.lower - row);
+  if (rows <= 0 || top > (ROWS - 1) * spacing || bottom + columns <= 0) return;
   const scalar alpha = conjugate_if(job.conjugates_alpha, read_coefficient(&job.alpha, alphas, 0));
   if (equals(alpha, 0)) return;
 
-  a += job.a.where.offset + row;
+  a += job.a.where.offset + row + column_start(&job.a, first_column);
+  // Each buffer adds to a launch's time, so y is null if it is x's.
+  y = (y != 0 ? y : x) + job.y.where.offset;
   x += job.x.where.offset;
-  y += job.y.where.offset;
-  scalar row_x[WIDTH], row_y[WIDTH];
-  EACH(e, WIDTH) {
-    row_x[e] = e < cells ? read_element(x, &job.x, row + e) : ZERO;
-    row_y[e] = RANK == 2 && e < cells ? read_element(y, &job.y, row + e) : ZERO;
-  }
+  input_element row_x[ROWS], row_y[ROWS];
+  EACH(e, ROWS) row_y[e] = 0;
+  load_factors(row_x, ROWS, x, &job.x, row, spacing, rows);
+  if (job.rank == 2) load_factors(row_y, ROWS, y, &job.y, row, spacing, rows);
 
-#define IS_STORED(column, e) (column < columns && e < cells && (OUTLINE == WHOLE || (column - e >= low && column - e <= high)))
-#define IS_WHOLE(column) (IS_STORED(column, 0) && IS_STORED(column, (WIDTH - 1)))
-  _Pragma("unroll 1") for (int start = 0; start < LOADS * ROUNDS && start < columns; start += LOADS) {
-    chunk held[LOADS];
-    scalar for_x[LOADS], for_y[LOADS];
-    bool has_terms[LOADS];
+#define IS_STORED(column, e) lies_in(e * spacing, top + column, column < columns ? min(bottom + column + 1, rows) : 0)
+  long step = column_step(&job.a, first_column, 1);
+  _Pragma("unroll 1") for (int start = 0; start < (ROUNDS == 1 ? 1 : columns); start += LOADS) {
+    const int last = start + LOADS - 1;
+    const bool is_whole = HAS_ADJACENT_ROWS && IS_STORED(last, 0) && IS_STORED(start, (ROWS - 1));
+    input_element column_x[LOADS], column_y[LOADS], held[LOADS][ROWS];
+    __global input_element* cells[LOADS];
     EACH(load, LOADS) {
-      const int column = start + load;
-      const long index = first_column + min(column, columns - 1);
-      load_chunk(held[load], a + column_start(&job.a, index), IS_WHOLE(column));
-      const scalar column_y = read_element(y, &job.y, index);
-      const scalar column_x = RANK == 2 ? read_element(x, &job.x, index) : ZERO;
-      for_x[load] = scaled(alpha, conjugate_if(job.is_hermitian, column_y));
-      for_y[load] = conjugate_if(job.is_hermitian, scaled(alpha, column_x));
-      // As in the reference BLAS, zeros leave their column alone, whatever they would multiply.
-      has_terms[load] = !equals(column_y, 0) || !equals(column_x, 0);
+      column_x[load] = 0;
+      cells[load] = a;
+      a += step;
+      step += job.a.growth;
     }
+    load_factors(column_y, LOADS, y, &job.y, first_column + start, 1, columns - start);
+    if (job.rank == 2) load_factors(column_x, LOADS, x, &job.x, first_column + start, 1, columns - start);
+    if (is_whole) {
+      EACH(load, LOADS) load_rows(held[load], cells[load]);
+    } else {
+      EACH(load, LOADS) EACH(e, ROWS) held[load][e] = IS_STORED(start + load, e) ? cells[load][e * spacing] : (input_element)0;
+    }
+
     EACH(load, LOADS) {
-      const int column = start + load;
-      __global input_element* cell = a + column_start(&job.a, first_column + column);
-      const bool is_whole = IS_WHOLE(column);
-      if (WIDTH > 1 && !is_whole) {
-        EACH(e, WIDTH) if (IS_STORED(column, e)) held[load][e] = cell[e];
-      }
-      EACH(e, WIDTH) {
-        scalar sum = multiply_add(row_x[e], for_x[load], input_widen(held[load][e]));
-        if (RANK == 2) sum = multiply_add(row_y[e], for_y[load], sum);
-        held[load][e] = has_terms[load] ? input_narrow(sum) : held[load][e];
+      const scalar from_x = value_of(column_x[load], job.x.is_conjugated);
+      const scalar from_y = value_of(column_y[load], job.y.is_conjugated);
+      const scalar for_x = scaled(alpha, conjugate_if(job.is_hermitian, from_y));
+      const scalar for_y = conjugate_if(job.is_hermitian, scaled(alpha, from_x));
+      // As in the reference BLAS, zeros leave their column alone, whatever they would multiply.
+      const bool has_terms = !equals(from_y, 0) || !equals(from_x, 0);
+      scalar sums[ROWS];
+      EACH(e, ROWS) sums[e] = multiply_add(value_of(row_x[e], job.x.is_conjugated), for_x, input_widen(held[load][e]));
+      if (job.rank == 2) EACH(e, ROWS) sums[e] = multiply_add(value_of(row_y[e], job.y.is_conjugated), for_y, sums[e]);
+      EACH(e, ROWS) {
+        held[load][e] = has_terms ? input_narrow(sums[e]) : held[load][e];
 #if IS_COMPLEX
-        if (job.is_hermitian && row + e == first_column + column) held[load][e].y = 0;
+        if (job.is_hermitian && e * spacing == near(first_column - row) + start + load) held[load][e].y = 0;
 #endif
       }
-      if (is_whole) {
-        store_chunk(cell, held[load]);
-      } else if (WIDTH > 1) {
-        EACH(e, WIDTH) if (IS_STORED(column, e)) cell[e] = held[load][e];
-      }
+    }
+
+    if (is_whole) {
+      EACH(load, LOADS) store_rows(cells[load], held[load]);
+    } else {
+      EACH(load, LOADS) EACH(e, ROWS) if (IS_STORED(start + load, e)) cells[load][e * spacing] = held[load][e];
     }
   }
 }

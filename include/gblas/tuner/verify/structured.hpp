@@ -34,6 +34,13 @@ inline void check_matvec(trial& t, const structured_shape& shape) {
   }
 }
 
+/// In whole rows, if the device is large enough for that, and then along lines.
+inline void check_gemv(trial& t, const structured_shape& shape) {
+  check_matvec(t, shape);
+  state_of(t.q).streaming.whole_rows_kb = 0;
+  check_matvec(t, shape);
+}
+
 inline void check_symv(trial& t, structure kind, packing cells) {
   for (const uplo stored : {uplo::lower, uplo::upper})
     check_matvec(t, triangle(small_order, kind, stored, cells));
@@ -47,12 +54,15 @@ inline void check_symv(trial& t, structure kind, packing cells) {
 }
 
 inline void check_trmv(trial& t) {
-  for (const int64_t order : {small_order, usual_order}) {
+  const auto check_order = [&](int64_t order) {
     const known_operand a = t.make(triangle(order, structure::triangular, uplo::upper));
     const known_operand x = t.make(strided(order));
     checked_triangular("trmv", t.q, triangular_task::multiply, a.structured(), x.vector());
     x.expect("x", [&](int64_t i, int64_t) { return product_at(a, x, i, 0); });
-  }
+  };
+  for (const int64_t order : {small_order, usual_order}) check_order(order);
+  state_of(t.q).streaming.whole_rows_kb = 0;
+  check_order(usual_order);
 }
 
 inline void check_geru(trial& t) {
@@ -150,12 +160,12 @@ inline void add_structured_checks(check_list& checks, element_format format) {
   const bool is_complex = facts_of(format).is_complex;
   checks.insert(
       checks.end(),
-      {{products, "gemv", [](trial& t) { check_matvec(t, aligned(301, 211)); }, in_both_shapes},
-       {products, "gemv, transposed", [](trial& t) { check_matvec(t, aligned(301, 211, layout::row_major)); },
+      {{products, "gemv", [](trial& t) { check_gemv(t, aligned(301, 211)); }, in_both_shapes},
+       {products, "gemv, transposed", [](trial& t) { check_gemv(t, aligned(301, 211, layout::row_major)); },
         in_both_shapes},
        {products, "gemv, unaligned", [](trial& t) { check_matvec(t, unaligned(9, 20011)); }},
        {products, "gbmv",
-        [](trial& t) { check_matvec(t, {{301, 301, 13}, 7, 4, structure::general, packing::banded}); }},
+        [](trial& t) { check_gemv(t, {{301, 301, 13}, 7, 4, structure::general, packing::banded}); }},
        {products, "symv", [](trial& t) { check_symv(t, structure::symmetric, packing::full); },
         in_both_shapes},
        {products, "spmv", [](trial& t) { check_symv(t, structure::symmetric, packing::packed); },
