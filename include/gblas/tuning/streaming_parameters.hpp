@@ -44,7 +44,8 @@ struct streaming_parameters {
   /// The largest diagonal blocks of trsm and trmm.
   int solve_side = 256;
   int multiply_side = 8192;
-  /// A group takes this many columns of such a block, and each of its work-items this many rows.
+  /// A group takes this many columns of such a block, and each of its work-items this many rows. A GPU starts
+  /// complex floats from 4: with 8, a row took longer than one of complex doubles.
   int block_strip = 32;
   int block_rows = 8;
   int block_group_size = 256;
@@ -64,6 +65,7 @@ struct streaming_parameters {
                                                 element_format format = element_format::f32) const {
     streaming_parameters own = *this;
     own.is_serial |= serial_families >> static_cast<int>(family) & 1;
+    if (format == element_format::c32 && own.is_serial == 0) own.block_rows = 4;
     if (format == element_format::c64) {
       own.symmetric_loads *= widest_symmetric_side / symmetric_side;
       own.symmetric_side = widest_symmetric_side;

@@ -59,15 +59,16 @@ inline int longest_wide_block(int largest_side, element_format format) {
 
 /// Until its groups fill the device, a call takes as long as one of them. So one shape serves all those
 /// calls: the longest, with a narrow strip, which shortens each step.
-inline block_plan plan_blocks(int64_t order, int largest_side, const checked_matrix& b,
-                              const streaming_parameters& tuned, const device_facts& device) {
-  const bool is_crowded = ceil_div(b.shape.cols, narrow_strip) * b.batch.count() > device.compute_units;
-  const bool is_wide = tuned.is_serial != 0 || (is_crowded && tuned.block_strip < 2 * b.shape.cols);
-  int side = is_wide ? longest_wide_block(largest_side, b.format) : largest_side;
+inline block_plan plan_blocks(int64_t order, int largest_side, int64_t columns, int64_t items,
+                              element_format format, const streaming_parameters& tuned,
+                              const device_facts& device) {
+  const bool is_crowded = ceil_div(columns, narrow_strip) * items > device.compute_units;
+  const bool is_wide = tuned.is_serial != 0 || (is_crowded && tuned.block_strip < 2 * columns);
+  int side = is_wide ? longest_wide_block(largest_side, format) : largest_side;
   for (const int shorter : short_blocks) {
     if (is_crowded && order <= shorter) side = std::min(side, shorter);
   }
-  return shape_blocks(side, is_wide ? tuned.block_strip : narrow_strip, b.format, tuned, device);
+  return shape_blocks(side, is_wide ? tuned.block_strip : narrow_strip, format, tuned, device);
 }
 
 /// With alpha = 0, C becomes zero even unless it `applies_alpha`.

@@ -67,7 +67,8 @@ inline void solve_matrix(queue_state& q, const coefficient_operand& alpha, const
   const element_format format = b.format;
   with_fallback(q, kernel_family::solve, format, [&] {
     const streaming_parameters tuned = q.shapes(kernel_family::solve, format, a.size(), b.shape.cols);
-    const block_plan plan = plan_blocks(a.size(), tuned.solve_side, b, tuned, q.facts);
+    const block_plan plan =
+        plan_blocks(a.size(), tuned.solve_side, b.shape.cols, b.batch.count(), format, tuned, q.facts);
     if (q.logs)
       log_line("solve ", facts_of(format).name, " ", a.size(), " for ", +b.shape.cols, " columns: blocks of ",
                plan.side(), "x", plan.strip());

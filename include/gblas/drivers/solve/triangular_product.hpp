@@ -69,7 +69,8 @@ inline void multiply_matrix(queue_state& q, const coefficient_operand& alpha, co
       return multiply_as_planned(
           q, machine.teams, plan_triangle(machine, a.size(), b.shape.cols, tuned.multiply_side), alpha, a, b);
     multiply_in_scratch(q, alpha, a, b, [&](const checked_matrix& panel, const checked_matrix& sums) {
-      const block_plan plan = plan_blocks(a.size(), tuned.multiply_side, panel, tuned, q.facts);
+      const block_plan plan =
+          plan_blocks(a.size(), tuned.multiply_side, panel.shape.cols, 1, b.format, tuned, q.facts);
       on_diagonal_blocks(q, plan, {false, alpha, false, a, panel, sums});
       return int64_t{plan.side()};
     });
