@@ -105,3 +105,28 @@ TEST_CASE("the tuner refuses at once what it could not finish", "[tuner]") {
   test::write_text(files.tuning(), "version 2\n");
   CHECK(test::contains(test::thrown<error>([&] { tune(q); }), "the file is version 2"));
 }
+
+TEST_CASE("a class's winner is saved once it has held at unseen sizes", "[tuner]") {
+  const test::sandbox files;
+  queue q = test::make_queue();
+  set_parameters<float>(q, kernel_family::map, {{"serial", 1}});
+  // So the kernel for GPUs wins at every size.
+  const test::injected_fault injected{test::fault::lone_item_is_slow, "map"};
+  const auto results = tune(
+      q, {.families = {kernel_family::map}, .stop = [&] { return std::filesystem::exists(files.tuning()); }});
+  REQUIRE(results.size() == 1);
+  CHECK(results[0].winner.at("serial") == 0);
+  CHECK(results[0].after < results[0].before);
+  CHECK(test::contains(test::read_text(files.tuning()), "\nmap f32 m="));
+}
+
+TEST_CASE("every class covers its samples", "[tuner]") {
+  for (int turn = 0; turn < 2 * 9; ++turn) {
+    for (const detail::size_class& usual :
+         detail::usual_classes(static_cast<kernel_family>(turn / 2), turn % 2 == 1)) {
+      INFO("family " << turn / 2 << detail::describe(usual.sizes));
+      for (const problem_size& sample : usual.samples)
+        CHECK(detail::tuning_entry{.sizes = usual.sizes}.covers({sample.m, sample.n, sample.k}));
+    }
+  }
+}

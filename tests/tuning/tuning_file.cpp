@@ -40,11 +40,13 @@ TEST_CASE("a version 1 tuning file reads whole", "[tuning]") {
   CHECK(replaced(reading_of(file), "  ", " ") == file.substr(first, file.find("\n[Another") - first));
 }
 
-TEST_CASE("a gemm entry keeps its bound on the estimate", "[tuning]") {
+TEST_CASE("a gemm entry keeps the conditions on which it gives way", "[tuning]") {
   const auto with = [](const std::string& bound) {
     return reading_of(replaced(fixture(), "n=1024..", "n=1024.. " + bound));
   };
-  CHECK(with("within=110") == replaced(reading_of(fixture()), "n=1024..", "n=1024.. within=110"));
+  for (const std::string bound : {"within=110", "except=nn", "within=99 except=tn+tt_unaligned"})
+    CHECK(with(bound) == replaced(reading_of(fixture()), "n=1024..", "n=1024.. " + bound));
+  CHECK(contains(with("except=nc"), "\"nc\" is not a layout; these are: nn nt"));
   CHECK(contains(with("within=0"), "within is 0 but must be from 1 to 10000"));
 }
 

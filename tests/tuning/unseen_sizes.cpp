@@ -22,6 +22,7 @@ const size_class middling_products = gblas::detail::usual_classes(kernel_family:
 std::optional<tuning_entry> proof_of(imagined_winner winner) {
   const auto prepare = [&](const tuning_entry&, unseen_call& call) {
     call.estimate = winner.estimate(call);
+    call.layout = static_cast<int>(call.form % 8);
     return true;
   };
   const auto slowdown = [&](const tuning_entry&, const unseen_call& call) { return winner.slowdown(call); };
@@ -36,7 +37,8 @@ std::pair<double, double> slowdowns_with(const tuning_entry& entry, imagined_win
   };
   std::pair extremes{1.0, 1.0};
   for (int turn = 0; turn < 2000; ++turn) {
-    const unseen_call call{{side(1024, 8000), side(129, 1000), side(1, 4000)}};
+    const unseen_call call{.size = {side(1024, 8000), side(129, 1000), side(1, 4000)}, .layout = turn % 8};
+    if ((entry.excepted >> call.layout & 1) != 0) continue;
     if (!entry.covers(call.size) || (entry.within > 0 && winner.estimate(call) > entry.within)) continue;
     extremes = {std::min(extremes.first, winner.slowdown(call)),
                 std::max(extremes.second, winner.slowdown(call))};
@@ -76,9 +78,15 @@ TEST_CASE("a winner is cut back from the sizes where it loses", "[tuner]") {
   }
 }
 
-TEST_CASE("a winner that loses at unaligned or transposed calls is dropped", "[tuner]") {
-  CHECK_FALSE(proof_of({[](const unseen_call& call) { return call.size[0] % 2 == 1 ? 1.3 : 0.8; }}));
-  CHECK_FALSE(proof_of({[](const unseen_call& call) { return call.form % 4 == 1 ? 1.3 : 0.8; }}));
+TEST_CASE("a winner is cut back from the layouts where it loses", "[tuner]") {
+  const std::optional<tuning_entry> entry =
+      proof_of({[](const unseen_call& call) { return call.layout % 4 == 2 ? 1.3 : 0.9; }});
+  REQUIRE(entry);
+  CHECK((entry->sizes == middling_products.sizes && entry->excepted == (1U << 2 | 1U << 6)));
+}
+
+TEST_CASE("a winner that loses all over its class is dropped", "[tuner]") {
+  CHECK_FALSE(proof_of({[](const unseen_call& call) { return call.size[2] % 3 == 0 ? 1.3 : 0.9; }}));
 }
 
 TEST_CASE("a tuned tile gives way where it is expected to lose", "[tuner]") {
@@ -97,6 +105,9 @@ TEST_CASE("a tuned tile gives way where it is expected to lose", "[tuner]") {
   state.adopt(entry);
   CHECK(plan_at(4096).tile == entry.values.tile());
   CHECK(plan_at(8) == small);
+  entry.excepted = 1;
+  state.adopt(entry);
+  CHECK_FALSE(plan_at(4096).tile == entry.values.tile());
 }
 
 TEST_CASE("each family's unseen calls are valid, up to the largest that fit", "[tuner]") {

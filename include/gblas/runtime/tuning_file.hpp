@@ -71,6 +71,8 @@ inline element_format format_named(std::string_view word) {
                                                  [](std::size_t at) { return format_table[at].name; }));
 }
 
+constexpr std::string_view layout_name(std::size_t number) { return layout_names[number]; }
+
 inline tuning_entry parse_entry(std::string_view words, const device_facts& device) {
   const kernel_family family = family_named(take_until(words, " "));
   tuning_entry entry = default_entry(family, format_named(take_until(words, " ")), device);
@@ -89,6 +91,11 @@ inline tuning_entry parse_entry(std::string_view words, const device_facts& devi
       const int64_t percent = whole_number(name, value);
       check_range({family, "within", nullptr, 1, most_within, false}, percent);
       entry.within = static_cast<int>(percent);
+    } else if (name == "except" && family == kernel_family::gemm) {
+      do {
+        entry.excepted |=
+            1U << position_of("a layout", take_until(value, "+"), std::size(layout_names), layout_name);
+      } while (!value.empty());
     } else {
       set_parameter(entry, name, whole_number(name, value));
     }

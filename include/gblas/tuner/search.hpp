@@ -112,11 +112,11 @@ class class_search {
   static constexpr std::size_t built_together = 4;
 
   /// Most of a search's time goes into compiling. Each round of builds takes as long as one, so that a stop
-  /// is prompt. PoCL builds one program at a time whatever the threads, so on a CPU a round would only delay
-  /// it.
+  /// is prompt. PoCL and NVIDIA's driver build one program at a time whatever the threads, so there a round
+  /// would only delay it.
   void build_ahead(std::span<const tuning_entry> next) try {
     const std::size_t at_once = std::min<std::size_t>(built_together, std::thread::hardware_concurrency());
-    if (state_.facts.is_cpu || at_once < 2) return;
+    if (state_.facts.is_cpu || state_.device->describe().vendor == vendor::nvidia || at_once < 2) return;
     const std::vector<kernel_variant> variants = kernels_wanted_by(state_, [&] {
       for (const tuning_entry& candidate : next.first(std::min(next.size(), built_together))) {
         use(&candidate);

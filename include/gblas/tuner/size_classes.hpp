@@ -51,7 +51,8 @@ inline std::vector<size_class> usual_classes(kernel_family family, bool is_cpu) 
     case kernel_family::map:
     case kernel_family::reduce:
     case kernel_family::sparse:
-      return {{family, {many}, {{length / 2 + 3, 1, 1}}}, {family, {few}, {{200003, 1, 1}}}};
+      return {{family, {many}, {{std::max(length / 2, many.least) + 3, 1, 1}}},
+              {family, {few}, {{200003, 1, 1}}}};
     case kernel_family::matvec:
     case kernel_family::update:
     case kernel_family::copy:

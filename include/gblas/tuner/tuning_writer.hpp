@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <utility>
 
 #include "gblas/runtime/tuning_file.hpp"
 
@@ -18,8 +19,13 @@ inline std::string describe(const std::array<size_range, 3>& sizes) {
 }
 
 inline std::string line_of(const tuning_entry& entry) {
-  std::string line = text(name_of(entry.family), " ", facts_of(entry.format).name, describe(entry.sizes),
-                          entry.within > 0 ? text(" within=", entry.within) : "", " ");
+  std::string line = text(name_of(entry.family), " ", facts_of(entry.format).name, describe(entry.sizes));
+  if (entry.within > 0) line += text(" within=", entry.within);
+  const char* before = " except=";
+  for (std::size_t layout = 0; layout < std::size(layout_names); ++layout) {
+    if ((entry.excepted >> layout & 1) != 0) line += text(std::exchange(before, "+"), layout_names[layout]);
+  }
+  line += " ";
   for (const parameter_field& field : parameter_fields) {
     if (field.family == entry.family) line += text(" ", field.name, "=", entry.values.*field.member);
   }

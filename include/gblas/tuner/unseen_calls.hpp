@@ -33,8 +33,10 @@ class unseen_calls {
       return old.family == family_ && old.format == format_ && old.covers(call.size);
     });
     const queue_state& q = state_of(q_);
-    if (family_ == kernel_family::gemm)
-      call.estimate = estimate_in_percent(problem_of(product(call), q.scratch.room()), q.facts, entry.values);
+    if (family_ != kernel_family::gemm) return true;
+    const gemm_problem problem = problem_of(product(call), q.scratch.room());
+    call.estimate = estimate_in_percent(problem, q.facts, entry.values);
+    call.layout = layout_number(problem);
     return true;
   }
 

@@ -17,8 +17,9 @@ struct unseen_call {
   std::array<int64_t, 3> size{};
   /// Random bits, which choose among the family's routines, transpositions and batches. 0 is the plainest.
   unsigned form = 0;
-  /// As estimate_in_percent() gives it.
+  /// As estimate_in_percent() and layout_number() give them.
   double estimate = 0;
+  int layout = 0;
   /// An older entry covers it, so the call changes even where the new one gives way.
   bool has_older_entry = false;
   /// Its time with the entry, over that without.
@@ -27,7 +28,7 @@ struct unseen_call {
 
 /// The device, as the proof sees it.
 struct size_judge {
-  /// Fits the call's size to its form, and sets its estimate and has_older_entry. False if it cannot be made.
+  /// Fits the call's size to its form, and sets all but its slowdown. False if it cannot be made.
   callback<bool(const tuning_entry&, unseen_call&)> prepare;
   callback<double(const tuning_entry&, const unseen_call&)> slowdown;
 };
@@ -51,20 +52,20 @@ class size_proof {
         entry_.within = std::max(entry_.within, static_cast<int>(std::min(call.estimate + 3, 1e4)));
     }
     for (unseen_call& call : timed_) call.slowdown = judge_.slowdown(entry_, call);
-    for (const unseen_call& call : timed_) {
-      if (call.slowdown > most_slowdown && changes(entry_, call) && !cut_back_from(call)) return {};
+    // The first cuts wait for enough calls to show what the losers have in common.
+    for (int held = 0; held < calls_in_a_row;) {
+      if (!time_another()) return {};
+      held = timed_.back().slowdown > most_slowdown ? 0 : held + 1;
+      if (timed_.size() < calls_before_cuts) continue;
+      for (const unseen_call& call : timed_) {
+        if (call.slowdown <= most_slowdown || !changes(entry_, call)) continue;
+        cut_back_from(call);
+        held = 0;
+        if (changes(entry_, call)) return {};
+      }
+      if (gain_of(entry_) <= 0) return {};
     }
-    constexpr int most_draws = 20000;
-    for (int draws = 0, held = 0; held < calls_in_a_row; ++draws) {
-      if (draws == most_draws || timed_.size() > 8 * calls_in_a_row) return {};
-      unseen_call call = draw();
-      if (!judge_.prepare(entry_, call) || !changes(entry_, call)) continue;
-      call.slowdown = judge_.slowdown(entry_, call);
-      timed_.push_back(call);
-      held = call.slowdown > most_slowdown ? 0 : held + 1;
-      if (held == 0 && !cut_back_from(call)) return {};
-    }
-    return gain_of(entry_) > 0 ? std::optional{entry_} : std::nullopt;
+    return entry_;
   }
 
   /// The geometric mean over the samples, with the entry as it now is.
@@ -76,9 +77,25 @@ class size_proof {
   }
 
  private:
+  static constexpr std::size_t calls_before_cuts = 32;
+  static constexpr std::size_t most_calls = 400;
+
   static bool changes(const tuning_entry& entry, const unseen_call& call) {
-    return entry.covers(call.size) &&
-           (call.has_older_entry || entry.within == 0 || call.estimate <= entry.within);
+    const bool gives_way =
+        (entry.excepted >> call.layout & 1) != 0 || (entry.within > 0 && call.estimate > entry.within);
+    return entry.covers(call.size) && (call.has_older_entry || !gives_way);
+  }
+
+  /// False once the proof has taken too long, or the entry changes hardly any call.
+  bool time_another() {
+    for (int draws = 0; draws < 2000 && timed_.size() < most_calls; ++draws) {
+      unseen_call call = draw();
+      if (!judge_.prepare(entry_, call) || !changes(entry_, call)) continue;
+      call.slowdown = judge_.slowdown(entry_, call);
+      timed_.push_back(call);
+      return true;
+    }
+    return false;
   }
 
   /// Sides are log-uniform, up to twice the samples', and in half of the calls multiples of 8.
@@ -98,7 +115,7 @@ class size_proof {
     return call;
   }
 
-  /// The sum of the logarithms of the speed-ups that the entry keeps, or 0 if it keeps no sample.
+  /// The sum of the logarithms of the speed-ups that the entry keeps. Without a sample it is worthless.
   [[nodiscard]] double gain_of(const tuning_entry& entry) const {
     double gain = 0;
     bool has_sample = false;
@@ -107,26 +124,29 @@ class size_proof {
       gain -= std::log(timed_[index].slowdown);
       has_sample = has_sample || index < class_.samples.size();
     }
-    return has_sample ? gain : 0;
+    return has_sample ? gain : -HUGE_VAL;
   }
 
-  /// Takes the cut that leaves out the loser and its surroundings, and keeps the most gain. False if none
-  /// keeps any.
-  bool cut_back_from(const unseen_call& loser) {
+  /// Of the cuts that keep a sample and leave out the loser with its surroundings, takes the one of most
+  /// gain.
+  void cut_back_from(const unseen_call& loser) {
     std::vector<tuning_entry> cuts;
-    if (loser.estimate > 3) cuts.emplace_back(entry_).within = static_cast<int>(loser.estimate) - 2;
-    for (std::size_t axis = 0; axis < loser.size.size(); ++axis) {
-      const int64_t side = loser.size[axis];
-      cuts.emplace_back(entry_).sizes[axis].least = side + side / 4 + 1;
-      cuts.emplace_back(entry_).sizes[axis].most = side - side / 5 - 1;
+    if (entry_.family == kernel_family::gemm) cuts.emplace_back(entry_).excepted |= 1U << loser.layout;
+    for (const unseen_call& edge : timed_) {
+      if (edge.estimate > 3 && edge.estimate <= loser.estimate)
+        cuts.emplace_back(entry_).within = static_cast<int>(edge.estimate) - 2;
+      for (std::size_t axis = 0; axis < edge.size.size(); ++axis) {
+        const int64_t side = edge.size[axis];
+        if (side >= loser.size[axis]) cuts.emplace_back(entry_).sizes[axis].least = side + side / 4 + 1;
+        if (side <= loser.size[axis]) cuts.emplace_back(entry_).sizes[axis].most = side - side / 5 - 1;
+      }
     }
-    double best_gain = 0;
+    double best_gain = -HUGE_VAL;
     for (const tuning_entry& cut : cuts) {
       if (changes(cut, loser) || gain_of(cut) <= best_gain) continue;
       best_gain = gain_of(cut);
       entry_ = cut;
     }
-    return best_gain > 0;
   }
 
   const size_class& class_;
@@ -134,7 +154,7 @@ class size_proof {
   size_judge judge_;
   /// The samples come first.
   std::vector<unseen_call> timed_;
-  std::mt19937 engine_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a search should repeat itself.
+  std::mt19937 engine_{1};
 };
 
 }  // namespace gblas::detail

@@ -109,6 +109,15 @@ struct size_range {
   bool operator==(const size_range&) const = default;
 };
 
+/// How a product's factors lie: transposed or not, and whether all their lines start on 16 bytes.
+inline constexpr std::string_view layout_names[]{
+    "nn", "nt", "tn", "tt", "nn_unaligned", "nt_unaligned", "tn_unaligned", "tt_unaligned"};
+
+constexpr int layout_number(const gemm_problem& problem) {
+  return (problem.b.is_k_major ? 0 : 1) + (problem.a.is_k_major ? 2 : 0) +
+         (problem.a.alignment < 16 || problem.b.alignment < 16 ? 4 : 0);
+}
+
 /// A family's parameters for one element type and a class of sizes.
 struct tuning_entry {
   kernel_family family = kernel_family::gemm;
@@ -119,6 +128,8 @@ struct tuning_entry {
   /// Unless 0, gemm's tile gives way where the planner expects it to take more than this percentage of the
   /// time of its own choice.
   int within = 0;
+  /// It also gives way to products in these layouts, a bit for each of layout_names.
+  unsigned excepted = 0;
 
   [[nodiscard]] bool covers(const std::array<int64_t, 3>& size) const {
     for (std::size_t axis = 0; axis < size.size(); ++axis) {

@@ -34,7 +34,7 @@ inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_fac
   device.max_group_size =
       std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input()));
   const bool takes_tuned =
-      tuned != nullptr &&
+      tuned != nullptr && (tuned->excepted >> layout_number(problem) & 1) == 0 &&
       (tuned->within == 0 || estimate_in_percent(problem, device, tuned->values) <= tuned->within);
   return plan_gemm(problem, device, takes_tuned ? wish_of(tuned->values) : q.forced);
 }

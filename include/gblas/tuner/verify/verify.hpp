@@ -55,6 +55,7 @@ inline std::vector<planned_check> plan_checks(const queue_state& user, kernel_fa
     for (tuning_entry entry : user.tuning) {
       const std::string sizes = describe(std::exchange(entry.sizes, {}));
       entry.within = 0;
+      entry.excepted = 0;
       if (entry.family == family && entry.format == format && check.loop == nullptr && !sizes.empty())
         planned.push_back({check, format, user.streaming, {entry}, "as tuned for" + sizes});
     }
