@@ -16,13 +16,14 @@ struct update_call {
   const checked_structured& a;
 };
 
-inline update_key update_shape(const format_facts& element, const streaming_parameters& tuned) {
-  if (tuned.is_serial != 0) return {.serial_rows = 128 / element.sum_bytes, .loads = 1, .rounds = 4};
+inline update_key update_shape(const format_facts& element, int rank, const streaming_parameters& tuned) {
+  if (tuned.is_serial != 0)
+    return {.serial_rows = 128 / element.sum_bytes, .serial_rank = rank, .loads = 1, .rounds = 4};
   return {.loads = tuned.update_loads, .rounds = 1};
 }
 
-inline kernel_variant update_variant(element_format format, const streaming_parameters& tuned) {
-  return kernels::update_kernel.with({format, tuned.group_size}, update_shape(facts_of(format), tuned));
+inline kernel_variant update_variant(element_format format, int rank, const streaming_parameters& tuned) {
+  return kernels::update_kernel.with({format, tuned.group_size}, update_shape(facts_of(format), rank, tuned));
 }
 
 inline void launch_update(queue_state& q, const update_call& call) {
@@ -40,7 +41,7 @@ inline void launch_update(queue_state& q, const update_call& call) {
   // Storage that holds the conjugate of A takes the conjugate of the update.
   const int conjugates = as_int(shape.whole.conjugated != (a.is_transposed && is_hermitian));
 
-  const update_key own = update_shape(element, tuned);
+  const update_key own = update_shape(element, call.rank, tuned);
   const int size = tuned.group_size;
   const int64_t columns_each = int64_t{own.loads} * own.rounds;
   const int64_t column_chunks =
@@ -69,7 +70,7 @@ inline void launch_update(queue_state& q, const update_call& call) {
   job.x.is_conjugated ^= conjugates;
   job.y.is_conjugated ^= conjugates;
   const int64_t strips = ceil_div_power(a.cols, (size >> bits_below(lanes)) * columns_each);
-  q.stream.launch(update_variant(call.a.format, tuned), blocks * strips, size, job, a.data, x.data,
+  q.stream.launch(update_variant(call.a.format, call.rank, tuned), blocks * strips, size, job, a.data, x.data,
                   y.data == x.data ? memory{} : y.data, call.alpha.data);
 }
 

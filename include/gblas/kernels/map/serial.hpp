@@ -24,6 +24,13 @@ INLINE void apply_at(const map_job* job, const factors* f, __global input_elemen
   if (exchanges(OPERATION)) *x = x_cell;
 }
 
+// Compilers make no vectors of complex numbers, which are vectors already.
+#if IS_COMPLEX
+#define FAST_LOOP _Pragma("unroll 8")
+#else
+#define FAST_LOOP _Pragma("clang loop vectorize(assume_safety) ")
+#endif
+
 KERNEL(1) map_serial(MAP_PARAMETERS) {
   if (!IS_PRESENT(1)) return;
   const long item = (uint)get_group_id(0) / job.groups;
@@ -42,11 +49,9 @@ KERNEL(1) map_serial(MAP_PARAMETERS) {
       apply_at(&job, &f, x + at * job.x.where.ld, y + at * job.y.where.ld, z + at * job.z.where.ld);
     }
   } else if (f.reads_x && f.reads_z) {
-#pragma clang loop vectorize(assume_safety)
-    for (int at = 0; at < count; ++at) apply_at(&job, &f, x + at, y + at, z + at);
+    FAST_LOOP for (int at = 0; at < count; ++at) apply_at(&job, &f, x + at, y + at, z + at);
   } else {
-#pragma clang loop vectorize(assume_safety)
-    for (int at = 0; at < count; ++at) apply_at(&job, &f, x + at, y + at, z + at);
+    FAST_LOOP for (int at = 0; at < count; ++at) apply_at(&job, &f, x + at, y + at, z + at);
   }
 }
 )"sv;

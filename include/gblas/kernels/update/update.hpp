@@ -4,9 +4,11 @@
 
 namespace gblas::detail {
 
-/// A CPU's work-item takes `serial_rows` adjacent rows. With 0 it takes a chunk.
+/// A CPU's work-item takes `serial_rows` adjacent rows, and its loops are quicker for a known rank. With
+/// zeros, a work-item takes a chunk, and the job's rank.
 GBLAS_SHARED_STRUCT(update_key, {
   int serial_rows = 0;
+  int serial_rank = 0;
   int loads = 0;
   int rounds = 0;
 });
@@ -34,11 +36,13 @@ namespace kernels {
 inline constexpr std::string_view update = GBLAS_FRAGMENT("update/update.hpp") R"(
 #if SERIAL_ROWS > 0
 #define ROWS SERIAL_ROWS
+#define RANK SERIAL_RANK
 #define HAS_ADJACENT_ROWS true
 INLINE void load_rows(input_element* cells, __global const input_element* from) { EACH(e, ROWS) cells[e] = from[e]; }
 INLINE void store_rows(__global input_element* to, const input_element* cells) { EACH(e, ROWS) to[e] = cells[e]; }
 #else
 #define ROWS WIDTH
+#define RANK job.rank
 #define HAS_ADJACENT_ROWS (WIDTH == 1 || job.is_aligned)
 INLINE void load_rows(input_element* cells, __global const input_element* from) { split_chunk(load_chunk(from, true), cells); }
 INLINE void store_rows(__global input_element* to, const input_element* cells) { store_chunk(to, join_chunk(cells)); }
@@ -79,7 +83,14 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   input_element row_x[ROWS], row_y[ROWS];
   EACH(e, ROWS) row_y[e] = 0;
   load_factors(row_x, ROWS, x, &job.x, row, spacing, rows);
-  if (job.rank == 2) load_factors(row_y, ROWS, y, &job.y, row, spacing, rows);
+  if (RANK == 2) load_factors(row_y, ROWS, y, &job.y, row, spacing, rows);
+  // A CPU has rounds to share this between. On a GPU it would hold back the loads of A.
+  if (IS_COMPLEX && ROUNDS > 1) EACH(e, ROWS) {
+    row_x[e] = cell_of(input_widen(row_x[e]), job.x.is_conjugated);
+    row_y[e] = cell_of(input_widen(row_y[e]), job.y.is_conjugated);
+  }
+  const bool conjugates_x = ROUNDS == 1 && job.x.is_conjugated;
+  const bool conjugates_y = ROUNDS == 1 && job.y.is_conjugated;
 
 #define IS_STORED(column, e) lies_in(e * spacing, top + column, column < columns ? min(bottom + column + 1, rows) : 0)
   long step = column_step(&job.a, first_column, 1);
@@ -95,7 +106,7 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
       step += job.a.growth;
     }
     load_factors(column_y, LOADS, y, &job.y, first_column + start, 1, columns - start);
-    if (job.rank == 2) load_factors(column_x, LOADS, x, &job.x, first_column + start, 1, columns - start);
+    if (RANK == 2) load_factors(column_x, LOADS, x, &job.x, first_column + start, 1, columns - start);
     if (is_whole) {
       EACH(load, LOADS) load_rows(held[load], cells[load]);
     } else {
@@ -110,14 +121,13 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
       // As in the reference BLAS, zeros leave their column alone, whatever they would multiply.
       const bool has_terms = !equals(from_y, 0) || !equals(from_x, 0);
       scalar sums[ROWS];
-      EACH(e, ROWS) sums[e] = multiply_add(value_of(row_x[e], job.x.is_conjugated), for_x, input_widen(held[load][e]));
-      if (job.rank == 2) EACH(e, ROWS) sums[e] = multiply_add(value_of(row_y[e], job.y.is_conjugated), for_y, sums[e]);
-      EACH(e, ROWS) {
-        held[load][e] = has_terms ? input_narrow(sums[e]) : held[load][e];
+      EACH(e, ROWS) sums[e] = multiply_add(value_of(row_x[e], conjugates_x), for_x, input_widen(held[load][e]));
+      if (RANK == 2) EACH(e, ROWS) sums[e] = multiply_add(value_of(row_y[e], conjugates_y), for_y, sums[e]);
+      EACH(e, ROWS) held[load][e] = has_terms ? input_narrow(sums[e]) : held[load][e];
 #if IS_COMPLEX
-        if (job.is_hermitian && e * spacing == near(first_column - row) + start + load) held[load][e].y = 0;
+      const int diagonal = job.is_hermitian ? near(first_column - row) + start + load : -1;
+      if (lies_in(diagonal, 0, ROWS * spacing)) EACH(e, ROWS) if (e * spacing == diagonal) held[load][e].y = 0;
 #endif
-      }
     }
 
     if (is_whole) {
