@@ -170,7 +170,7 @@ TEMPLATE_TEST_CASE("where groups can meet, products of middling size take one la
 TEST_CASE("rows that fill no chunk, and an x that is out of phase, are summed exactly", "[level2]") {
   queue q = unchained_gpu_queue();
   detail::state_of(q).streaming.whole_rows_kb = 0;
-  std::vector<half> cells(40 * 90);
+  std::vector<half> cells(std::size_t{40} * 90);
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = half{static_cast<float>(i % 7) - 3};
   const matrix<half> whole = filled(q, 40, 90, cells);
   const vector<half> ones = filled(q, std::vector<half>(91, half{1}));
@@ -206,10 +206,10 @@ TEST_CASE("a middling product's groups fill one or two waves, unless a tuning sh
     for (const int width : {1, 4}) {
       for (const std::int64_t outputs : {64, 3000, 4099, 11008}) {
         CHECK(groups(sums_down, outputs, 30000000 / outputs, width) >= 132);
-        CHECK(groups(sums_down, outputs, 30000000 / outputs, width) <= 4 * 132);
+        CHECK(groups(sums_down, outputs, 30000000 / outputs, width) <= 528);
       }
     }
-    CHECK(groups(sums_down, 4096, 16384, 4, {.matvec_groups = 32}) > 4 * 132);
+    CHECK(groups(sums_down, 4096, 16384, 4, {.matvec_groups = 32}) > 528);
   }
 }
 
