@@ -26,6 +26,17 @@ TEST_CASE("a lone work-item changes each element once", "[drivers]") {
   }
 }
 
+TEST_CASE("work-items past a vector's last chunk store nothing", "[drivers]") {
+  queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::gpu);
+  const auto ones = test::filled(q, std::vector<float>(20, 1));
+  auto y = test::filled(q, std::vector<float>(128, 2));
+  copy(q, ones, y.segment(0, 20));
+  std::vector<float> expected(128, 2);
+  std::fill_n(expected.begin(), 20, 1);
+  CHECK(test::contents(q, y) == expected);
+}
+
 TEST_CASE("a tile of one work-item adds to C once", "[drivers]") {
   queue q = test::make_queue();
   const detail::gemm_tile tile{4, 4, 8, 4, 4};

@@ -39,7 +39,7 @@ INLINE chunk load_chunk(__global const input_element* from, const bool is_wanted
 
 INLINE void store_chunk(__global input_element* to, const chunk stored) { *(__global chunk*)to = stored; }
 
-INLINE bool lies_in(const int place, const int first, const int end) { return place >= first && place < end; }
+INLINE bool lies_in(const int place, const int first, const int end) { return (place >= first) & (place < end); }
 
 // Cell e is element e * spacing of a vector. Those outside the elements from `first` to `end` are 0.
 INLINE chunk gather_chunk(__global const input_element* from, const long stride, const int spacing, const int first,

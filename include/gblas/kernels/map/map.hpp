@@ -50,7 +50,8 @@ INLINE void map_share(const map_job* job, __global input_element* x, __global co
   const int pitch = lanes * WIDTH;
   const int spacing = MOVES_CHUNKS(job) ? 1 : lanes;
   const long start = (long)group * (pitch * LOADS) + (MOVES_CHUNKS(job) ? lane * WIDTH - job->skew : lane);
-  const bool is_whole = MOVES_CHUNKS(job) && start >= 0 && start + (LOADS - 1) * pitch + WIDTH <= job->size;
+  // With &&, Intel's CPU compiler gives all the lanes of a vector the first one's answer.
+  const bool is_whole = MOVES_CHUNKS(job) & (start >= 0) & (start + (LOADS - 1) * pitch + WIDTH <= job->size);
 #define CELLS(vector, is_wanted)                                                                    \
   vector + (start + load * pitch) * job->vector.where.ld, job->vector.where.ld, spacing, near(-start) - load * pitch, \
       is_wanted ? near(job->size - start) - load * pitch : 0

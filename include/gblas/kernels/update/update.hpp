@@ -96,7 +96,7 @@ KERNEL(GROUP_SIZE) update(const update_job job, __global input_element* restrict
   long step = column_step(&job.a, first_column, 1);
   _Pragma("unroll 1") for (int start = 0; start < (ROUNDS == 1 ? 1 : columns); start += LOADS) {
     const int last = start + LOADS - 1;
-    const bool is_whole = HAS_ADJACENT_ROWS && IS_STORED(last, 0) && IS_STORED(start, (ROWS - 1));
+    const bool is_whole = HAS_ADJACENT_ROWS & IS_STORED(last, 0) & IS_STORED(start, (ROWS - 1));
     input_element column_x[LOADS], column_y[LOADS], held[LOADS][ROWS];
     __global input_element* cells[LOADS];
     EACH(load, LOADS) {
