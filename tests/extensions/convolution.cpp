@@ -23,7 +23,7 @@ TEMPLATE_TEST_CASE("each gathering tile matches the reference", "[convolution]",
       detail::in_format(TestType::input, {.form = detail::output_form::images});
   std::mt19937 engine{2};
   for (const detail::tile_choice& choice : plan.loop->tiles(TestType::input, math::standard, problem.form)) {
-    if (!suits(choice.tile, plan, problem, detail::state_of(q).facts)) continue;
+    if (!suits(plan.loop->plan_for(choice.tile, problem), problem, detail::state_of(q).facts)) continue;
     // The largest take a CPU's compiler very long.
     if (detail::state_of(q).facts.is_cpu &&
         choice.tile.m * choice.tile.n > (TestType::input == element_format::f32 ? 4096 : 1024))

@@ -40,8 +40,11 @@ void check_formats(const detail::gemm_wish& wish) {
 
 TEST_CASE("the portable loops take factors of different formats", "[formats]") {
   check_formats<half, float, bfloat16>({.loop = &detail::cpu_loop});
-  check_formats<float, bfloat16, float>(
-      {.loop = &detail::tiled_loop, .tile = {16, 16, 8, 4, 4}, .splits = 2, .packs = true});
+  check_formats<float, bfloat16, float>({.loop = &detail::tiled_loop,
+                                         .tile = {16, 16, 8, 4, 4},
+                                         .splits = 2,
+                                         .packs_a = true,
+                                         .packs_b = true});
   check_formats<bfloat16, half, float>({});
 }
 

@@ -46,7 +46,7 @@ detail::device_facts facts_as(const char* device) { return facts_from(test::desc
 std::vector<detail::gemm_tile> suiting_tiles(const queue& q, const main_loop* loop, element_format format) {
   std::vector<detail::gemm_tile> tiles;
   for (const detail::tile_choice& choice : loop->tiles(format, math::standard, {})) {
-    if (suits(choice.tile, {.loop = loop}, detail::in_format(format, {}), detail::state_of(q).facts))
+    if (suits({.loop = loop, .tile = choice.tile}, detail::in_format(format, {}), detail::state_of(q).facts))
       tiles.push_back(choice.tile);
   }
   return tiles;

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "gblas/drivers/gemm/plan.hpp"
+#include "gblas/runtime/tuning_rules.hpp"
 #include "support/catch.hpp"
 
 using namespace gblas::detail;
@@ -92,10 +93,13 @@ TEST_CASE("a tile that the routine uses anyway wins only if it is nearly the bes
   const auto tile = [](int64_t side, const gemm_tile& familiar) {
     return plan_within({.m = side, .n = 4096, .k = side, .familiar = familiar}, large_gpu()).tile;
   };
-  const gemm_tile larger = tile(512, {});
-  REQUIRE_FALSE(tile(256, {}) == larger);
-  CHECK(tile(256, larger) == larger);
-  CHECK(tile(16, larger) == tile(16, {}));
+  int spared = 0;
+  for (int64_t side = 32; side <= 2048; side *= 2) {
+    const gemm_tile larger = tile(2 * side, {});
+    spared += tile(side, {}) != larger && tile(side, larger) == larger ? 1 : 0;
+  }
+  CHECK(spared > 0);
+  CHECK(tile(16, tile(4096, {})) == tile(16, {}));
 }
 
 TEST_CASE("each card gets the tensor cores that are faster on it, and only on request for float", "[plan]") {
@@ -110,9 +114,67 @@ TEST_CASE("each card gets the tensor cores that are faster on it, and only on re
   CHECK(loop(80, element_format::c64) == &mma_loop);
   CHECK(loop(86, element_format::f64) == &tiled_loop);
   CHECK(loop(90, element_format::f32) == &tiled_loop);
+  CHECK(loop(86, element_format::c32) == &fma_loop);
+  CHECK(loop(75, element_format::c32) == &tiled_loop);
   CHECK(loop(90, element_format::f32, gblas::math::split) == &wgmma_loop);
   CHECK(plan_within({.m = 4096, .n = 8, .k = 4096, .math = gblas::math::split}, nvidia(90)).loop ==
-        &tiled_loop);
+        &fma_loop);
+}
+
+TEST_CASE("a factor is packed only where the product repays the copy", "[plan]") {
+  const auto odd = [](element_format format, int64_t m, int64_t n, int64_t k) {
+    const int bytes = facts_of(format).bytes;
+    const factor_layout factor{.alignment = bytes, .cache_alignment = bytes};
+    return plan_within(in_format(format, {.m = m, .n = n, .k = k, .a = factor, .b = factor}), nvidia(90));
+  };
+  for (const gemm_plan& plan :
+       {odd(element_format::f16, 3905, 637, 31), odd(element_format::f16, 8191, 9, 4095),
+        odd(element_format::f64, 5059, 155, 1863), odd(element_format::f32, 4095, 4095, 4095)})
+    CHECK_FALSE((plan.packs_a || plan.packs_b));
+  const gemm_plan large = odd(element_format::f16, 4095, 4095, 4095);
+  CHECK((large.loop == &wgmma_loop && large.packs_a && large.packs_b));
+}
+
+TEST_CASE("the matrix units' tiles that tuning files of version 1 may name are still taken", "[plan]") {
+  using enum element_format;
+  const auto check = [](const main_loop& loop, element_format format,
+                        std::initializer_list<gemm_tile> tiles) {
+    for (const gemm_tile& tile : tiles) {
+      tuning_entry entry = default_entry(gblas::kernel_family::gemm, format, nvidia(90));
+      entry.values.take(loop, tile);
+      CHECK_NOTHROW(check_entry(entry, nvidia(90)));
+      const gemm_problem problem = in_format(format, {.m = 999, .n = 999, .k = 999});
+      CHECK(plan_gemm(problem, nvidia(90), wish_of(entry.values)).tile == tile);
+    }
+  };
+  check(wgmma_loop, f16,
+        {{256, 128, 64, 256, 16, 1, 0, 4},
+         {192, 192, 64, 192, 16, 1, 0, 4},
+         {192, 128, 64, 192, 16, 1, 0, 5},
+         {128, 192, 64, 128, 16, 1, 0, 5},
+         {128, 128, 64, 128, 16, 1, 0, 6},
+         {64, 128, 64, 64, 16, 1, 0, 8},
+         {128, 64, 64, 128, 16, 1, 0, 8},
+         {64, 64, 64, 64, 16, 1, 0, 12}});
+  check(mma_loop, bf16,
+        {{128, 128, 32, 64, 64, 1, 0, 3},
+         {128, 128, 32, 64, 64, 1, 0, 2},
+         {128, 64, 64, 64, 32, 1, 168, 2},
+         {128, 64, 32, 64, 32, 1, 168, 2},
+         {64, 64, 64, 32, 32, 1, 0, 3},
+         {64, 64, 64, 32, 32, 1, 0, 2},
+         {64, 16, 128, 16, 16, 1, 0, 2}});
+  check(mma_loop, f64,
+        {{128, 64, 16, 64, 32, 1, 0, 2},
+         {64, 64, 16, 32, 32, 1, 168, 3},
+         {64, 64, 16, 32, 32, 1, 168, 2},
+         {32, 32, 16, 16, 16, 1, 0, 3}});
+  check(mma_loop, c64,
+        {{64, 64, 8, 32, 32, 1, 0, 3},
+         {64, 64, 8, 32, 32, 1, 0, 2},
+         {64, 32, 8, 32, 16, 1, 168, 4},
+         {64, 32, 8, 32, 16, 1, 168, 3},
+         {32, 32, 8, 16, 16, 1, 0, 3}});
 }
 
 TEST_CASE("pieces that pass the scratch limit halve the product", "[plan]") {

@@ -73,8 +73,8 @@ TEMPLATE_TEST_CASE("packed factors", "[paths]", f32, c32, c64, f16) {
   if (!test::supports(q, TestType::input)) SKIP("no double precision");
   const gemm_tile tile = tiles_for(q, TestType::input).back();
   for (const int variant : {1, 2}) {
-    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs = true}, tile, {TestType::input},
-                variant);
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs_a = true, .packs_b = true}, tile,
+                {TestType::input}, variant);
   }
 }
 
@@ -116,7 +116,8 @@ TEST_CASE("packing, splitting and lists keep their order on an out-of-order queu
   queue q{unordered};
   const gemm_tile tile = tiles_for(q, element_format::f32).front();
   for (int repeat = 0; repeat < 3; ++repeat)
-    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs = true}, tile, {}, 1);
+    check_edges(q, {.loop = &detail::tiled_loop, .tile = tile, .packs_a = true, .packs_b = true}, tile, {},
+                1);
 }
 
 TEMPLATE_TEST_CASE("small cases of every portable gemm kernel", "[.oclgrind]", f32, f64, c32, c64, f16,
@@ -132,7 +133,7 @@ TEMPLATE_TEST_CASE("small cases of every portable gemm kernel", "[.oclgrind]", f
   const gemm_tile cpu_tile = small_cpu_tile(TestType::input, 8);
   for (const int variant : {0, 1}) {
     check_briefly(q, {.loop = &detail::cpu_loop, .tile = cpu_tile}, cpu_tile, TestType::input, variant);
-    check_briefly(q, {.loop = &detail::tiled_loop, .tile = tiles.back(), .packs = true}, tiles.back(),
-                  TestType::input, variant);
+    check_briefly(q, {.loop = &detail::tiled_loop, .tile = tiles.back(), .packs_a = true, .packs_b = true},
+                  tiles.back(), TestType::input, variant);
   }
 }

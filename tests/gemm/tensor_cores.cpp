@@ -13,9 +13,9 @@ namespace {
 void check_tiles(queue& q, const main_loop* loop, const test::gemm_case& types, int variant) {
   // With few units, each of wgmma's groups takes several tiles in turn.
   detail::state_of(q).facts.compute_units = 2;
-  const detail::gemm_plan plan{.loop = loop, .math = types.math};
   for (const detail::tile_choice& choice : loop->tiles(types.input, types.math, {})) {
-    if (!suits(choice.tile, plan, detail::in_format(types.input, {}), detail::state_of(q).facts)) continue;
+    const detail::gemm_problem problem = detail::in_format(types.input, {.math = types.math});
+    if (!suits(loop->plan_for(choice.tile, problem), problem, detail::state_of(q).facts)) continue;
     check_edges(q, {.loop = loop, .tile = choice.tile}, choice.tile, types, variant);
     detail::state_of(q).force({.loop = loop, .tile = choice.tile, .splits = 1});
     for (const int k : {40, 1100}) {
@@ -53,15 +53,49 @@ TEMPLATE_TEST_CASE_SIG("every wgmma tile for floats", "[tensor]", ((int Variant)
 TEMPLATE_TEST_CASE("every mma tile", "[tensor]", f16, bf16, bf16_to_f32, f64, c64) {
   queue q = test::make_queue();
   if (!test::offers(q, &detail::mma_loop, TestType::input)) SKIP("no tensor cores for this type");
-  for (const int variant : {0, 1})
+  for (const int variant : {0, 1, 2, 3})
     check_tiles(q, &detail::mma_loop, {TestType::input, TestType::output}, variant);
 }
 
-TEMPLATE_TEST_CASE("mma as compute capability 8.0 runs it", "[tensor]", f64, c64) {
+TEMPLATE_TEST_CASE("every fma tile", "[tensor]", f32, c32) {
+  queue q = test::make_queue();
+  if (!test::offers(q, &detail::fma_loop, TestType::input)) SKIP("no NVIDIA GPU from 8.0 on");
+  for (const int variant : {0, 1, 2, 3}) check_tiles(q, &detail::fma_loop, {TestType::input}, variant);
+}
+
+TEMPLATE_TEST_CASE("each of NVIDIA's planned tiles takes random layouts and options", "[tensor]",
+                   GEMM_TYPES) {
+  queue q = test::make_queue();
+  std::mt19937 engine{16};
+  int tiles = 0;
+  for (const main_loop* loop : {&detail::fma_loop, &detail::mma_loop, &detail::wgmma_loop}) {
+    if (!test::offers(q, loop, TestType::input)) continue;
+    const detail::gemm_problem any = detail::in_format(TestType::input, {});
+    for_each_main_tile(
+        *loop, any, detail::state_of(q).facts, {}, [&](const detail::gemm_plan& plan, const auto&) {
+          ++tiles;
+          for (int round = 0; round < 24; ++round) {
+            detail::state_of(q).force({.loop = loop, .tile = plan.tile, .splits = 1 + round % 3 / 2});
+            test::gemm_case product = test::random_gemm_case(TestType::input, TestType::output, 300, engine);
+            if (round % 4 == 0) {
+              product.bias = static_cast<detail::bias_axis>(round / 4 % 3);
+              product.has_wide_bias = round % 8 == 0 && facts_of(TestType::output).is_narrow();
+              if (!facts_of(TestType::input).is_complex)
+                product.activation = static_cast<activation>(round / 4 % 4);
+              if (product.activation > activation::relu) product.fill = test::values::uniform;
+            }
+            check_gemm(q, product);
+          }
+        });
+  }
+  if (tiles == 0) SKIP("no NVIDIA GPU from 8.0 on");
+}
+
+TEMPLATE_TEST_CASE("mma as compute capability 8.0 runs it", "[tensor]", f16, f64, c64) {
   queue q = test::make_queue();
   if (!test::offers(q, &detail::mma_loop, TestType::input)) SKIP("no tensor cores for this type");
   detail::state_of(q).facts.compute_capability = 80;
-  check_tiles(q, &detail::mma_loop, {TestType::input}, 2);
+  for (const int variant : {0, 2}) check_tiles(q, &detail::mma_loop, {TestType::input}, variant);
 }
 
 TEMPLATE_TEST_CASE("a hundred repeats on tensor cores give the same bits", "[tensor]", half, double, float) {

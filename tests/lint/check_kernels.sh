@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../../include/gblas/kernels"
 # Only NVIDIA's compiler sees the others.
-mapfile -t portable < <(find . -name '*.hpp' ! -name 'mma*' ! -name 'wgmma*' ! -name 'hopper*')
+mapfile -t portable < <(find . -name '*.hpp' ! -path '*/nvidia/*')
 structs=$(sed -n 's/^} \([a-z_0-9]*\);$/\1/p; s/^GBLAS_SHARED_STRUCT(\([a-z_0-9]*\),.*/\1/p' "${portable[@]}" | sort -u | paste -sd '|')
 status=0
 

@@ -79,7 +79,7 @@ void call_tiles(calls_on<T>& calls, queue_state& state, const main_loop& loop,
       const gemm_problem problem =
           in_format(format_of<T>(), {.m = large.m, .n = large.n, .k = large.k, .a = factor, .b = factor});
       if (!offers(loop, problem, state.facts) ||
-          !loop.suits(choice.tile, problem, loop.start(problem, {}), state.facts, false))
+          !loop.suits(choice.tile, problem, loop.plan_for(choice.tile, problem), state.facts, false))
         continue;
       state.force({.loop = &loop, .tile = choice.tile, .splits = 1});
       calls.gemm(large, layout);

@@ -7,7 +7,7 @@ Graph = dict[int, set[int]]
 
 LABEL = re.compile(r"(\.L_\w+):")
 INSTRUCTION = re.compile(r"\s*/\*[0-9a-f]+\*/\s+(.*?)\s*;")
-ENDS_BLOCK = re.compile(r"\b(BRA|BRX|EXIT|RET)\b")
+ENDS_BLOCK = re.compile(r"\b(BRA|BRX|CALL|EXIT|RET)\b")
 NEVER_FALLS_THROUGH = re.compile(r"BRA `|BRX|EXIT|RET")
 TENSOR_PRODUCT = re.compile(r"\b[A-Z]G?MMA\b")
 SCALAR_PRODUCT = re.compile(r"\b[FD]FMA\b")

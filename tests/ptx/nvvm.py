@@ -48,7 +48,7 @@ def parse(source: Path, macros: list[str]) -> str:
     output.write_text(ir)  # NVVM's messages give lines of this.
     group_size = re.search(r"(?s)!reqd_work_group_size (!\d+).*\n\1 = !{i32 (\d+)", ir)
     if not group_size:
-        raise CompileError("The kernel does not state its work-group size.")
+        return ir
     sizes = f'!"reqntidx", i32 {group_size[2]}, !"reqntidy", i32 1, !"reqntidz", i32 1'
     return ir.replace('!"kernel", i32 1', f'!"kernel", i32 1, {sizes}')
 

@@ -1,5 +1,5 @@
 // Writes NVIDIA's kernels to a folder, as files for check.py: each variant of those that hold PTX, and the
-// gemm kernels that an H100 runs by default. A file's name ends with its architecture, and its first line has
+// gemm kernels that large products get. A file's name ends with its architecture, and its first line has
 // its build options.
 
 #include <algorithm>
@@ -35,68 +35,48 @@ class variant_writer {
     file << "// " << build_options(variant) << '\n' << code_of(*variant.source);
   }
 
-  /// Every tile. Transpositions, outputs and epilogues each choose their own instructions, so they take
-  /// turns.
-  void write_tiles(gemm_plan plan, element_format input, int capability, bool gathers = false) {
-    const auto choices =
-        plan.loop->tiles(input, plan.math, gathers ? output_form::images : output_form::whole);
+  /// Every tile. Layouts, outputs and epilogues each choose their own instructions, so they take turns.
+  void write_tiles(const main_loop& loop, element_format input, int capability, math mode = math::standard,
+                   output_form form = output_form::whole) {
+    const auto choices = loop.tiles(input, mode, form);
+    const bool gathers = form == output_form::images;
     for (std::size_t turn = 0; turn < std::max<std::size_t>(choices.size(), 4); ++turn) {
-      plan.tile = choices[turn % choices.size()].tile;
-      const bool is_tf32 = plan.math == math::tf32;
-      const output_form form = gathers     ? output_form::images
-                               : turn == 3 ? output_form::lower
-                                           : output_form::whole;
-      const element_format factors = plan.math == math::split ? bfloat16_pieces.piece_format : input;
-      const gemm_problem problem =
-          in_format(factors, {.a = {is_tf32 || gathers || turn % 2 == 1},
-                              .b = {is_tf32 || gathers || turn / 2 % 2 == 0, turn % 2 == 0 ? 16 : 2},
-                              .form = form});
-      const element_format output = facts_of(input).is_narrow() && turn == 2 ? element_format::f32 : input;
-      const gemm_key key{.a_format = factors,
-                         .b_format = factors,
-                         .sum_format = sum_format_of(input),
-                         .output_format = output,
-                         .c_aligned = turn == 3 ? 0 : 16,
-                         .bias = static_cast<bias_axis>(turn % 3),
-                         .bias_format = output,
-                         .activation = static_cast<activation>(facts_of(input).is_complex ? 0 : turn % 4),
-                         .gate = gate_of(plan),
-                         .form = form};
-      write(plan.loop->variant(key, problem, plan, {.compute_capability = capability}), capability);
+      gemm_problem problem =
+          in_format(input, {.k = 1,
+                            .a = {gathers || turn % 2 == 1},
+                            .b = {gathers || turn / 2 % 2 == 0, turn % 2 == 0 ? 16 : facts_of(input).bytes},
+                            .math = mode,
+                            .form = form,
+                            .finishing = (turn + variety_) % 2 == 0 ? finishing::general : finishing::fused});
+      if (turn % 4 == 2 && !gathers) problem.output = sum_format_of(input);
+      const gemm_plan plan = loop.plan_for(choices[turn % choices.size()].tile, problem);
+      const device_facts card{.local_bytes = 48 << 10, .compute_capability = capability};
+      if (suits(plan, problem, card)) write(problem, plan, card);
     }
+    ++variety_;
   }
 
-  /// The kernel that an H100 runs for a square product of matrices without padding.
-  void write_default(element_format input, int64_t side, bool a_is_k_major, bool b_is_k_major,
-                     output_form form) {
-    const device_facts h100{.vendor = vendor::nvidia,
+  /// The kernels that a card runs for a square product of matrices without padding, and for syrk.
+  void write_defaults(element_format input, int64_t side, int capability) {
+    const device_facts card{.vendor = vendor::nvidia,
                             .has_fp64 = true,
                             .compute_units = 132,
                             .max_group_size = 1024,
                             .local_bytes = 48 << 10,
-                            .compute_capability = 90};
+                            .compute_capability = capability};
     const int alignment = as_int(std::gcd(side * facts_of(input).bytes, 16));
-    const gemm_problem problem = in_format(input, {.m = side,
-                                                   .n = side,
-                                                   .k = side,
-                                                   .a = {a_is_k_major, alignment},
-                                                   .b = {b_is_k_major, alignment},
-                                                   .form = form,
-                                                   .room = 1 << 30});
-    const gemm_plan plan = plan_gemm(problem, h100);
-    const checked_matrix c{{memory{}, input, {side, side, side}}};
-    const gemm_key key =
-        key_of({.alpha = {}, .a = c, .b = c, .beta = {}, .c = c, .form = form}, problem, gating::none, false);
-    write(plan.loop->variant(key, after_packing(problem, plan), plan, h100), 90);
-  }
-
-  void write_defaults(element_format input, int64_t side) {
-    for (const bool a_is_k_major : {false, true}) {
-      for (const bool b_is_k_major : {false, true})
-        write_default(input, side, a_is_k_major, b_is_k_major, output_form::whole);
-      // As in syrk, whose factors are one matrix.
-      for (const output_form form : {output_form::lower, output_form::upper})
-        write_default(input, side, a_is_k_major, a_is_k_major, form);
+    for (int layouts = 0; layouts < 6; ++layouts) {
+      const bool is_whole = layouts < 4;
+      const gemm_problem problem = in_format(
+          input, {.m = side,
+                  .n = side,
+                  .k = side,
+                  .a = {layouts % 2 == 1, alignment},
+                  .b = {(is_whole ? layouts / 2 : layouts % 2) == 1, alignment},
+                  .form = is_whole ? output_form::whole : output_form::lower,
+                  .room = 1 << 30,
+                  .finishing = is_whole && alignment == 16 ? finishing::simple : finishing::general});
+      write(problem, plan_gemm(problem, card), card);
     }
   }
 
@@ -112,6 +92,12 @@ class variant_writer {
   }
 
  private:
+  void write(const gemm_problem& problem, const gemm_plan& plan, const device_facts& card) {
+    const gemm_problem as_found = after_packing(problem, plan);
+    write(plan.loop->variant(key_of(as_found), as_found, plan, card), card.compute_capability);
+  }
+
+  std::size_t variety_ = 0;
   std::filesystem::path folder_;
   std::vector<kernel_variant> written_;
 };
@@ -124,14 +110,14 @@ int main(int argc, char** argv) {
     return 2;
   }
   variant_writer variants{argv[1]};
-  for (const element_format input : {element_format::f16, element_format::bf16}) {
-    variants.write_tiles({.loop = &wgmma_loop}, input, 90);
-    variants.write_tiles({.loop = &mma_loop}, input, input == element_format::f16 ? 80 : 90);
-  }
-  variants.write_tiles({.loop = &mma_loop}, element_format::f16, 90, true);
-  variants.write_vector_kernels(element_format::f16, 90);
-  variants.write_vector_kernels(element_format::c32, 80);
-  variants.write_vector_kernels(element_format::c64, 90);
+  using enum element_format;
+  variants.write_vector_kernels(f16, 90);
+  variants.write_vector_kernels(c32, 80);
+  variants.write_vector_kernels(c64, 90);
+  for (const element_format input : {f16, bf16}) variants.write_tiles(wgmma_loop, input, 90);
+  variants.write_tiles(mma_loop, f16, 90);
+  variants.write_tiles(mma_loop, bf16, 80);
+  variants.write_tiles(mma_loop, f16, 90, math::standard, output_form::images);
   for (const int number : {0, 1, 2, 3})
     variants.write(kernels::sparse_matvec_kernel.with({.input_format = static_cast<element_format>(number),
                                                        .offset_bytes = 8,
@@ -140,18 +126,13 @@ int main(int argc, char** argv) {
                                                        .loads = 4},
                                                       {.is_contiguous = 1, .marks_streams = 1}),
                    80);
-  for (const math mode : {math::split, math::tf32})
-    variants.write_tiles({.loop = &wgmma_loop, .math = mode}, element_format::f32, 90);
-  for (const element_format input : {element_format::f64, element_format::c64}) {
-    for (const int capability : {80, 90}) variants.write_tiles({.loop = &mma_loop}, input, capability);
+  for (const math mode : {math::split, math::tf32}) variants.write_tiles(wgmma_loop, f32, 90, mode);
+  for (const int capability : {80, 90}) {
+    for (const element_format input : {f64, c64}) variants.write_tiles(mma_loop, input, capability);
+    for (const element_format input : {f32, c32}) variants.write_tiles(fma_loop, input, capability);
   }
-  using enum element_format;
-  // Unaligned floats are read in place at 2047 and packed at 4095. At 8192, triangles take the largest tile.
-  for (const int64_t side : {2047, 4095, 4096, 8192}) variants.write_defaults(f32, side);
-  for (const element_format input : {c32, f64, c64}) {
-    for (const int64_t side : {4095, 4096}) variants.write_defaults(input, side);
-  }
-  // These two share their main loop.
-  variants.write_defaults(f16, 4095);
-  variants.write_defaults(bf16, 4096);
+  for (const element_format input : {f32, c32, f64, c64, f16}) variants.write_defaults(input, 4096, 90);
+  // Before 8.0, all is on the portable loop. Unaligned floats are read in place at 2047 and packed at 4095.
+  for (const int64_t side : {2047, 4095, 8192}) variants.write_defaults(f32, side, 75);
+  for (const element_format input : {c32, f64, c64, f16}) variants.write_defaults(input, 4096, 75);
 }

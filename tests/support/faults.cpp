@@ -37,7 +37,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   if (active &&
       (active->kind == test::fault::failed_build || active->kind == test::fault::build_without_memory)) {
     const std::string source = gblas::detail::query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-    const std::size_t name = source.rfind("\nKERNEL(");
+    const std::size_t name = source.rfind("KERNEL(");
     if (name != std::string::npos && source.substr(name, 40).find(active->part) != std::string::npos) {
       if (active->kind == test::fault::build_without_memory) return CL_OUT_OF_HOST_MEMORY;
       options = "-Dplacement=@";

@@ -23,7 +23,10 @@ std::set<std::string> kernels_in_headers() {
        std::filesystem::recursive_directory_iterator{GBLAS_FIXTURES "/../../include/gblas/kernels"}) {
     const std::string code = file.is_regular_file() ? test::read_text(file.path()) : "";
     for (std::size_t at = 0; (at = code.find("KERNEL(", at + 1)) != std::string::npos;) {
-      if (code[at - 1] == '_' || code.substr(0, at).ends_with("#define ")) continue;
+      const std::size_t line = code.rfind('\n', at) + 1;
+      const std::string before = code.substr(line, at - line);
+      if (before.ends_with("BLOCKS_") || before == "#define " || before.starts_with("#define LIMITED_"))
+        continue;
       at += 7;
       for (int depth = 1; depth > 0; ++at) depth += code[at] == '(' ? 1 : code[at] == ')' ? -1 : 0;
       at = code.find_first_not_of(" \n", at);

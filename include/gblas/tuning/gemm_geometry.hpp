@@ -81,6 +81,16 @@ inline gemm_problem after_packing(gemm_problem problem, const gemm_plan& plan) {
   return problem;
 }
 
+/// The factors' layouts, as gemm_job::flags holds them.
+inline u32 layout_flags(const gemm_problem& problem) {
+  return bit_if(problem.a.is_k_major, gemm_flag::a_is_k_major) |
+         bit_if(problem.b.is_k_major, gemm_flag::b_is_k_major) |
+         bit_if(problem.a.alignment == 16, gemm_flag::a_is_aligned) |
+         bit_if(problem.b.alignment == 16, gemm_flag::b_is_aligned) |
+         bit_if(problem.a.alignment >= 4, gemm_flag::a_is_in_words) |
+         bit_if(problem.b.alignment >= 4, gemm_flag::b_is_in_words);
+}
+
 inline int64_t workspace_bytes(const gemm_problem& problem, const gemm_plan& plan) {
   return plan.loop->workspace_bytes != nullptr ? plan.loop->workspace_bytes(problem, plan) : 0;
 }

@@ -20,6 +20,8 @@ struct factor_layout {
   /// The items follow each other at one step, which TMA needs.
   bool is_evenly_spaced = true;
   element_format format = element_format::f32;
+  /// As `alignment`, but up to a cache line of 128 bytes, and only for estimates.
+  int cache_alignment = 128;
 
   bool operator==(const factor_layout&) const = default;
 };
@@ -63,6 +65,10 @@ struct gemm_problem {
   output_form form = output_form::whole;
   /// The bytes of scratch that it may take.
   int64_t room = largest_integer;
+  /// What C and the call's options need.
+  detail::finishing finishing = finishing::simple;
+  /// Its columns are whole chunks of 16 bytes.
+  bool c_is_in_chunks = true;
   /// A tile that the same routine uses anyway. It wins if it is nearly the best, to spare a compilation.
   gemm_tile familiar{};
 
@@ -119,8 +125,9 @@ struct gemm_wish {
   /// With `splits`, at most this many tiles are split.
   int64_t split_tiles = largest_integer;
   int64_t splits = 0;
-  /// The tiled loop packs every factor that it can.
-  bool packs = false;
+  /// The loop packs these factors if it can, whether or not it needs to.
+  bool packs_a = false;
+  bool packs_b = false;
   int lanes_per_unit = 0;
 
   [[nodiscard]] bool has_tile() const { return tile.m > 0; }

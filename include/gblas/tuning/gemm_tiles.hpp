@@ -8,6 +8,16 @@
 
 namespace gblas::detail {
 
+/// What a main loop's loads and stores cost a compute unit, in cycles a byte.
+struct traffic_costs {
+  /// For lines that start on 128, 64, 32, 16, 4 and 2 bytes.
+  float load[6];
+  /// The last of those add this many cycles to a step's latency.
+  float odd_wait;
+  /// For columns that are whole chunks of 16 bytes, and for others.
+  float store[2];
+};
+
 /// What a tile costs on a compute unit of 128 float lanes, in cycles. See docs/architecture.md.
 struct tile_cost {
   /// Groups that a unit holds at once.
@@ -18,12 +28,30 @@ struct tile_cost {
   float latency = 0;
   /// The start and the epilogue of a wave of groups.
   float overhead = 0;
+  /// What each of its groups adds to that.
+  float finish = 0;
+  /// Without these, `step` and `overhead` include the loads and stores.
+  const traffic_costs* traffic = nullptr;
+};
+
+/// When the planner weighs a tile. Each that it does is another kernel to compile.
+enum class tile_use {
+  always,
+  /// Unless a later loop takes all products of the format.
+  as_fallback,
+  /// The same, but it is fast enough on large, aligned products to be weighed for those anyway.
+  for_aligned,
+  /// In the place of one that takes more local memory than most devices allow.
+  for_small_memory,
+  /// Only if a tuning entry names it.
+  when_tuned
 };
 
 struct tile_choice {
   gemm_tile tile;
   /// Without one, it is reasoned_cost().
   tile_cost cost{};
+  tile_use use = tile_use::as_fallback;
 };
 
 /// The work-items of the tiled loop, or the warps of a loop on matrix units.

@@ -54,12 +54,32 @@ inline gemm_call part_of(gemm_call call, halving side, int64_t first, int64_t co
 inline factor_layout layout_of(const checked_matrix& factor, layout k_major) {
   const batch_layout& items = factor.batch;
   const bool is_shared = items.lowest_shift() == items.highest_shift();
-  return {factor.shape.layout == k_major, line_alignment(factor), is_shared, is_shared || items.step() > 0,
-          factor.format};
+  const int64_t starts = factor.shape.offset | factor.shape.ld | (is_shared ? 0 : items.step());
+  return {factor.shape.layout == k_major,
+          line_alignment(factor),
+          is_shared,
+          is_shared || items.step() > 0,
+          factor.format,
+          1 << std::countr_zero(static_cast<unsigned>(starts % 128 * factor.format.bytes) | 128U)};
+}
+
+/// The flags that say what C's columns start and end on.
+inline u32 output_flags(const checked_matrix& c) {
+  const format_facts& stored = facts_of(c.format);
+  const int ends = 1 << std::countr_zero(static_cast<unsigned>(c.shape.rows % 16 * stored.bytes) | 16U);
+  const int alignment = std::min(line_alignment(c), ends);
+  return bit_if(alignment >= stored.run() * stored.bytes, gemm_flag::c_is_in_runs) |
+         bit_if(alignment == 16, gemm_flag::c_is_in_chunks);
+}
+
+inline finishing finishing_of(const gemm_call& call, u32 flags_of_c) {
+  if (call.bias.along != bias_axis::none || call.activation != activation::none) return finishing::fused;
+  return flags_of_c != 0 && !is_triangle(call.form) ? finishing::simple : finishing::general;
 }
 
 inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
   const bool has_floats = call.a.format == element_format::f32 && call.b.format == element_format::f32;
+  const u32 of_c = output_flags(call.c);
   return {.m = call.c.shape.rows,
           .n = call.c.shape.cols,
           .k = call.alpha.is_known_to_be(0) ? 0 : +call.a.shape.cols,
@@ -71,26 +91,19 @@ inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
           .math = has_floats ? call.math : math::standard,
           .form = call.form,
           .room = room,
+          .finishing = finishing_of(call, of_c),
+          .c_is_in_chunks = (of_c & bit_if(true, gemm_flag::c_is_in_chunks)) != 0,
           .familiar = call.familiar};
 }
 
 /// `problem` is the one after packing.
-inline gemm_key key_of(const gemm_call& call, const gemm_problem& problem, gating gate, bool is_in_rounds) {
-  const format_facts& stored = facts_of(call.c.format);
-  const int ends = 1 << std::countr_zero(static_cast<unsigned>(call.c.shape.rows % 16 * stored.bytes) | 16U);
-  const int alignment = std::min(line_alignment(call.c), ends);
-  const bool has_whole_runs = alignment >= stored.run() * stored.bytes && !is_triangle(call.form);
+inline gemm_key key_of(const gemm_problem& problem) {
   return {.a_format = problem.a.format,
           .b_format = problem.b.format,
           .sum_format = problem.element().sums,
-          .output_format = call.c.format,
-          .c_aligned = has_whole_runs ? alignment : 0,
-          .bias = call.bias.along,
-          .bias_format = call.bias.along == bias_axis::none ? call.c.format : call.bias.format,
-          .activation = call.activation,
-          .gate = gate,
-          .form = call.form,
-          .in_rounds = is_in_rounds};
+          .output_format = problem.output,
+          .finishing = problem.finishing,
+          .gathers = problem.form == output_form::images};
 }
 
 /// What every gemm kernel takes first.
@@ -140,9 +153,18 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
                        bit_if(call.b.shape.conjugated, gemm_flag::conjugates_b) |
                        bit_if(call.c.shape.conjugated, gemm_flag::conjugates_c) |
                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
-                       bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal),
-              .swath = narrow(plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16)}};
+                       bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal) |
+                       bit_if(call.bias.format == element_format::f32, gemm_flag::has_float_bias) |
+                       output_flags(call.c),
+              .form = static_cast<u32>(call.form),
+              .bias = static_cast<u32>(call.bias.along),
+              .activation = static_cast<u32>(call.activation)}};
   gemm_job& job = arguments.job;
+  const int64_t swath = plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16;
+  job.tiles_per_item = divisor_of(tiles_per_item(problem, plan.tile));
+  job.tiles_per_swath = divisor_of(std::min<int64_t>(swath, job.tiles_down) * job.tiles_across);
+  job.swath = divisor_of(swath);
+  job.last_swath = divisor_of((job.tiles_down - 1) % swath + 1);
   if (const convolution* g = call.window) {
     job.a.step = g->channels * g->height * g->width;
     job.c.step = job.c.ld * job.n;

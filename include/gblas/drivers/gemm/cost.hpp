@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "gblas/tuning/gemm_geometry.hpp"
 #include "gblas/tuning/vendor_defaults.hpp"
@@ -16,11 +18,40 @@ inline int64_t standard_units(const device_facts& device, int lanes_per_unit = 0
   return ceil_div(device.compute_units * lanes, 128);
 }
 
+/// The rows and columns of C that a tile has, on average.
+inline std::pair<double, double> filled_sides(const gemm_problem& problem, const gemm_tile& tile) {
+  const auto filled = [](int64_t extent, int side) {
+    return static_cast<double>(extent) / static_cast<double>(std::max<int64_t>(ceil_div(extent, side), 1));
+  };
+  return {filled(problem.m, tile.m), filled(problem.n, tile.n)};
+}
+
+/// The cost with this product's loads and stores in it.
+inline tile_cost with_traffic(tile_cost cost, const gemm_problem& problem, const gemm_plan& plan) {
+  if (cost.traffic == nullptr) return cost;
+  const auto class_of = [](const factor_layout& factor, bool is_packed) {
+    const int halvings = is_packed ? 0 : 7 - std::countr_zero(static_cast<unsigned>(factor.cache_alignment));
+    return halvings > 4 ? halvings - 1 : halvings;
+  };
+  const int a_class = class_of(problem.a, plan.packs_a);
+  const int b_class = class_of(problem.b, plan.packs_b);
+  const auto [rows, cols] = filled_sides(problem, plan.tile);
+  const int bytes = problem.element().bytes;
+  const double loads =
+      (rows * cost.traffic->load[a_class] + cols * cost.traffic->load[b_class]) * plan.tile.k * bytes;
+  cost.step = static_cast<float>(std::hypot(cost.step, loads));
+  if (std::max(a_class, b_class) == 5) cost.latency += cost.traffic->odd_wait;
+  cost.finish +=
+      static_cast<float>(rows * cols * bytes * cost.traffic->store[problem.c_is_in_chunks ? 0 : 1]);
+  return cost;
+}
+
 /// Cycles for a unit to finish `groups` groups of `steps` steps each.
 inline double unit_cycles(const tile_cost& cost, int64_t groups, int64_t steps) {
-  const auto wave = [&](int64_t together) {
-    const double step = std::hypot(static_cast<double>(together) * cost.step, double{cost.latency});
-    return together > 0 ? static_cast<double>(steps) * step + cost.overhead : 0;
+  const auto wave = [&](int64_t count) {
+    const auto together = static_cast<double>(count);
+    const double step = std::hypot(together * cost.step, double{cost.latency});
+    return count > 0 ? static_cast<double>(steps) * step + cost.overhead + together * cost.finish : 0;
   };
   const int64_t full_waves = groups / cost.resident;
   return static_cast<double>(full_waves) * wave(cost.resident) + wave(groups % cost.resident);
@@ -31,33 +62,42 @@ inline double overlapped(double first, double second) {
   return std::sqrt(std::hypot(first * first, second * second));
 }
 
-inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan, const tile_cost& cost,
+inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan, const tile_cost& of_tile,
                               int64_t units) {
   constexpr double launch_cycles = 5000;
-  constexpr double host_cycles_per_launch = 10000;
-  constexpr double reduce_cycles = 5000;
-  constexpr double memory_bytes_per_cycle = 12;
-  constexpr double partial_bytes_per_cycle = 10;
+  constexpr double packing_cycles = 4000;
+  constexpr double host_cycles_per_launch = 11000;
+  constexpr double reduce_cycles = 6500;
+  constexpr double cache_bytes = 32e6;
+  constexpr double cache_bytes_per_cycle = 16;
+  constexpr double memory_bytes_per_cycle = 10;
+  constexpr double partial_bytes_per_cycle = 11;
   const auto real = [](int64_t count) { return static_cast<double>(count); };
+  const auto moving = [&](double moved, double touched) {
+    return moved / ((touched < cache_bytes ? cache_bytes_per_cycle : memory_bytes_per_cycle) * real(units));
+  };
 
+  const tile_cost cost = with_traffic(of_tile, problem, plan);
   const int64_t whole_tiles = tiles_per_item(problem, plan.tile) * problem.batch - plan.split_tiles;
   const int64_t parts = saturating_multiply(plan.split_tiles, plan.splits);
   const double compute = unit_cycles(cost, ceil_div(whole_tiles, units), ceil_div(problem.k, plan.tile.k)) +
                          unit_cycles(cost, ceil_div(parts, units), plan.split_depth / plan.tile.k);
-  const double elements =
+  const double operands =
       (real((problem.form == output_form::images ? 0 : problem.m) + problem.n) * real(problem.k) +
        real(problem.m) * real(problem.n)) *
-      real(problem.batch);
-  const double memory = elements * problem.element().bytes / (memory_bytes_per_cycle * real(units));
+      real(problem.batch) * problem.element().bytes;
+  const auto [rows, cols] = filled_sides(problem, plan.tile);
   const int64_t rounds = (plan.split_tiles - 1) / plan.round_tiles + 1;
-  const double reduce = real(rounds) * reduce_cycles + real(parts) * real(tile_bytes(problem, plan.tile)) /
+  const double reduce = real(rounds) * reduce_cycles + real(parts) * rows * cols *
+                                                           problem.element().sum_bytes /
                                                            (partial_bytes_per_cycle * real(units));
-  const double packing = 2 * real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes()) /
-                         (memory_bytes_per_cycle * real(units));
-  const int launches = 1 + (plan.packs_a ? 1 : 0) + (plan.packs_b ? 1 : 0);
-  const double device =
-      launches * launch_cycles + packing + overlapped(compute, memory) + (parts > 0 ? reduce : 0);
-  const double host = host_cycles_per_launch * (launches + (parts > 0 ? 1 : 0));
+  const double packed = real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes());
+  // Two 16-bit factors share a launch.
+  const int packings =
+      std::min(as_int(plan.packs_a) + as_int(plan.packs_b), problem.element().is_narrow() ? 1 : 2);
+  const double device = launch_cycles + packings * packing_cycles + moving(2 * packed, operands + packed) +
+                        overlapped(compute, moving(operands, operands)) + (parts > 0 ? reduce : 0);
+  const double host = host_cycles_per_launch * (1 + packings + (parts > 0 ? 1 : 0));
   const double measured = splitting_for(plan.math).least_cycles;
   return overlapped(device, measured > 0 ? measured : host);
 }

@@ -49,6 +49,34 @@ inline gemm_tile tile_for(queue_state& q, gemm_call call) {
   return cached_plan(q, problem_of(call, q.scratch.room())).tile;
 }
 
+/// Runs `steps` after the self-check of a vendor's main loop. Returns false if either failed with C
+/// untouched. The queue gives that loop up for good only if it cannot be built or fails its self-check.
+template <class Steps>
+bool try_loop(queue_state& q, const gemm_problem& problem, const gemm_plan& plan, Steps&& steps) {
+  bool has_written = false;
+  try {
+    if (plan.loop->is_vendors) require_self_check(q, plan, problem.input());
+    steps(has_written);
+    return true;
+  } catch (const error& failure) {
+    if (!plan.loop->is_vendors || has_written) throw;
+    const bool lasts = dynamic_cast<const opencl_error*>(&failure) == nullptr;
+    if (q.logs)
+      log_line(lasts ? "giving up" : "this call skips", " the ", plan.loop->name, " loop: ", failure.what());
+    if (lasts) q.give_up(*plan.loop);
+    return false;
+  }
+}
+
+/// The plan without this one's main loop, and without those that have been passed over already.
+inline gemm_plan plan_without(queue_state& q, const gemm_problem& problem, const gemm_plan& plan,
+                              unsigned& passed_over) {
+  passed_over |= 1U << number_of(*plan.loop);
+  device_facts others = q.facts;
+  others.barred_loops |= passed_over;
+  return plan_on(q, problem, others);
+}
+
 inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
                      const gemm_plan& plan, bool& has_written) {
   const split_product planned{q, call, problem, plan, gate_of(plan)};
@@ -57,38 +85,22 @@ inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
   // Only the device knows whether the values can be split, so the plain product is enqueued too.
   gemm_problem unsplit = problem;
   unsplit.math = math::standard;
-  const gemm_plan plain_plan = cached_plan(q, unsplit);
+  unsplit.finishing = std::max(problem.finishing, finishing::general);
+  gemm_plan plain_plan = cached_plan(q, unsplit);
+  for (unsigned passed_over = 0; !try_loop(q, unsplit, plain_plan, [](bool&) {});)
+    plain_plan = plan_without(q, unsplit, plain_plan, passed_over);
   const split_product plain{q, call, unsplit, plain_plan, gating::if_unsafe};
   planned.enqueue(has_written);
   plain.enqueue(has_written);
 }
 
-/// Returns false, with C untouched, if the main loop is a vendor's and it failed. The queue gives that loop
-/// up for good only if it cannot be built or fails its self-check.
-inline bool try_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                     const gemm_plan& plan) {
-  bool has_written = false;
-  try {
-    if (plan.loop->is_vendors) require_self_check(q, plan, problem.input());
-    run_plan(q, call, problem, plan, has_written);
-  } catch (const error& failure) {
-    if (!plan.loop->is_vendors || has_written) throw;
-    const bool lasts = dynamic_cast<const opencl_error*>(&failure) == nullptr;
-    if (q.logs)
-      log_line(lasts ? "giving up" : "this call skips", " the ", plan.loop->name, " loop: ", failure.what());
-    if (lasts) q.give_up(*plan.loop);
-  }
-  return has_written;
-}
-
 inline void column_major_gemm(queue_state& q, const gemm_call& call) {
   const gemm_problem problem = problem_of(call, q.scratch.room());
   gemm_plan plan = cached_plan(q, problem);
-  while (plan.halves == halving::none) {
-    if (try_plan(q, call, problem, plan)) return;
-    device_facts only_earlier = q.facts;
-    only_earlier.barred_loops |= ~0U << number_of(*plan.loop);
-    plan = plan_on(q, problem, only_earlier);
+  for (unsigned passed_over = 0; plan.halves == halving::none;) {
+    if (try_loop(q, problem, plan, [&](bool& has_written) { run_plan(q, call, problem, plan, has_written); }))
+      return;
+    plan = plan_without(q, problem, plan, passed_over);
   }
   if (q.logs) log_line(describe(problem, plan));
   const int64_t extent = plan.halves == halving::rows ? problem.m : problem.n;

@@ -12,11 +12,64 @@
 
 namespace gblas::detail {
 
-inline bool suits(const gemm_tile& tile, const gemm_plan& plan, const gemm_problem& problem,
-                  const device_facts& device, bool is_tuned = false) {
+inline bool suits(const gemm_plan& plan, const gemm_problem& problem, const device_facts& device,
+                  bool is_tuned = false) {
+  const gemm_tile& tile = plan.tile;
   const auto [narrow, wide] = std::minmax(tile.m, tile.n);
   if (is_triangle(problem.form) && wide != narrow && wide != 2 * narrow) return false;
   return plan.loop->suits(tile, problem, plan, device, is_tuned);
+}
+
+inline int last_open_loop(const gemm_wish& wish) {
+  return wish.loop != nullptr ? number_of(*wish.loop) : main_loop_count - 1;
+}
+
+/// Whether a later loop has tiles for all products like this one, whatever their size and math.
+inline bool is_covered(const main_loop& loop, gemm_problem problem, const device_facts& device,
+                       const gemm_wish& wish) {
+  problem.m = problem.n = problem.k = problem.batch = 1;
+  problem.math = math::standard;
+  for (int later = number_of(loop) + 1; later <= last_open_loop(wish); ++later) {
+    if (main_loops[later]->is_complete && offers(*main_loops[later], problem, device)) return true;
+  }
+  return false;
+}
+
+/// A smaller product would not repay the compilation of a kernel for its own layouts.
+inline bool is_large_and_aligned(const gemm_problem& problem) {
+  const int64_t products =
+      saturating_multiply(saturating_multiply(problem.m * problem.n, problem.k), problem.batch);
+  return products >= 1 << 30 && problem.finishing == finishing::simple && !problem.element().is_narrow() &&
+         tiled::loads_runs(problem.a, problem.m) && tiled::loads_runs(problem.b, problem.n);
+}
+
+/// Calls `visit` with a plan for each of the choices that the planner weighs, and with its cost.
+template <class Visit>
+void for_each_tile(const main_loop& loop, std::span<const tile_choice> choices, const gemm_problem& problem,
+                   const device_facts& device, const gemm_wish& wish, Visit&& visit) {
+  const bool is_needed = !is_covered(loop, problem, device, wish);
+  const auto is_weighed = [&](tile_use use) {
+    if (use == tile_use::when_tuned || (use == tile_use::for_small_memory && has_large_static_arrays(device)))
+      return false;
+    return is_needed || use == tile_use::always ||
+           (use == tile_use::for_aligned && is_large_and_aligned(problem));
+  };
+  for (const tile_choice& choice : choices) {
+    if (!is_weighed(choice.use)) continue;
+    const gemm_plan plan = loop.plan_for(choice.tile, problem, wish);
+    if (suits(plan, problem, device)) visit(plan, choice.cost);
+  }
+}
+
+/// The same for the loop's own tables. Its `spare_tiles` are weighed only if none of these does.
+template <class Visit>
+void for_each_main_tile(const main_loop& loop, const gemm_problem& problem, const device_facts& device,
+                        const gemm_wish& wish, Visit&& visit) {
+  const math mode = loop.has_other_math ? problem.math : math::standard;
+  if (loop.has_costs_for(device))
+    for_each_tile(loop, loop.tiles(problem.input(), mode, problem.form), problem, device, wish, visit);
+  if (loop.compiled_tiles != nullptr)
+    for_each_tile(loop, loop.compiled_tiles(problem.input(), device), problem, device, wish, visit);
 }
 
 /// The fitted cost where the loop's tables have the plan's tile.
@@ -54,24 +107,21 @@ class plan_contest {
 
   void offer(const main_loop& loop) {
     if (!offers(loop, problem_, device_)) return;
-    gemm_plan start = loop.start(problem_, wish_);
-    start.loop = &loop;
-    // A test's tile is taken as it is. A tuned one gives way where it does not suit.
-    if (wish_.has_tile() && &loop == wish_.loop &&
-        (wish_.splits > 0 || suits(wish_.tile, start, problem_, device_, true))) {
-      gemm_plan plan = start;
-      plan.tile = wish_.tile;
-      offer(plan, {plan.tile, cost_of(plan, problem_.input(), device_)});
-      if (wish_.splits > 0 || !has_long_sums()) return;
-    }
-    const auto offer_all = [&](std::span<const tile_choice> choices) {
-      for (const tile_choice& choice : choices) {
-        if (suits(choice.tile, start, problem_, device_)) offer(start, choice);
+    if (wish_.has_tile() && &loop == wish_.loop) {
+      const gemm_plan plan = loop.plan_for(wish_.tile, problem_, wish_);
+      // A test's tile is taken as it is. A tuned one gives way where it does not suit.
+      if (wish_.splits > 0 || suits(plan, problem_, device_, true)) {
+        offer(plan, cost_of(plan, problem_.input(), device_));
+        if (wish_.splits > 0 || !has_long_sums()) return;
       }
+    }
+    const auto offer_tile = [&](const gemm_plan& plan, const tile_cost& cost) {
+      offer(plan, cost);
+      if (cost.traffic != nullptr) offer_packed(plan, cost);
     };
-    if (loop.has_costs_for(device_)) offer_all(loop.tiles(problem_.input(), start.math, problem_.form));
-    if (loop.compiled_tiles != nullptr) offer_all(loop.compiled_tiles(problem_.input(), device_));
-    if (!has_winner() || has_long_sums()) offer_all(loop.spare_tiles);
+    for_each_main_tile(loop, problem_, device_, wish_, offer_tile);
+    if (!has_winner() || has_long_sums())
+      for_each_tile(loop, loop.spare_tiles, problem_, device_, wish_, offer_tile);
   }
 
   [[nodiscard]] bool has_winner() const { return winner_.loop != nullptr; }
@@ -81,25 +131,37 @@ class plan_contest {
   [[nodiscard]] bool has_long_sums() const { return best_.first > 1; }
 
  private:
-  void offer(gemm_plan whole, tile_choice choice) {
-    if (choice.cost.step == 0) choice.cost = reasoned_cost(choice.tile, problem_.element(), device_);
+  /// A factor whose lines straddle the cache's loads more slowly, and may repay a copy that the loop does not
+  /// need.
+  void offer_packed(const gemm_plan& plan, const tile_cost& cost) {
+    for (const int sides : {1, 2, 3}) {
+      const gemm_wish packing{.packs_a = sides != 2, .packs_b = sides != 1};
+      if ((packing.packs_a && (plan.packs_a || problem_.a.cache_alignment == 128)) ||
+          (packing.packs_b && (plan.packs_b || problem_.b.cache_alignment == 128)))
+        continue;
+      const gemm_plan packed = plan.loop->plan_for(plan.tile, problem_, packing);
+      if (packed != plan) offer(packed, cost);
+    }
+  }
+
+  void offer(const gemm_plan& whole, tile_cost cost) {
+    if (cost.step == 0) cost = reasoned_cost(whole.tile, problem_.element(), device_);
     const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
       const double cycles =
-          estimate_cycles(problem_, plan, choice.cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
+          estimate_cycles(problem_, plan, cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
       const std::pair score{wish_.splits > 0 ? 1 : excess_depth(problem_, plan), cycles};
       if ((has_winner() && score >= best_) || scratch_bytes(problem_, plan, device_) > problem_.room) return;
       best_ = score;
       winner_ = plan;
     };
-    whole.tile = choice.tile;
     if (wish_.splits == 0) {
       const int64_t room = problem_.room - scratch_bytes(problem_, whole, device_);
-      return for_each_split(problem_, whole, choice.cost.resident, units, [&](const gemm_plan& plan) {
-        weigh(with_short_sums(problem_, plan, room, units * choice.cost.resident));
+      return for_each_split(problem_, whole, cost.resident, units, [&](const gemm_plan& plan) {
+        weigh(with_short_sums(problem_, plan, room, units * cost.resident));
       });
     }
-    const int64_t tiles = tiles_per_item(problem_, choice.tile) * problem_.batch;
+    const int64_t tiles = tiles_per_item(problem_, whole.tile) * problem_.batch;
     weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), wish_.splits));
   }
 
@@ -113,8 +175,7 @@ class plan_contest {
 inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& device,
                                const gemm_wish& wish) {
   plan_contest contest{problem, device, wish};
-  for (int number = wish.loop != nullptr ? number_of(*wish.loop) : main_loop_count - 1; number >= 0;
-       --number) {
+  for (int number = last_open_loop(wish); number >= 0; --number) {
     const bool is_settled = wish.loop != nullptr && contest.has_winner() && !contest.has_long_sums();
     if (!is_settled && !main_loops[number]->is_for_cpus) contest.offer(*main_loops[number]);
   }
@@ -129,14 +190,16 @@ inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& 
 /// parts that are still worth packing would fit.
 inline halving choose_halving(const gemm_problem& problem, const device_facts& device,
                               const gemm_wish& wish) {
-  bool has_vendors_loop = false;
+  bool has_packing_loop = false;
   for (const main_loop* loop : main_loops)
-    has_vendors_loop = has_vendors_loop || (loop->is_vendors && offers(*loop, problem, device));
-  if (!has_vendors_loop || problem.form != output_form::whole) return halving::none;
+    has_packing_loop = has_packing_loop ||
+                       (loop->is_vendors && loop->packs_k_major != nullptr && offers(*loop, problem, device));
+  if (!has_packing_loop || problem.form != output_form::whole) return halving::none;
   gemm_problem unlimited = problem;
   unlimited.room = largest_integer;
   const gemm_plan ideal = plan_gemm_gpu(unlimited, device, wish);
   if (!ideal.loop->is_vendors || !(ideal.packs_a || ideal.packs_b)) return halving::none;
+  if (scratch_bytes(problem, ideal, device) <= problem.room) return halving::none;
   constexpr int64_t least_side = 512;
   gemm_problem part = problem;
   part.m = std::min(problem.m, least_side);
@@ -157,7 +220,7 @@ inline gemm_plan plan_gemm(const gemm_problem& problem, const device_facts& devi
                            const gemm_wish& wish = {}) {
   if (uses_cpu_loop(device, wish)) return plan_gemm_cpu(problem, device, wish);
   gemm_plan plan = plan_gemm_gpu(problem, device, wish);
-  if (!plan.loop->is_vendors) plan.halves = choose_halving(problem, device, wish);
+  if (!plan.packs_a && !plan.packs_b) plan.halves = choose_halving(problem, device, wish);
   return plan;
 }
 

@@ -50,7 +50,7 @@ class known_matrix {
 };
 
 /// Multiplies on a queue of its own, so that it waits for none of the user's work. Throws if anything is
-/// wrong.
+/// wrong. It takes the tile that is wanted, and so mostly needs no kernel of its own.
 inline void run_self_check(const queue_state& user, const gemm_plan& wanted, element_format format) {
   queue_state q{user.device->sibling()};
   q.facts = user.facts;
@@ -73,9 +73,10 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
                        .c = c.operand(),
                        .math = wanted.math};
   const gemm_problem problem = problem_of(call, q.scratch.room());
-  gemm_plan plan = wanted.loop->start(problem, {});
-  plan.loop = wanted.loop;
-  plan.tile = wanted.loop->tiles(format, wanted.math, output_form::whole).back().tile;
+  const std::span<const tile_choice> choices = wanted.loop->tiles(format, wanted.math, output_form::whole);
+  gemm_tile tile = choices.back().tile;
+  for (const tile_choice& choice : choices) tile = choice.tile == wanted.tile ? choice.tile : tile;
+  const gemm_plan plan = wanted.loop->plan_for(tile, problem);
   bool has_written = false;
   split_product{q, call, problem, plan, gate_of(plan)}.enqueue(has_written);
   const fixed_list<std::complex<double>> expected(m * n);

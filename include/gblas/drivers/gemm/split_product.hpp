@@ -6,13 +6,20 @@
 
 #include <algorithm>
 
-#include "gblas/drivers/copy/copy2d.hpp"
 #include "gblas/drivers/gemm/arguments.hpp"
 #include "gblas/drivers/gemm/plan.hpp"
+#include "gblas/drivers/gemm/split_factors.hpp"
 #include "gblas/drivers/window/geometry.hpp"
 #include "gblas/kernels/gemm/reduce.hpp"
 
 namespace gblas::detail {
+
+/// One serves all the layouts of the factors and of C.
+inline kernel_variant recombiner_for(queue_state& q, gemm_key key, element_format input) {
+  key.a_format = key.b_format = input;
+  key.finishing = std::max(key.finishing, finishing::general);
+  return kernels::gemm_reduce_kernel.with(key, {.group_size = helper_group_size(q, input)});
+}
 
 /// One plan's commands. Making it builds the kernels that write C, so that a failed build cannot leave C half
 /// done.
@@ -24,28 +31,32 @@ class split_product {
         call_(call),
         problem_(problem),
         plan_(plan),
+        gate_(gate),
         tiles_per_item_(tiles_per_item(problem, plan.tile)) {
     if (q.logs)
       log_line(describe(problem, plan),
                gate == gating::if_unsafe ? ", if the values are too large to split" : "");
-    const auto prepare = [&](const gemm_problem& as_found) {
-      key_ = key_of(call, as_found, gate, tiles() > tiles_at_once());
-      main_loop_ = &q.stream.prepare(plan.loop->variant(key_, as_found, plan, q.facts));
-    };
-    plan.packs_a || plan.packs_b ? prepare(after_packing(problem, plan)) : prepare(problem);
+    gemm_problem as_found = plan.packs_a || plan.packs_b ? after_packing(problem, plan) : problem;
+    if (gate != gating::none || tiles() > tiles_at_once())
+      as_found.finishing = std::max(as_found.finishing, finishing::general);
+    key_ = key_of(as_found);
+    layouts_ = layout_flags(as_found);
+    main_loop_ = &q.stream.prepare(plan.loop->variant(key_, as_found, plan, q.facts));
     if (plan.split_tiles > 0) recombiner();
   }
 
   /// Sets `has_written` once a command that writes C is enqueued.
   void enqueue(bool& has_written) const {
     gemm_arguments arguments = arguments_of(q_, call_, problem_, plan_);
-    if (key_.gate == gating::if_safe) q_.gate.renew(*q_.device);
-    arguments.gate = q_.gate.words();
-    arguments.scratch = q_.scratch.reserve(needed_scratch());
+    if (gate_ == gating::if_safe) q_.gate.renew(*q_.device);
+    arguments.job.flags |= layouts_;
+    arguments.job.gate = static_cast<u32>(gate_);
+    // Each buffer adds to a launch's time.
+    if (gate_ != gating::none) arguments.gate = q_.gate.words();
+    if (const int64_t bytes = needed_scratch(); bytes > 0) arguments.scratch = q_.scratch.reserve(bytes);
 
     memory free = arguments.scratch.plus(partial_bytes(problem_, plan_));
-    if (plan_.packs_a) split(side::a, arguments, free);
-    if (plan_.packs_b) split(side::b, arguments, free);
+    if (plan_.packs_a || plan_.packs_b) split_factors(q_, problem_, plan_, arguments, free);
 
     const int64_t whole_tiles = tiles() - plan_.split_tiles;
     for (int64_t first = 0; first < tiles(); first += tiles_at_once()) {
@@ -55,6 +66,7 @@ class split_product {
       arguments.job.first_tile = static_cast<u32>(first - arguments.job.first_item * tiles_per_item_);
       arguments.job.whole_tiles = static_cast<u32>(whole);
       arguments.job.split_tiles = static_cast<u32>(count - whole);
+      if (whole < count) arguments.job.tiles_per_part = divisor_of(count - whole);
       multiply(arguments, free.offset());
       has_written = true;
       ++q_.writes;
@@ -64,9 +76,6 @@ class split_product {
   }
 
  private:
-  /// Also the factor's word in the gate.
-  enum class side : u32 { a, b };
-
   [[nodiscard]] int64_t tiles() const { return tiles_per_item_ * problem_.batch; }
   [[nodiscard]] int64_t tiles_at_once() const { return std::min(plan_.round_tiles, most_tiles_per_launch); }
 
@@ -81,40 +90,6 @@ class split_product {
     return plan_.loop->grid(units, problem_.room - first_free, problem_, plan_, q_.facts);
   }
 
-  /// Writes a factor's pieces at `free`, moves that past them, and points the arguments there.
-  void split(side which, gemm_arguments& arguments, memory& free) const {
-    const bool is_a = which == side::a;
-    const factor_layout& factor = is_a ? problem_.a : problem_.b;
-    const int64_t extent = is_a ? problem_.m : problem_.n;
-    const packed_factor packed = packed_as_planned(problem_, plan_, factor, extent);
-    memory& data = is_a ? arguments.a : arguments.b;
-    placement& where = is_a ? arguments.job.a : arguments.job.b;
-    const copy2d_job job{.from = where,
-                         .to = {free.offset() / packed.format.bytes, packed.ld,
-                                packed.items > 1 ? packed.ld * packed.lines : 0},
-                         .length = factor.is_k_major ? problem_.k : extent,
-                         .lines = factor.is_k_major ? extent : problem_.k};
-    if (const auto* const splitter = splitting_for(plan_.math).splitter) {
-      constexpr int group_size = 256;
-      const auto along = static_cast<u32>(ceil_div(job.length, 128));
-      const auto across = static_cast<u32>(ceil_div(job.lines, 64));
-      q_.stream.launch(splitter->with({.is_k_major = factor.is_k_major,
-                                       .is_aligned = factor.alignment == 16,
-                                       .group_size = group_size}),
-                       packed.items * along * across, group_size, job.length, job.lines, job.from, job.to,
-                       data, free.start(), arguments.lists, along, across, arguments.gate,
-                       static_cast<u32>(which), q_.gate.stamp());
-    } else {
-      copy2d_launch{
-          factor.format, packed.format,  job, packed.items, factor.is_k_major != packed.is_k_major, data,
-          free.start(),  arguments.lists}
-          .enqueue(q_);
-    }
-    data = free.start();
-    where = job.to;
-    free = free.plus(packed.bytes());
-  }
-
   void multiply(const gemm_arguments& arguments, int64_t first_free) const {
     launch_command command = arguments.launch(*main_loop_, grid(arguments.units(), first_free));
     if (const int64_t workspace = workspace_bytes(problem_, plan_); workspace > 0) {
@@ -125,16 +100,10 @@ class split_product {
     q_.stream.submit(command);
   }
 
-  [[nodiscard]] int recombiner_group_size() const {
-    return as_int(power_below(std::min(256, q_.group_limit(kernel_family::gemm, problem_.input()))));
-  }
-
-  queue_kernel& recombiner() const {
-    return q_.stream.prepare(kernels::gemm_reduce_kernel.with(key_, {.group_size = recombiner_group_size()}));
-  }
+  queue_kernel& recombiner() const { return q_.stream.prepare(recombiner_for(q_, key_, problem_.input())); }
 
   void recombine(const gemm_arguments& arguments) const {
-    const int group_size = recombiner_group_size();
+    const int group_size = helper_group_size(q_, problem_.input());
     const int64_t most_teams = std::max(group_size / 8, 1);
     const auto teams = static_cast<u32>(power_above(std::min(ceil_div(plan_.splits, 8), most_teams)));
     const int64_t runs =
@@ -151,8 +120,10 @@ class split_product {
   const gemm_call& call_;
   const gemm_problem& problem_;
   const gemm_plan& plan_;
+  gating gate_;
   int64_t tiles_per_item_;
   gemm_key key_;
+  u32 layouts_ = 0;
   queue_kernel* main_loop_ = nullptr;
 };
 

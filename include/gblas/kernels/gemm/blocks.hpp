@@ -170,10 +170,10 @@ BLOCKS_KERNEL(GEMM_PARAMETERS) {
         if (is_inside(&out, row, col)) *partial_run(partial_sums + work.partial_offset, TILE_M, row, col) = join_run(values[j] + r);
       }
     } else {
-      EACH_RUN scale_span(&out, values[j] + r);
-      if (reads_c(&out)) EACH_RUN add_old_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
-      EACH_RUN add_bias_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
-      EACH_RUN store_span(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
+      EACH_RUN scale_run(&out, values[j] + r);
+      if (reads_c(&out)) EACH_RUN add_old_run(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
+      EACH_RUN add_bias_run(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
+      EACH_RUN store_run(&out, first_row + r, first_col + j * B_BLOCK, values[j] + r);
     }
   }
 }
@@ -182,8 +182,8 @@ BLOCKS_KERNEL(GEMM_PARAMETERS) {
 using blocks_kernel = kernel<gemm_key, blocks_key, block_instruction>;
 
 /// Follows gemm_prelude. An instruction goes between these and gemm_blocks.
-inline constexpr fragment gemm_blocks_start[]{
-    in_runs, gemm_epilogue, gemm_blocks_shape, for_a, gemm_blocks_loader, for_b, gemm_blocks_loader};
+inline constexpr fragment gemm_blocks_start[]{gemm_epilogue, gemm_blocks_shape, for_a, gemm_blocks_loader,
+                                              for_b,         gemm_blocks_loader};
 
 }  // namespace kernels
 }  // namespace gblas::detail

@@ -234,9 +234,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
           for (int row = top, next = ITEM_N; row < bottom; row += ITEM_M, ++next) {
             if (next < 2 * ITEM_N && packs_b) fetch_ahead(panel_b + (col + next) * job.b.ld, steps * sizeof(element_b));
             if (next < 2 * ITEM_N && !packs_b) fetch_ahead(block_b + next * B_COLUMN, steps * sizeof(scalar));
-            if (FORM == LOWER ? row + ITEM_M - col <= out.diagonal : FORM == UPPER && row - col - ITEM_N >= out.diagonal) {
-              continue;
-            }
+            if (row + ITEM_M - col <= out.least_below || row - col - ITEM_N >= out.most_below) continue;
             multiply_block((__global const lanes*)(packed_a + (row - top) * PARTS * PACKED_K), block_b, steps * PARTS,
                            (__global lanes*)block_sums(sums, job.tile_m, work.is_split, row, col), column_step, done == 0);
           }
@@ -248,7 +246,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
 }
 )"sv;
 
-inline constexpr fragment gemm_cpu_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_cpu};
+inline constexpr fragment gemm_cpu_code[]{gemm_prelude, gemm_epilogue, gemm_cpu};
 inline constexpr kernel<gemm_key, cpu_key> gemm_cpu_kernel{"gemm_cpu", gemm_cpu_code};
 
 }  // namespace kernels

@@ -4,13 +4,7 @@
 
 namespace gblas::detail::kernels {
 
-// A span is as many neighbours in a column as a work-item finishes at once.
-
-inline constexpr std::string_view in_runs = "\n#define SPAN RUN\n";
-inline constexpr std::string_view in_pairs = "\n#define SPAN MIN(RUN, 2)\n";
-
-/// From sums to C. C_ALIGNED promises that each span is aligned, and wholly inside or outside C.
-/// Follows in_runs or in_pairs.
+/// From sums to C.
 inline constexpr std::string_view gemm_epilogue = GBLAS_FRAGMENT("gemm/epilogue.hpp") R"(
 // Rows and columns count from the tile's corner.
 typedef struct {
@@ -20,57 +14,70 @@ typedef struct {
   int cols;
   scalar alpha;
   scalar beta;
-  __global const bias_element* bias;
+  __global const void* bias;
+  long first_bias;
   long bias_stride;
+  uint bias_axis;
+  uint activation;
   uint flags;
-  // The value of row - col on the diagonal.
+  // The value of row - col on the diagonal, and its least and most in the cells that C has.
   int diagonal;
+  int least_below;
+  int most_below;
+  // Each run is aligned, and wholly inside or outside C.
+  bool has_whole_runs;
   uint first_row;
   const divisor* image_rows;
   long image_gap;
 } epilogue;
 
+#define FAR_FROM_TILE (1 << 29)
 #define OPEN_EPILOGUE(out, work) open_epilogue(&out, &job, &work, c, alpha_buffer, beta_buffer, bias, lists)
 
 INLINE void open_epilogue(epilogue* out, const gemm_job* job, const work_unit* work, __global output_element* c,
                           __global const real* alpha_buffer, __global const real* beta_buffer,
-                          __global const bias_element* bias, __global const long* lists) {
+                          __global const void* bias, __global const long* lists) {
   out->corner = c + item_offset(&job->c, lists, work->item) + work->col * job->c.ld + work->row;
   out->ld = job->c.ld;
   out->rows = min(job->m - work->row, (long)job->tile_m);
   out->cols = min(job->n - work->col, (long)job->tile_n);
   out->alpha = read_coefficient(&job->alpha, alpha_buffer, work->item);
   out->beta = read_coefficient(&job->beta, beta_buffer, work->item);
-  out->bias = bias + job->bias_offset + (BIAS == PER_ROW ? work->row : work->col) * job->bias_stride;
+  out->bias = bias;
+  out->bias_axis = IS_FUSED ? job->bias : NONE;
+  out->first_bias = job->bias_offset + (out->bias_axis == PER_ROW ? work->row : work->col) * job->bias_stride;
   out->bias_stride = job->bias_stride;
+  out->activation = IS_FUSED && !IS_COMPLEX ? job->activation : NONE;
   out->flags = job->flags;
-  out->diagonal = clamp(work->col - work->row, -(1L << 30), 1L << 30);
+  out->diagonal = clamp(work->col - work->row, -(long)FAR_FROM_TILE, (long)FAR_FROM_TILE);
+  out->least_below = TAKES_TRIANGLES && job->form == LOWER ? out->diagonal : -FAR_FROM_TILE;
+  out->most_below = TAKES_TRIANGLES && job->form == UPPER ? out->diagonal : FAR_FROM_TILE;
+  const bool misses_diagonal = out->least_below <= -out->cols && out->most_below >= out->rows;
+  out->has_whole_runs = IS_SIMPLE || (job->flags & C_IS_IN_RUNS && misses_diagonal);
   out->first_row = work->row;
   out->image_rows = &job->image_rows;
   out->image_gap = job->c.step - job->c.ld;
   if (work->is_idle) out->cols = 0;
   // The quick return: even a NaN's bits stay as they are.
-  if (!BIAS && !ACTIVATION && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
+  if (!out->bias_axis && !out->activation && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
 }
 
 INLINE bool is_inside(const epilogue* out, const int row, const int col) { return row < out->rows && col < out->cols; }
 INLINE bool is_stored(const epilogue* out, const int row, const int col) {
-  return is_inside(out, row, col) && (FORM != LOWER || row - col >= out->diagonal) &&
-         (FORM != UPPER || row - col <= out->diagonal);
+  return is_inside(out, row, col) && (!TAKES_TRIANGLES || (row - col >= out->least_below && row - col <= out->most_below));
 }
 
 INLINE __global output_element* cell_at(const epilogue* out, const int row, const int col) {
-  return out->corner + col * out->ld + row +
-         (FORM == IMAGES ? divided(out->first_row + row, out->image_rows) * out->image_gap : 0);
+  return out->corner + col * out->ld + row + (GATHERS ? divided(out->first_row + row, out->image_rows) * out->image_gap : 0);
 }
 
-// One address serves a whole span, unless an image may end within it.
+// One address serves a whole run, unless an image may end within it.
 INLINE __global output_element* cell_below(const epilogue* out, const int row, const int col, const int distance) {
-  return FORM == IMAGES ? cell_at(out, row + distance, col) : cell_at(out, row, col) + distance;
+  return GATHERS ? cell_at(out, row + distance, col) : cell_at(out, row, col) + distance;
 }
 
 INLINE scalar real_on_diagonal(const epilogue* out, const int row, const int col, const scalar value) {
-#if IS_COMPLEX && IS_TRIANGLE
+#if IS_COMPLEX && TAKES_TRIANGLES
   if (out->flags & HAS_REAL_DIAGONAL && row - col == out->diagonal) return (scalar)(value.x, 0);
 #endif
   return value;
@@ -78,24 +85,8 @@ INLINE scalar real_on_diagonal(const epilogue* out, const int row, const int col
 
 INLINE bool reads_c(const epilogue* out) { return !equals(out->beta, 0); }
 
-#if SPAN == RUN
-typedef output_run output_span;
-INLINE void widen_span(const output_span stored, scalar* values) { split_run(output_widen_run(stored), values); }
-INLINE output_span narrow_span(const scalar* values) { return output_narrow_run(join_run(values)); }
-#else
-#if OUTPUT_FORMAT == F32
-typedef float2 output_span;
-#else
-typedef ushort2 output_span;
-#endif
-INLINE void widen_span(const output_span stored, scalar* values) {
-  values[0] = output_widen(stored.x);
-  values[1] = output_widen(stored.y);
-}
-#endif
-
-INLINE void scale_span(const epilogue* out, scalar* values) {
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = multiply(out->alpha, values[i]);
+INLINE void scale_run(const epilogue* out, scalar* values) {
+  UNROLL for (int i = 0; i < RUN; ++i) values[i] = multiply(out->alpha, values[i]);
 }
 
 INLINE scalar plus_old(const epilogue* out, const scalar stored, const scalar value) {
@@ -105,71 +96,63 @@ INLINE scalar plus_old(const epilogue* out, const scalar stored, const scalar va
 }
 
 // Apart from storing, so that a work-item can have all its reads of C in flight before its first write.
-INLINE void add_old_span(const epilogue* out, const int row, const int col, scalar* values) {
-  scalar old[SPAN];
-#if C_ALIGNED
-  widen_span(is_inside(out, row, col) ? *(__global const output_span*)cell_at(out, row, col) : (output_span)0, old);
-#else
-  UNROLL for (int i = 0; i < SPAN; ++i) {
-    const output_element stored = is_stored(out, row + i, col) ? *cell_below(out, row, col, i) : (output_element)0;
-    old[i] = real_on_diagonal(out, row + i, col, output_widen(stored));
+INLINE void add_old_run(const epilogue* out, const int row, const int col, scalar* values) {
+  scalar old[RUN];
+  if (out->has_whole_runs) {
+    split_run(output_widen_run(is_inside(out, row, col) ? *(__global const output_run*)cell_at(out, row, col) : (output_run)0), old);
+  } else {
+    EACH(i, RUN) {
+      const output_element stored = is_stored(out, row + i, col) ? *cell_below(out, row, col, i) : (output_element)0;
+      old[i] = real_on_diagonal(out, row + i, col, output_widen(stored));
+    }
   }
-#endif
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = plus_old(out, old[i], values[i]);
+  EACH(i, RUN) values[i] = plus_old(out, old[i], values[i]);
 }
 
 // Past the edge it is the last one again.
 INLINE scalar bias_at(const epilogue* out, const int row, const int col) {
-  const int index = BIAS == PER_ROW ? min(row, out->rows - 1) : min(col, out->cols - 1);
-  return conjugate_if(out->flags & CONJUGATES_BIAS, bias_widen(out->bias[index * out->bias_stride]));
+  const int in_tile = out->bias_axis == PER_ROW ? min(row, out->rows - 1) : min(col, max(out->cols - 1, 0));
+  const long index = out->first_bias + in_tile * out->bias_stride;
+  // It has the factors' format, or is float.
+  if (IS_NARROW(A_FORMAT) && !(out->flags & HAS_FLOAT_BIAS)) return widen_a(((__global const element_a*)out->bias)[index]);
+  return conjugate_if(out->flags & CONJUGATES_BIAS, ((__global const scalar*)out->bias)[index]);
 }
 
-INLINE void add_bias_span(const epilogue* out, const int row, const int col, scalar* values) {
-  if (!BIAS) return;
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] += bias_at(out, row + i, col);
+INLINE void add_bias_run(const epilogue* out, const int row, const int col, scalar* values) {
+  if (out->bias_axis) EACH(i, RUN) values[i] += bias_at(out, row + i, col);
 }
 
 // NaN stays NaN, and minus infinity gives 0.
-INLINE scalar activate(const scalar x) {
-#if ACTIVATION == RELU
-  return x < 0 ? 0 : x;
-#elif ACTIVATION == GELU
-  return x == -INFINITY ? 0 : x / 2 * (1 + erf(x * REAL_CONSTANT(M_SQRT1_2)));
-#elif ACTIVATION == SILU
-  return x == -INFINITY ? 0 : x / (1 + exp(-x));
-#else
-  return x;
+INLINE scalar activate(const uint activation, const scalar x) {
+#if IS_FUSED && !IS_COMPLEX
+  if (activation == RELU) return x < 0 ? 0 : x;
+  if (activation == GELU) return x == -INFINITY ? 0 : x / 2 * (1 + erf(x * REAL_CONSTANT(M_SQRT1_2)));
+  if (activation == SILU) return x == -INFINITY ? 0 : x / (1 + exp(-x));
 #endif
+  return x;
 }
 
-INLINE void store_span(const epilogue* out, const int row, const int col, scalar* values) {
-  __global output_element* cell = cell_at(out, row, col);
-  UNROLL for (int i = 0; i < SPAN; ++i) values[i] = conjugate_if(out->flags & CONJUGATES_C, activate(values[i]));
-#if C_ALIGNED && SPAN == RUN
-  if (is_inside(out, row, col)) *(__global output_span*)cell = narrow_span(values);
-#elif C_ALIGNED
-  if (is_inside(out, row, col)) {
-    *(__global output_span*)cell = (output_span)(output_narrow(values[0]), output_narrow(values[1]));
+INLINE void store_run(const epilogue* out, const int row, const int col, scalar* values) {
+  EACH(i, RUN) values[i] = conjugate_if(out->flags & CONJUGATES_C, activate(out->activation, values[i]));
+  if (out->has_whole_runs) {
+    if (is_inside(out, row, col)) *(__global output_run*)cell_at(out, row, col) = output_narrow_run(join_run(values));
+    return;
   }
-#else
-  UNROLL for (int i = 0; i < SPAN; ++i) {
+  EACH(i, RUN) {
     if (is_stored(out, row + i, col)) {
       *cell_below(out, row, col, i) = output_narrow(real_on_diagonal(out, row + i, col, values[i]));
     }
   }
-#endif
 }
 
-#if SPAN == RUN
 INLINE void finish_run(const epilogue* out, const int row, const int col, const run sums) {
   scalar values[RUN];
   split_run(sums, values);
-  scale_span(out, values);
-  if (reads_c(out)) add_old_span(out, row, col, values);
-  add_bias_span(out, row, col, values);
-  store_span(out, row, col, values);
+  scale_run(out, values);
+  if (reads_c(out)) add_old_run(out, row, col, values);
+  add_bias_run(out, row, col, values);
+  store_run(out, row, col, values);
 }
-#endif
 
 // Partial sums are whole column-major tiles, so their runs are always aligned.
 INLINE __global run* partial_run(__global scalar* tile, const int tile_m, const int row, const int col) {

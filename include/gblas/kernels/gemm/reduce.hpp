@@ -49,7 +49,7 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
 }
 )"sv;
 
-inline constexpr fragment gemm_reduce_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_reduce};
+inline constexpr fragment gemm_reduce_code[]{gemm_prelude, gemm_epilogue, gemm_reduce};
 inline constexpr kernel<gemm_key, gemm_reduce_key> gemm_reduce_kernel{"gemm_reduce", gemm_reduce_code};
 
 }  // namespace kernels

@@ -82,13 +82,11 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
   return (__local scalar*)((__local char*)cell + bytes);
 }
 
-#define FOR_EACH_RUN UNROLL for (int j = 0; j < ITEM_N; ++j) UNROLL for (int i = 0; i < ITEM_M; i += RUN)
+#define EACH_RUN_DOWN UNROLL for (int i = 0; i < ITEM_M; i += RUN)
+#define FOR_EACH_RUN EACH(j, ITEM_N) EACH_RUN_DOWN
 
-// These variants spill, or measure slower, if the tile's place or the work-item's stays in registers, so they find it again
-// after the loop.
-#define FILLS_REGISTERS (ITEM_M * ITEM_N * (4 / RUN) > 64)
-#define LOCATES_TWICE (FILLS_REGISTERS && (IS_COMPLEX || (!IS_TRIANGLE && !(C_ALIGNED && A_K_MAJOR))))
-#define FINDS_CORNER_TWICE (FILLS_REGISTERS && IS_TRIANGLE && A_FORMAT == F32 && SLICES == 1)
+// These variants spill, or measure slower, if the tile's place stays in registers, so they find it again after the loop.
+#define LOCATES_TWICE (ITEM_M * ITEM_N * (4 / RUN) > 64 && (IS_COMPLEX || !(IS_SIMPLE && A_K_MAJOR)))
 
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
@@ -99,9 +97,6 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
 #endif
-#if FINDS_CORNER_TWICE
-  const volatile uint id_again = get_local_id(0);
-#endif
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const uint whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const int ragged_depth = depth - (long)whole_panels * TILE_K;
@@ -110,7 +105,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
   loader_a next_a;
   loader_b next_b;
-#if FORM == IMAGES
+#if GATHERS
   open_window_loader(&next_a, stages, &job, &window, a + job.a.offset, &work, whole_panels, ragged_depth);
 #else
   open_loader_a(&next_a, stages, a + item_offset(&job.a, lists, work.item), job.a.ld, work.row, job.m,
@@ -126,7 +121,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
   const uint id = get_local_id(0);
   const uint slice = SLICES > 1 ? id / SLICE_SIZE : 0;
-  uint2 corner = work_item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
+  const uint2 corner = work_item_corner(SLICES > 1 ? id % SLICE_SIZE : id);
   __local scalar* mine_a = stages + line_start_a(slice * SLICE_K) + corner.x;
   __local scalar* mine_b = stages + A_PANEL + line_start_b(slice * SLICE_K) + corner.y;
 
@@ -163,9 +158,6 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 #if LOCATES_TWICE
   locate_unit(&work, &job, unit);
 #endif
-#if FINDS_CORNER_TWICE
-  corner = work_item_corner(id_again);
-#endif
   epilogue out;
   OPEN_EPILOGUE(out, work);
   __global scalar* const partial = partial_sums + work.partial_offset;
@@ -194,25 +186,42 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
     }
     return;
   }
-  FOR_EACH_RUN scale_span(&out, sums[j] + i);
-  if (reads_c(&out)) FOR_EACH_RUN add_old_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
-  FOR_EACH_RUN add_bias_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
-  FOR_EACH_RUN store_span(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+#if IS_SIMPLE
+  FOR_EACH_RUN scale_run(&out, sums[j] + i);
+  if (reads_c(&out)) FOR_EACH_RUN add_old_run(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+  FOR_EACH_RUN store_run(&out, corner.x + row_of(i), corner.y + col_of(j), sums[j] + i);
+#else
+  // The columns move up in turn, so that the code for one serves all.
+  _Pragma("unroll 1") for (int j = 0; j < ITEM_N; ++j) {
+    const int col = corner.y + col_of(j);
+    scalar* const values = sums[0];
+    EACH_RUN_DOWN scale_run(&out, values + i);
+    if (reads_c(&out)) EACH_RUN_DOWN add_old_run(&out, corner.x + row_of(i), col, values + i);
+    EACH_RUN_DOWN add_bias_run(&out, corner.x + row_of(i), col, values + i);
+    EACH_RUN_DOWN store_run(&out, corner.x + row_of(i), col, values + i);
+    EACH(later, ITEM_N - 1) EACH(i, ITEM_M) sums[later][i] = sums[later + 1][i];
+  }
+#endif
 #endif
 }
 )"sv;
 
-inline constexpr fragment gemm_tiled_code[]{gemm_prelude, in_runs, gemm_epilogue, gemm_tiled_shape, for_a,
-                                            gemm_loader,  for_b,   gemm_loader,   gemm_tiled};
+inline constexpr fragment gemm_tiled_code[]{gemm_prelude, gemm_epilogue, gemm_tiled_shape, for_a,
+                                            gemm_loader,  for_b,         gemm_loader,      gemm_tiled};
 inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_kernel{
     "gemm_tiled", gemm_tiled_code, {.wants_many_registers = true}};
 
-inline constexpr fragment gemm_tiled_window_code[]{gemm_prelude,          in_runs,
-                                                   gemm_epilogue,         gemm_tiled_shape,
-                                                   shared<axis_argument>, shared<window_argument>,
-                                                   window_axes,           gemm_window,
-                                                   gemm_tiled_window,     for_b,
-                                                   gemm_loader,           gemm_tiled};
+inline constexpr fragment gemm_tiled_window_code[]{gemm_prelude,
+                                                   gemm_epilogue,
+                                                   gemm_tiled_shape,
+                                                   shared<axis_argument>,
+                                                   shared<window_argument>,
+                                                   window_axes,
+                                                   gemm_window,
+                                                   gemm_tiled_window,
+                                                   for_b,
+                                                   gemm_loader,
+                                                   gemm_tiled};
 inline constexpr kernel<gemm_key, tiled_key> gemm_tiled_window_kernel{
     "gemm_tiled", gemm_tiled_window_code, {.wants_many_registers = true}};
 

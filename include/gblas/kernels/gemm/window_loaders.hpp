@@ -136,6 +136,15 @@ typedef struct {
   uint held[PIXELS][TAPS];
 } copier_a;
 
+// A 16-bit cell in a whole register, or 0 if `obstacles` is not. Left to the compiler, each load would get a branch
+// and be packed at once, which waits for it before the next one starts.
+INLINE uint load_cell(__global const void* origin, const int offset, const int bytes, const uint obstacles) {
+  uint cell = 0;
+  PTX("{ .reg .pred p; .reg .b64 a; setp.eq.u32 p, %3, 0; mad.wide.s32 a, %2, %4, %1; @p ld.global.nc.u16 %0, [a]; }"
+      : "+r"(cell) : "l"(origin), "r"(offset), "r"(obstacles), "r"(bytes));
+  return cell;
+}
+
 INLINE void gather_panel(copier_a* copier, const uint k, const uint end) {
   // Always 2. With a factor that it does not know, the assembler finds an address in one instruction and not in four.
   const int bytes = copier->shape->filter_area.value == 0 ? 0 : 2;
@@ -161,14 +170,21 @@ INLINE void open_window_copier(copier_a* copier, const gemm_job* job, const wind
   gather_panel(copier, copier->k + whole_depth, work->first_k + depth);
 }
 
-INLINE void copy_whole_a(copier_a* copier, const uint panel, const bool wanted) {
+INLINE void start_whole_a(copier_a* copier, const uint panel, const bool wanted) {
   if (!wanted) return;
   EACH(p, PIXELS) EACH(chunk, TAPS / CHUNK) {
-    store_chunk(panel + chunk_offset_a(p * 32 + lane_id(), (uint)get_local_id(0) / 32 * (TAPS / CHUNK) + chunk),
-                copier->held[p] + chunk * CHUNK);
+    const uint* const cells = copier->held[p] + chunk * CHUNK;
+    uint pairs[4];
+    EACH(i, 4) PTX("prmt.b32 %0, %1, %2, 0x5410;" : "=r"(pairs[i]) : "r"(cells[2 * i]), "r"(cells[2 * i + 1]));
+    store_chunk(panel + chunk_offset_a(true, p * 32 + lane_id(), warp_id() * (TAPS / CHUNK) + chunk), pairs);
   }
   if (copier->k < copier->end) gather_panel(copier, copier->k, copier->end);
   copier->k += TILE_K;
+}
+
+// The ragged panel was gathered first.
+INLINE void start_any_a(copier_a* copier, const uint panel, const bool is_ragged, const int whole_panels, const int depth) {
+  start_whole_a(copier, panel, true);
 }
 )"sv;
 

@@ -14,7 +14,24 @@ GBLAS_SHARED_ENUM(output_form, whole, lower, upper,
 GBLAS_SHARED_ENUM(gating, none, if_safe, if_unsafe);
 
 GBLAS_SHARED_ENUM(gemm_flag, conjugates_a = 1, conjugates_b = 2, conjugates_c = 4, conjugates_bias = 8,
-                  has_real_diagonal = 16);
+                  has_real_diagonal = 16, has_float_bias = 32,
+                  /// k is the contiguous direction.
+                  a_is_k_major = 64, b_is_k_major = 128,
+                  /// Every line starts on 16 bytes.
+                  a_is_aligned = 256, b_is_aligned = 512,
+                  /// Or at least on 4.
+                  a_is_in_words = 1024, b_is_in_words = 2048,
+                  /// C's columns start and end on a run, or on 16 bytes.
+                  c_is_in_runs = 4096, c_is_in_chunks = 8192);
+
+/// How much of the epilogue a kernel has. What it has, the job chooses at run time.
+GBLAS_SHARED_ENUM(finishing,
+                  /// All of a C that is in runs, in one launch with no gate.
+                  simple,
+                  /// Any C, or a triangle of it.
+                  general,
+                  /// With a bias and an activation too.
+                  fused);
 
 /// What every gemm kernel is compiled for.
 GBLAS_SHARED_STRUCT(gemm_key, {
@@ -22,17 +39,12 @@ GBLAS_SHARED_STRUCT(gemm_key, {
   element_format b_format{};
   element_format sum_format{};
   element_format output_format{};
-  /// The bytes that C's columns start and end on, if that is at least a run. Else 0.
-  int c_aligned = 0;
-  bias_axis bias{};
-  element_format bias_format{};
-  gblas::activation activation{};
-  gating gate{};
-  output_form form{};
-  int in_rounds = 0;
+  detail::finishing finishing{};
+  /// The form is `images`.
+  int gathers = 0;
 });
 
-/// C is column-major and cut into tiles, numbered through the batch. With IN_ROUNDS there are several
+/// C is column-major and cut into tiles, numbered through the batch. There may be several
 /// launches, each from `first_tile` of `first_item` on. A unit of work is one of a launch's first
 /// `whole_tiles` tiles, or a part of k for one of the `split_tiles` after them, whose sums gemm_reduce adds
 /// up.
@@ -59,8 +71,18 @@ GBLAS_SHARED_STRUCT(gemm_job, {
   u32 split_tiles = 0;
   u32 splits = 0;
   u32 flags = 0;
-  u32 swath = 0;
+  u32 form = 0;
+  u32 gate = 0;
+  u32 bias = 0;
+  u32 activation = 0;
   divisor image_rows{};
+  divisor tiles_per_item{};
+  divisor tiles_per_swath{};
+  /// The rows of tiles in a whole swath, and in the last one.
+  divisor swath{};
+  divisor last_swath{};
+  /// `split_tiles`, if there are any.
+  divisor tiles_per_part{};
 });
 
 namespace kernels {
@@ -75,22 +97,19 @@ inline constexpr std::string_view stored_b = R"(
 #define STORED(name) name##_b
 )"sv;
 
-inline constexpr std::string_view for_bias = R"(
-#define STORED_FORMAT BIAS_FORMAT
-#define STORED(name) bias_##name
-)"sv;
-
 /// The arguments that all gemm kernels share, and how they divide the product.
 inline constexpr std::string_view gemm_work = GBLAS_FRAGMENT("gemm/work.hpp") R"(
-#define IS_TRIANGLE (FORM == LOWER || FORM == UPPER)
+#define IS_SIMPLE (FINISHING == SIMPLE)
+#define IS_FUSED (FINISHING == FUSED)
+#define TAKES_TRIANGLES (!IS_SIMPLE && !GATHERS)
 
 #define GEMM_PARAMETERS                                                                                \
   const gemm_job job, __global const element_a *restrict a, __global const element_b *restrict b,      \
       __global output_element *c,                                                                      \
       __global const real *alpha_buffer, __global const real *beta_buffer, __global const long *lists, \
-      __global const bias_element *restrict bias, __global const uint *gate, __global scalar *partial_sums
+      __global const void *restrict bias, __global const uint *gate, __global scalar *partial_sums
 
-#if FORM == IMAGES
+#if GATHERS
 #define MAIN_LOOP_PARAMETERS GEMM_PARAMETERS, const window_argument window
 #else
 #define MAIN_LOOP_PARAMETERS GEMM_PARAMETERS
@@ -105,8 +124,8 @@ INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
   return a_bound <= 127 && b_bound <= 127 && a_bound + b_bound + (64 - (int)clz(k)) <= 127;
 }
 
-#if GATE
-#define RETURN_IF_GATED if (are_pieces_safe(gate, job.k) != (GATE == IF_SAFE)) return
+#if !IS_SIMPLE && OUTPUT_FORMAT == F32
+#define RETURN_IF_GATED if (job.gate && are_pieces_safe(gate, job.k) != (job.gate == IF_SAFE)) return
 #else
 #define RETURN_IF_GATED
 #endif
@@ -138,9 +157,9 @@ INLINE uint triangle_root(const uint index) {
 }
 
 // A lower triangle's square, by row and column. Each swath has its rectangle first, and then its own triangle.
-INLINE uint2 square_at(const uint index, const uint side, const uint swath) {
-  const uint swath_start = triangle_root(index) / swath * swath;
-  const uint swath_height = min(swath, side - swath_start);
+INLINE uint2 square_at(const uint index, const gemm_job* job) {
+  const uint swath_start = divided(triangle_root(index), &job->swath) * job->swath.value;
+  const uint swath_height = min(job->swath.value, min(job->tiles_down, job->tiles_across) - swath_start);
   const uint in_swath = index - triangle_number(swath_start);
   if (in_swath < swath_height * swath_start) return (uint2)(swath_start + in_swath % swath_height, in_swath / swath_height);
   const uint in_triangle = in_swath - swath_height * swath_start;
@@ -148,32 +167,41 @@ INLINE uint2 square_at(const uint index, const uint side, const uint swath) {
   return swath_start + (uint2)(row, in_triangle - triangle_number(row));
 }
 
+// A triangle is cut into squares, and each of those into one tile or two.
+INLINE uint2 place_in_triangle(const gemm_job* job, const uint in_item) {
+  const uint2 halvings = (uint2)(job->tile_m < job->tile_n ? 1 : 0, job->tile_n < job->tile_m ? 1 : 0);
+  const uint2 square = square_at(in_item >> (halvings.x + halvings.y), job);
+  return ((job->form == LOWER ? square : square.yx) << halvings) + (halvings & in_item);
+}
+
 // Tiles run down swaths of a few rows of tiles, so that those in flight share their operands in cache.
+INLINE uint2 place_in_rectangle(const gemm_job* job, const uint in_item) {
+  const uint swath = divided(in_item, &job->tiles_per_swath);
+  const uint in_swath = in_item - swath * job->tiles_per_swath.value;
+  const uint top = swath * job->swath.value;
+  const bool is_last = top + job->swath.value >= job->tiles_down;
+  const uint across = is_last ? divided(in_swath, &job->last_swath) : divided(in_swath, &job->swath);
+  return (uint2)(top + in_swath - across * min(job->swath.value, job->tiles_down - top), across);
+}
+
 INLINE void locate_tile(work_unit* work, const gemm_job* job, const uint in_launch) {
   // The largest tiles have no register to spare for this.
-  const uint tile = (IN_ROUNDS ? job->first_tile : 0) + in_launch;
-#if IS_TRIANGLE
-  const uint side = min(job->tiles_down, job->tiles_across);
-  const uint2 parts = (uint2)(job->tile_m < job->tile_n ? 2 : 1, job->tile_n < job->tile_m ? 2 : 1);
-  const uint tiles_per_item = triangle_number(side) * parts.x * parts.y;
-  const uint in_item = tile % tiles_per_item;
-  const uint2 square = square_at(in_item / (parts.x * parts.y), side, job->swath);
-  const uint2 wanted = (FORM == LOWER ? square : square.yx) * parts + in_item % parts;
-  const uint2 place = min(wanted, (uint2)(job->tiles_down - 1, job->tiles_across - 1));
-#else
-  const uint tiles_per_item = job->tiles_down * job->tiles_across;
-  const uint in_item = tile % tiles_per_item;
-  const uint swath_start = in_item / job->tiles_across / job->swath * job->swath;
-  const uint swath_height = min(job->swath, job->tiles_down - swath_start);
-  const uint in_swath = in_item - swath_start * job->tiles_across;
-  const uint2 wanted = (uint2)(swath_start + in_swath % swath_height, in_swath / swath_height);
-  const uint2 place = wanted;
-#endif
-  work->item = job->first_item + tile / tiles_per_item;
+  const uint tile = (IS_SIMPLE ? 0 : job->first_tile) + in_launch;
+  const uint item = divided(tile, &job->tiles_per_item);
+  const uint in_item = tile - item * job->tiles_per_item.value;
+  uint2 place;
+  work->is_idle = false;
+  if (TAKES_TRIANGLES && job->form != WHOLE) {
+    place = place_in_triangle(job, in_item);
+    // Half of a square may lie past the edge.
+    work->is_idle = place.x >= job->tiles_down || place.y >= job->tiles_across;
+    place = min(place, (uint2)(job->tiles_down - 1, job->tiles_across - 1));
+  } else {
+    place = place_in_rectangle(job, in_item);
+  }
+  work->item = job->first_item + item;
   work->row = (long)place.x * job->tile_m;
   work->col = (long)place.y * job->tile_n;
-  // Half of a square may lie past the edge.
-  work->is_idle = place.x != wanted.x || place.y != wanted.y;
   work->first_k = 0;
   work->depth = job->k;
   work->is_split = false;
@@ -183,7 +211,7 @@ INLINE void locate_tile(work_unit* work, const gemm_job* job, const uint in_laun
 INLINE void locate_unit(work_unit* work, const gemm_job* job, const uint unit) {
   const bool is_split = unit >= job->whole_tiles;
   const uint slot = unit - job->whole_tiles;
-  const uint part = is_split ? slot / job->split_tiles : 0;
+  const uint part = is_split ? divided(slot, &job->tiles_per_part) : 0;
   locate_tile(work, job, unit - part * job->split_tiles);
   if (is_split) {
     work->first_k = part * job->split_depth;
@@ -203,12 +231,13 @@ INLINE long depth_to_read(const gemm_job* job, const work_unit* work, __global c
 }
 )"sv;
 
-/// Every gemm kernel goes on with in_runs or in_pairs, and gemm_epilogue.
-inline constexpr fragment gemm_prelude[]{
-    prelude,          scalar_basics,     shared<output_form>, shared<gating>, shared<gemm_flag>,
-    shared<gemm_job>, shared<bias_axis>, shared<activation>,  stored_a,       storage,
-    stored_b,         storage,           for_output,          storage,        for_bias,
-    storage,          gemm_work};
+/// Every gemm kernel goes on with gemm_epilogue.
+inline constexpr fragment gemm_prelude[]{prelude,          scalar_basics,     shared<output_form>,
+                                         shared<gating>,   shared<gemm_flag>, shared<finishing>,
+                                         shared<gemm_job>, shared<bias_axis>, shared<activation>,
+                                         stored_a,         storage,           stored_b,
+                                         storage,          for_output,        storage,
+                                         gemm_work};
 
 // A loader is listed once for each factor, after one of these.
 
@@ -216,6 +245,7 @@ inline constexpr std::string_view for_a = R"(
 #define SIDE(name) A_##name
 #define OF_SIDE(name) name##_a
 #define A_WIDTH TILE_M
+#define A_ITEM ITEM_M
 )"sv;
 
 inline constexpr std::string_view for_b = R"(
@@ -224,6 +254,7 @@ inline constexpr std::string_view for_b = R"(
 #define SIDE(name) B_##name
 #define OF_SIDE(name) name##_b
 #define B_WIDTH TILE_N
+#define B_ITEM ITEM_N
 )"sv;
 
 }  // namespace kernels

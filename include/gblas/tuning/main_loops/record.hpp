@@ -25,6 +25,9 @@ struct main_loop {
   bool is_for_cpus = false;
   /// It takes some products whose math is not the standard one as they ask.
   bool has_other_math = false;
+  /// It has tiles for every size and layout of the formats that it takes, so earlier loops can leave out most
+  /// of theirs.
+  bool is_complete = false;
   /// Whose GPUs a portable loop's costs were fitted on. It offers other GPUs only its `spare_tiles`.
   vendor fitted_on = vendor::other;
   std::span<const tile_choice> spare_tiles{};
@@ -38,11 +41,11 @@ struct main_loop {
   bool (*is_on)(const device_facts&) = nullptr;
   /// Whether it takes the problem's formats and sizes.
   bool (*takes)(const gemm_problem&, const device_facts&) = nullptr;
-  /// Which factors it packs, and its math.
-  gemm_plan (*start)(const gemm_problem&, const gemm_wish&) = nullptr;
+  /// Which factors it packs for a tile, and its math.
+  gemm_plan (*start)(const gemm_tile&, const gemm_problem&, const gemm_wish&) = nullptr;
   /// Whether k is the contiguous direction of a factor that it has packed.
   bool (*packs_k_major)(const factor_layout&, math) = nullptr;
-  /// With their costs. The last is the smallest, which the self-check runs.
+  /// With their costs. The last is a small one, which a convolution's self-check runs.
   std::span<const tile_choice> (*tiles)(element_format, math, output_form) = nullptr;
   bool (*suits)(const gemm_tile&, const gemm_problem&, const gemm_plan&, const device_facts&,
                 bool is_tuned) = nullptr;
@@ -59,6 +62,14 @@ struct main_loop {
   /// The problem's factors are as the kernel finds them, after any packing.
   kernel_variant (*variant)(const gemm_key&, const gemm_problem&, const gemm_plan&,
                             const device_facts&) = nullptr;
+
+  [[nodiscard]] gemm_plan plan_for(const gemm_tile& tile, const gemm_problem& problem,
+                                   const gemm_wish& wish = {}) const {
+    gemm_plan plan = start(tile, problem, wish);
+    plan.loop = this;
+    plan.tile = tile;
+    return plan;
+  }
 
   /// Whether the costs of `tiles` are meant for the device.
   [[nodiscard]] bool has_costs_for(const device_facts& device) const {
@@ -87,17 +98,12 @@ inline bool has_aligned_elements(const gemm_problem& problem) {
 }
 
 /// For a kernel that loads 16 bytes at a time.
-inline gemm_plan pack_unaligned(const gemm_problem& problem, const gemm_wish& /*wish*/) {
+inline gemm_plan pack_unaligned(const gemm_tile& /*tile*/, const gemm_problem& problem,
+                                const gemm_wish& /*wish*/) {
   if (problem.form == output_form::images) return {};
   return {.packs_a = problem.a.alignment < 16, .packs_b = problem.b.alignment < 16};
 }
 
 inline bool keeps_direction(const factor_layout& factor, math /*mode*/) { return factor.is_k_major; }
-
-inline bool stages_fit(const gemm_tile& tile, const gemm_problem& problem, const gemm_plan& /*plan*/,
-                       const device_facts& device, bool /*is_tuned*/) {
-  return has_large_static_arrays(device) ||
-         int64_t{tile.m + tile.n} * tile.k * tile.stages * problem.element().bytes <= local_room(device);
-}
 
 }  // namespace gblas::detail

@@ -27,21 +27,21 @@ inline bool loads_runs(const factor_layout& factor, int64_t extent) {
 inline bool packs_k_major(const factor_layout& /*factor*/, math /*mode*/) { return false; }
 
 /// Packs a factor that would be loaded by elements, if it is read often enough to repay the copy.
-inline gemm_plan start(const gemm_problem& problem, const gemm_wish& wish) {
+inline gemm_plan start(const gemm_tile& /*tile*/, const gemm_problem& problem, const gemm_wish& wish) {
   if (problem.form == output_form::images) return {};
   // A long k needs room for partial sums too.
   int64_t room = problem.k > longest_chain ? problem.room / 4 * 3 : problem.room;
-  const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent) {
+  const auto packs = [&](const factor_layout& factor, int64_t extent, int64_t other_extent, bool is_wished) {
     const bool pays = !loads_runs(factor, extent) && other_extent >= 2048 && extent * problem.k >= 1 << 20;
     const int64_t bytes = packed_factor{problem, factor, extent, packed_copy, false}.bytes();
-    if (!(wish.packs || pays) || problem.k == 0 || factor.alignment < facts_of(factor.format).bytes ||
+    if (!(is_wished || pays) || problem.k == 0 || factor.alignment < facts_of(factor.format).bytes ||
         bytes > room)
       return false;
     room -= bytes;
     return true;
   };
-  return {.packs_a = packs(problem.a, problem.m, problem.n),
-          .packs_b = packs(problem.b, problem.n, problem.m)};
+  return {.packs_a = packs(problem.a, problem.m, problem.n, wish.packs_a),
+          .packs_b = packs(problem.b, problem.n, problem.m, wish.packs_b)};
 }
 
 inline std::span<const tile_choice> tiles(element_format input, math /*mode*/, output_form form) {

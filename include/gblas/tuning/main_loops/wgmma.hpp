@@ -5,33 +5,35 @@
 #include <algorithm>
 #include <span>
 
-#include "gblas/kernels/gemm/wgmma.hpp"
-#include "gblas/tuning/gemm_geometry.hpp"
+#include "gblas/kernels/gemm/nvidia/wgmma.hpp"
+#include "gblas/tuning/main_loops/warps.hpp"
 
 namespace gblas::detail {
 
 namespace wgmma {
 
+inline constexpr traffic_costs narrow_traffic{{0.0063F, 0.013F, 0.0146F, 0.0289F}, 0, {0.0357F, 0.1625F}};
+
 inline constexpr tile_choice narrow_tiles[]{
-    {{256, 128, 64, 256, 16, 1, 0, 4}, {1, 1136, 758, 6784}},
-    {{192, 192, 64, 192, 16, 1, 0, 4}, {1, 1368, 723, 5472}},
-    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 970, 665, 2905}},
-    {{128, 192, 64, 128, 16, 1, 0, 5}, {1, 862, 655, 3959}},
-    {{128, 128, 64, 128, 16, 1, 0, 6}, {1, 589, 644, 2790}},
-    {{64, 128, 64, 64, 16, 1, 0, 8}, {1, 165, 525, 1900}},
-    {{128, 64, 64, 128, 16, 1, 0, 8}, {1, 284, 562, 2553}},
-    {{64, 64, 64, 64, 16, 1, 0, 12}, {1, 20, 403, 2097}},
+    {{256, 128, 64, 256, 16, 1, 0, 4}, {1, 1113, 326, 3230, 201, &narrow_traffic}},
+    {{192, 192, 64, 192, 16, 1, 0, 4}, {1, 1214, 322, 3230, 201, &narrow_traffic}},
+    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 883, 335, 2776, 199, &narrow_traffic}},
+    {{128, 192, 64, 128, 16, 1, 0, 5}, {1, 821, 338, 2842, 199, &narrow_traffic}},
+    {{128, 128, 64, 128, 16, 1, 0, 6}, {1, 630, 343, 1975, 192, &narrow_traffic}},
+    {{128, 64, 64, 128, 16, 1, 0, 8}, {1, 444, 316, 1440, 183, &narrow_traffic}, tile_use::when_tuned},
+    {{64, 64, 64, 64, 16, 1, 0, 12}, {1, 284, 237, 1240, 178, &narrow_traffic}},
+    {{64, 128, 64, 64, 16, 1, 0, 8}, {1, 361, 282, 1445, 183, &narrow_traffic}},
 };
 
 inline constexpr tile_choice tf32_tiles[]{
-    {{256, 128, 32, 256, 16, 1, 0, 4}, {1, 1119, 696, 12017}},
-    {{128, 128, 32, 128, 16, 1, 0, 6}, {1, 349, 818, 4410}},
-    {{64, 64, 32, 64, 16, 1, 0, 12}, {1, 34, 443, 1097}},
+    {{256, 128, 32, 256, 16, 1, 0, 4}, {1, 1119, 696, 12017}, tile_use::always},
+    {{128, 128, 32, 128, 16, 1, 0, 6}, {1, 349, 818, 4410}, tile_use::always},
+    {{64, 64, 32, 64, 16, 1, 0, 12}, {1, 34, 443, 1097}, tile_use::always},
 };
 
 inline constexpr tile_choice split_tiles[]{
-    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 5650, 1812, 14000}},
-    {{128, 128, 64, 128, 16, 1, 0, 7}, {1, 3800, 1624, 10000}},
+    {{192, 128, 64, 192, 16, 1, 0, 5}, {1, 5650, 1812, 14000}, tile_use::always},
+    {{128, 128, 64, 128, 16, 1, 0, 6}, {1, 3800, 1624, 10000}, tile_use::always},
 };
 
 inline bool is_on(const device_facts& device) { return device.compute_capability == 90; }
@@ -46,12 +48,14 @@ inline bool takes(const gemm_problem& problem, const device_facts& /*device*/) {
          problem.form != output_form::images && (has_16_bit_factors(problem) || takes_floats);
 }
 
-inline gemm_plan start(const gemm_problem& problem, const gemm_wish& /*wish*/) {
+inline gemm_plan start(const gemm_tile& /*tile*/, const gemm_problem& problem, const gemm_wish& wish) {
   const auto packs = [&](const factor_layout& factor) {
     return factor.alignment < 16 || !factor.is_evenly_spaced || problem.math == math::split ||
            (problem.math == math::tf32 && !factor.is_k_major);
   };
-  return {.packs_a = packs(problem.a), .packs_b = packs(problem.b), .math = problem.math};
+  return {.packs_a = packs(problem.a) || wish.packs_a,
+          .packs_b = packs(problem.b) || wish.packs_b,
+          .math = problem.math};
 }
 
 /// TF32 instructions cannot transpose.
@@ -85,12 +89,12 @@ inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*pro
 
 inline kernel_variant variant(const gemm_key& shared, const gemm_problem& problem, const gemm_plan& plan,
                               const device_facts& /*device*/) {
-  return kernels::gemm_wgmma_kernel.with(shared, {.tile_m = plan.tile.m,
-                                                  .tile_n = plan.tile.n,
-                                                  .stages = plan.tile.stages,
-                                                  .a_k_major = problem.a.is_k_major,
-                                                  .b_k_major = problem.b.is_k_major,
-                                                  .math = plan.math});
+  // The loop over pieces is too long to hold in four layouts, and TF32 has only one.
+  return kernels::gemm_wgmma_kernel.with(
+      warps::for_any_output(shared),
+      {.tile_m = plan.tile.m, .tile_n = plan.tile.n, .stages = plan.tile.stages, .math = plan.math},
+      plan.math == math::standard ? layout_key{}
+                                  : warps::fixing(warps::direction_flags, layout_flags(problem)));
 }
 
 }  // namespace wgmma
@@ -98,13 +102,14 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
 inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .is_vendors = true,
                                       .has_other_math = true,
+                                      .is_complete = true,
                                       .swath_rows = 2048,
                                       .is_on = wgmma::is_on,
                                       .takes = wgmma::takes,
                                       .start = wgmma::start,
                                       .packs_k_major = wgmma::packs_k_major,
                                       .tiles = wgmma::tiles,
-                                      .suits = stages_fit,
+                                      .suits = warps::stages_fit,
                                       .depth_of = wgmma::depth_of,
                                       .workspace_bytes = wgmma::workspace_bytes,
                                       .grid = wgmma::grid,

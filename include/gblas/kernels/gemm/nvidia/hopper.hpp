@@ -8,9 +8,7 @@
 namespace gblas::detail::kernels {
 
 /// Barriers in local memory, and the tensor memory accelerator (TMA), which copies a box of a matrix there.
-inline constexpr std::string_view hopper_copies = GBLAS_FRAGMENT("gemm/hopper.hpp") R"(
-INLINE void sync_warp() { PTX("bar.warp.sync -1;" ::: "memory"); }
-
+inline constexpr std::string_view hopper_copies = GBLAS_FRAGMENT("gemm/nvidia/hopper.hpp") R"(
 INLINE void init_barrier(const uint barrier, const uint arrivals) {
   PTX("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
@@ -81,15 +79,40 @@ INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
   drain_copies();  // ptxas does not wait for that fence by itself.
 }
 
+// A matrix that is read once and overflows the L2 cache would evict all of itself before the next call. So only the share
+// of it that fits takes its usual turn, and the rest goes first. 0 is no policy: for a tiny share it costs more than it saves.
+INLINE ulong streaming_policy(const float bytes) {
+  const float fitting_bytes = 24 << 20;
+  ulong policy = 0;
+  if (bytes > 1.3f * fitting_bytes && bytes < 8 * fitting_bytes) {
+    PTX("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fitting_bytes * (1 / bytes)));
+  }
+  return policy;
+}
+
+// True in one lane. Chosen so, it issues copies without the loop over lanes that the assembler would else add.
+INLINE bool is_elected() {
+  uint is_chosen;
+  PTX("{ .reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p; }" : "=r"(is_chosen));
+  return is_chosen;
+}
+
+#define COPY_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+#define BOX_OPERANDS "r"(to), "l"(map), "r"(cell), "r"(line), "r"(item), "r"(barrier)
+
+// Any policy slows loads that several groups share, so those have none.
 INLINE void copy_box(const uint to, __global const void* map, const int cell, const int line, const int item,
-                     const uint barrier) {
-  PTX("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
-      "l"(map), "r"(cell), "r"(line), "r"(item), "r"(barrier) : "memory");
+                     const uint barrier, const ulong policy) {
+  if (policy != 0) {
+    PTX(COPY_BOX ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::BOX_OPERANDS, "l"(policy) : "memory");
+  } else {
+    PTX(COPY_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::BOX_OPERANDS : "memory");
+  }
 }
 )"sv;
 
 /// wgmma: four warps multiply 64 columns of B by TILE_M rows of A from local memory, in the background.
-inline constexpr std::string_view hopper_products = GBLAS_FRAGMENT("gemm/hopper.hpp") R"(
+inline constexpr std::string_view hopper_products = GBLAS_FRAGMENT("gemm/nvidia/hopper.hpp") R"(
 #define NAMES_32 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15" \
   ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 #define NAMES_64 NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47" \
@@ -121,19 +144,6 @@ inline constexpr std::string_view hopper_products = GBLAS_FRAGMENT("gemm/hopper.
 #define BIND_SUMS(s) BIND_32(s, 0), BIND_32(s, 32), BIND_32(s, 64), BIND_32(s, 96)
 #endif
 
-// Only the 16-bit instruction can transpose.
-#if ELEMENT_BYTES == 4
-#define TRANSPOSES ""
-#elif B_K_MAJOR && A_K_MAJOR
-#define TRANSPOSES ", 0, 0"
-#elif B_K_MAJOR
-#define TRANSPOSES ", 0, 1"
-#elif A_K_MAJOR
-#define TRANSPOSES ", 1, 0"
-#else
-#define TRANSPOSES ", 1, 1"
-#endif
-
 #define SQUARE_BYTES (64 * 128)
 
 // Describes a quarter of a panel's k. Eight lines are 1024 bytes. Across k, each 64 rows are a square of their own.
@@ -148,14 +158,40 @@ INLINE ulong describe(const uint panel, const bool is_k_major, const int quarter
 INLINE void begin_products() { PTX("//@ wgmma.fence.sync.aligned;" ::: "memory"); }
 INLINE void commit_products() { PTX("//@ wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
-// Starts sums = A * B, plus the old sums if it `keeps` them.
-INLINE void multiply_panels(float* sums, const uint panel_a, const uint panel_b, const uint keeps) {
-  UNROLL for (int quarter = 0; quarter < 4; ++quarter) {
-    PTX("//@ { .reg .pred p; setp.ne.u32 p, " KEEPS ", 0; wgmma.mma_async.sync.aligned." OPERANDS ", p, 1, 1" TRANSPOSES "; }"
-        : BIND_SUMS(sums)
-        : "l"(describe(panel_b, B_K_MAJOR, quarter)), "l"(describe(panel_a, A_K_MAJOR, quarter)), "r"(quarter > 0 ? 1 : keeps)
-        : "memory");
+#define MULTIPLY_PANELS(a_is_k_major, b_is_k_major, transposes)                                                           \
+  EACH(quarter, 4)                                                                                                        \
+  PTX("//@ { .reg .pred p; setp.ne.u32 p, " KEEPS ", 0; wgmma.mma_async.sync.aligned." OPERANDS ", p, 1, 1" transposes "; }" \
+      : BIND_SUMS(sums)                                                                                                   \
+      : "l"(describe(panel_b, b_is_k_major, quarter)), "l"(describe(panel_a, a_is_k_major, quarter)),                     \
+        "r"(quarter > 0 ? 1 : keeps)                                                                                      \
+      : "memory")
+
+// A layout's products keep their own fence and commit, which its name makes unlike the others'. If those stood outside the
+// branch, the assembler would add a commit, and so each step would wait for its own products.
+#define MULTIPLY_AS(a_is_k_major, b_is_k_major, transposes)                               \
+  if (is_alone) PTX("//@ wgmma.fence.sync.aligned; // " transposes ::: "memory");         \
+  MULTIPLY_PANELS(a_is_k_major, b_is_k_major, transposes);                                \
+  if (is_alone) PTX("//@ wgmma.commit_group.sync.aligned; // " transposes ::: "memory")
+
+// Starts sums = A * B, plus the old sums if it `keeps` them. Unless it `is_alone`, the caller begins and commits the
+// products, and the layouts are fixed. Only the 16-bit instruction can transpose.
+INLINE void multiply_panels(float* sums, const uint panel_a, const uint panel_b, const uint keeps, const bool is_alone,
+                            const uint flags) {
+#if ELEMENT_BYTES == 4
+  MULTIPLY_AS(true, true, "");
+#else
+  if (flags & B_IS_K_MAJOR) {
+    if (flags & A_IS_K_MAJOR) {
+      MULTIPLY_AS(true, true, ", 0, 0");
+    } else {
+      MULTIPLY_AS(false, true, ", 0, 1");
+    }
+  } else if (flags & A_IS_K_MAJOR) {
+    MULTIPLY_AS(true, false, ", 1, 0");
+  } else {
+    MULTIPLY_AS(false, false, ", 1, 1");
   }
+#endif
 }
 
 #define AWAIT_PRODUCTS_BUT(newest) PTX("//@ wgmma.wait_group.sync.aligned " #newest ";" ::: "memory")

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "gblas/kernels/gemm/epilogue.hpp"
-#include "gblas/kernels/gemm/hopper.hpp"
-#include "gblas/kernels/gemm/warp.hpp"
+#include "gblas/kernels/gemm/nvidia/hopper.hpp"
+#include "gblas/kernels/gemm/nvidia/ptx.hpp"
+#include "gblas/kernels/gemm/nvidia/staged_epilogue.hpp"
+#include "gblas/kernels/gemm/nvidia/warp.hpp"
+#include "gblas/kernels/gemm/nvidia/warp_chunks.hpp"
 
 namespace gblas::detail {
 
@@ -10,14 +13,12 @@ GBLAS_SHARED_STRUCT(wgmma_key, {
   int tile_m = 0;
   int tile_n = 0;
   int stages = 0;
-  int a_k_major = 0;
-  int b_k_major = 0;
   gblas::math math{};
 });
 
 namespace kernels {
 
-inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/nvidia/wgmma.hpp") R"(
 // One group stays on each compute unit and takes units of work in turn. Its first four warps are the producers: two
 // of them fill a ring of STAGES panels of A and of B. Every four warps after them are a consumer of 64 columns.
 // A panel's k is 128 bytes, and 256 x 128 is the largest tile whose sums fit the registers.
@@ -25,6 +26,8 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.
 #define GROUP_SIZE (128 + 128 * CONSUMERS)
 #define ITEM_M TILE_M
 #define ITEM_N 16
+#define SLICES 1
+#define CAPABILITY 90
 
 // A compute unit has 512 registers for every 128 work-items. Producers give up what they can.
 #define PRODUCER_REGISTERS (CONSUMERS == 2 ? 40 : 32)
@@ -48,12 +51,14 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/wgmma.
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
 
 // Results wait in registers, if there are enough, and go out through local memory while the next tile is multiplied.
-#define DEFERS_STORES (HAS_NARROW_RUNS && TILE_M * CONSUMERS <= 512)
+#define DEFERS_STORES (IS_NARROW(OUTPUT_FORMAT) && TILE_M * CONSUMERS <= 512)
+#define SHEETS_IN_FLIGHT (DEFERS_STORES ? 4 : 2)
+// For a sheet or a patch.
 #define OUTBOX_BYTES (16 * 128)
 )"sv;
 
 /// The stores of 16-bit results, taken off the time between two tiles' products.
-inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm/nvidia/wgmma.hpp") R"(
 #if DEFERS_STORES
 // A warp's results as pairs, and where their next 64 rows go.
 typedef struct {
@@ -61,48 +66,33 @@ typedef struct {
   __global output_element* corner;
   int rows;
   int cols;
+  // The next 64 rows, as a bit.
+  uint turn;
 } outbox;
 
 INLINE void fill_outbox(outbox* box, const epilogue* out, const int first_col, const float* sums) {
-  UNROLL for (int i = 0; i < SUM_COUNT / 2; ++i) box->pairs[i] = finished_pair(sums + 2 * i);
+  EACH(i, SUM_COUNT / 2) box->pairs[i] = rounded_pair(sums + 2 * i);
   box->corner = out->corner + first_col * out->ld;
+  box->turn = 1;
   box->rows = out->rows;
   box->cols = out->cols - first_col;
 }
 
-// Turns 64 rows of 16 columns around in local memory, so that eight lanes write each column's 128 bytes.
-INLINE void send_rows(outbox* box, const uint outbox_at, const long ld) {
-  const uint lane = lane_id();
-  sync_warp();
-  UNROLL for (int i = 0; i < 16; i += 4) {
-    const uint chunk = i / 2 + lane / 16;
-    PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(outbox_at + lane % 16 * 128 + (chunk ^ lane % 8) * 16),
-        "r"(box->pairs[i]), "r"(box->pairs[i + 1]), "r"(box->pairs[i + 2]), "r"(box->pairs[i + 3]) : "memory");
-  }
-  sync_warp();
-  UNROLL for (int first = 0; first < 16; first += 4) {
-    const int col = first + lane / 8;
-    const int row = lane % 8 * 8;
-    uint words[4];
-    PTX("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-        : "r"(outbox_at + col * 128 + (lane ^ col) % 8 * 16) : "memory");
-    if (row < box->rows && col < box->cols) {
-      *(__global uint4*)(box->corner + col * ld + row) = (uint4)(words[0], words[1], words[2], words[3]);
-    }
-  }
-  // Registers cannot be indexed at run time, so the rest move up.
-  UNROLL for (int i = 16; i < SUM_COUNT / 2; ++i) box->pairs[i - 16] = box->pairs[i];
-  box->corner += 64;
-  box->rows -= 64;
+INLINE void send_rows(outbox* box, const uint sheet, const long ld) {
+  EACH(turn, SHEETS_DOWN) fill_sheet(sheet, box->pairs + SHEET_PAIRS * turn, box->turn & 1u << turn);
+  send_sheet(sheet, box->corner + moved_chunk(0).x, ld, (int2)(box->rows, box->cols));
+  box->turn *= 2;
+  box->corner += SHEET_ROWS;
+  box->rows -= SHEET_ROWS;
 }
 #endif
 )"sv;
 
 /// The main loop for Hopper: 16-bit types, and float as TF32 or as bfloat16 pieces.
-inline constexpr std::string_view gemm_wgmma = GBLAS_FRAGMENT("gemm/wgmma.hpp") R"(
+inline constexpr std::string_view gemm_wgmma = GBLAS_FRAGMENT("gemm/nvidia/wgmma.hpp") R"(
 // Local memory holds the stages, each warp's outbox, the drafts of two maps, and two barriers for each stage.
 #define OUTBOXES (STAGES * STAGE_BYTES)
-#define DRAFTS (OUTBOXES + (DEFERS_STORES ? 4 * CONSUMERS * OUTBOX_BYTES : 0))
+#define DRAFTS (OUTBOXES + 4 * CONSUMERS * OUTBOX_BYTES)
 #define BARRIERS (DRAFTS + 2 * 128)
 #define LOCAL_BYTES (BARRIERS + 16 * STAGES)
 
@@ -135,42 +125,46 @@ INLINE int steps_of(const gemm_job* job, const work_unit* work, __global const r
 
 #define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
-// One warp feeds one factor. `where` counts in the elements that TMA reads.
+// One warp feeds one factor. Its placement counts in the elements that TMA reads.
 INLINE void produce(const gemm_job* job, const bool is_a, __global const char* buffer,
                     __global const real* alpha_buffer, __global char* map, const uint base) {
-  const placement* const where = is_a ? &job->a : &job->b;
-  const bool is_k_major = is_a ? A_K_MAJOR : B_K_MAJOR;
+  const long offset = is_a ? job->a.offset : job->b.offset;
+  const long ld = is_a ? job->a.ld : job->b.ld;
+  const long step = is_a ? job->a.step : job->b.step;
+  const bool is_k_major = flags_of(job) & (is_a ? A_IS_K_MAJOR : B_IS_K_MAJOR);
   const uint width = is_a ? TILE_M : TILE_N;
   const uint extent = is_a ? job->m : job->n;
   const uint k = PIECES == 1 ? job->k : (job->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
   tensor factor;
-  factor.start = buffer + where->offset * ELEMENT_BYTES;
+  factor.start = buffer + offset * ELEMENT_BYTES;
   factor.length = is_k_major ? k : extent;
   factor.lines = is_k_major ? extent : k;
-  factor.items = where->step == 0 ? 1 : job->items;
-  factor.line_bytes = factor.lines > 1 ? where->ld * ELEMENT_BYTES : 16;
-  factor.item_bytes = where->step == 0 ? 16 : where->step * ELEMENT_BYTES;
+  factor.items = step == 0 ? 1 : job->items;
+  factor.line_bytes = factor.lines > 1 ? ld * ELEMENT_BYTES : 16;
+  factor.item_bytes = step == 0 ? 16 : step * ELEMENT_BYTES;
   // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
   factor.box_lines = is_k_major ? min(width, extent) : TILE_K;
   publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
-  if (lane_id() != 0) return;
+  if (!is_elected()) return;
 
+  const bool is_read_once = (is_a ? job->tiles_across : job->tiles_down) == 1 && factor.items == job->items;
+  const ulong policy = streaming_policy(is_read_once ? (float)ELEMENT_BYTES * extent * k * factor.items : 0);
   cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
   FOR_MY_UNITS(job) {
     work_unit work;
     locate_unit(&work, job, unit);
     const int first = is_a ? work.row : work.col;
-    const int item = where->step == 0 ? 0 : work.item;
+    const int item = step == 0 ? 0 : work.item;
     int along_k = work.first_k * PIECES;
-    for (int left = steps_of(job, &work, alpha_buffer) * PIECES; left > 0; --left) {
+    _Pragma("unroll 1") for (int left = steps_of(job, &work, alpha_buffer) * PIECES; left > 0; --left) {
       const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES);
       await(emptied_barrier(at), at.parity);
       arrive_expecting(filled_barrier(at), 128 * (is_k_major ? factor.box_lines : width));
       if (is_k_major) {
-        copy_box(panel, map, along_k, first, item, filled_barrier(at));
+        copy_box(panel, map, along_k, first, item, filled_barrier(at), policy);
       } else {
         UNROLL for (int i = 0; i < MAX(TILE_M, TILE_N); i += 64) {
-          if (i < width) copy_box(panel + i * 128, map, first + i, along_k, item, filled_barrier(at));
+          if (i < width) copy_box(panel + i * 128, map, first + i, along_k, item, filled_barrier(at), policy);
         }
       }
       along_k += TILE_K;
@@ -182,7 +176,7 @@ INLINE void produce(const gemm_job* job, const bool is_a, __global const char* b
 #if MATH == SPLIT
 // Six of the nine products of pieces carry float's accuracy. Tensor cores truncate as they add, so each panel starts
 // from zero, takes its small products first, and is added to the sums with ordinary rounding.
-INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const uint b_offset) {
+INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const uint b_offset, const uint flags) {
   const cursor low = *at;
   const cursor middle = after(low);
   const cursor high = after(middle);
@@ -191,16 +185,16 @@ INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const ui
   await(filled_barrier(middle), middle.parity);
   await(filled_barrier(high), high.parity);
   begin_products();
-  multiply_panels(panel_sums, panels_at(low), panels_at(high) + b_offset, false);
-  multiply_panels(panel_sums, panels_at(high), panels_at(low) + b_offset, true);
+  multiply_panels(panel_sums, panels_at(low), panels_at(high) + b_offset, false, false, flags);
+  multiply_panels(panel_sums, panels_at(high), panels_at(low) + b_offset, true, false, flags);
   commit_products();
-  multiply_panels(panel_sums, panels_at(middle), panels_at(middle) + b_offset, true);
-  multiply_panels(panel_sums, panels_at(middle), panels_at(high) + b_offset, true);
+  multiply_panels(panel_sums, panels_at(middle), panels_at(middle) + b_offset, true, false, flags);
+  multiply_panels(panel_sums, panels_at(middle), panels_at(high) + b_offset, true, false, flags);
   commit_products();
   AWAIT_PRODUCTS_BUT(1);
   release(low);
-  multiply_panels(panel_sums, panels_at(high), panels_at(middle) + b_offset, true);
-  multiply_panels(panel_sums, panels_at(high), panels_at(high) + b_offset, true);
+  multiply_panels(panel_sums, panels_at(high), panels_at(middle) + b_offset, true, false, flags);
+  multiply_panels(panel_sums, panels_at(high), panels_at(high) + b_offset, true, false, flags);
   commit_products();
   await_sums(panel_sums);
   release(middle);
@@ -227,8 +221,7 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
   if (warp < 4) {
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
     __global char* const maps = (__global char*)partial_sums + first_workspace + workspace_bytes * get_group_id(0);
-    if (warp == 0) produce(&job, true, (__global const char*)a, alpha_buffer, maps, base);
-    if (warp == 1) produce(&job, false, (__global const char*)b, alpha_buffer, maps + 128, base);
+    if (warp < 2) produce(&job, warp == 0, (__global const char*)(warp == 0 ? a : b), alpha_buffer, maps + 128 * warp, base);
     return;
   }
 
@@ -236,8 +229,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
   const int2 corner = (int2)(0, 16 * (warp - 4));
   const uint b_offset = A_PANEL_BYTES + (warp - 4) / 4 * SQUARE_BYTES;
   cursor at = {base, 0, 0};
+  __local uint4* const patch = memory + (OUTBOXES + (warp - 4) * OUTBOX_BYTES) / 16;
+  const uint sheet = shared_address(patch);
 #if DEFERS_STORES
-  const uint outbox_at = base + OUTBOXES + (warp - 4) * OUTBOX_BYTES;
   outbox box;
   box.rows = 0;
 #endif
@@ -251,22 +245,20 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 #if MATH == SPLIT
     float panel_sums[SUM_COUNT];
     FOR_EACH_SUM panel_sums[sum] = 0;
-    for (int step = 0; step < steps; ++step) multiply_pieces(sums, panel_sums, &at, b_offset);
+    for (int step = 0; step < steps; ++step) multiply_pieces(sums, panel_sums, &at, b_offset, flags_of(&job));
     epilogue out;
     OPEN_EPILOGUE(out, work);
 #else
     cursor previous = at;
     _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
       await(filled_barrier(at), at.parity);
-      begin_products();
-      multiply_panels(sums, panels_at(at), panels_at(at) + b_offset, true);
-      commit_products();
+      multiply_panels(sums, panels_at(at), panels_at(at) + b_offset, true, true, flags_of(&job));
       AWAIT_PRODUCTS_BUT(1);
       if (step > 0) release(previous);
       previous = at;
       at = after(at);
 #if DEFERS_STORES
-      if (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
+      if (box.rows > 0) send_rows(&box, sheet, job.c.ld);
 #endif
     }
     epilogue out;
@@ -275,29 +267,37 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
     if (steps > 0) release(previous);
 #endif
 
-    if (work.is_split) {
-      store_partial_sums(&out, corner, sums, partial_sums + work.partial_offset);
+#if DEFERS_STORES
+    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, job.c.ld);
+#endif
+#if WRITES_CHUNKS
+    if (!work.is_split && has_whole_chunks(&out)) {
+      combine_sums(&out, corner, sums, sheet);
+#if DEFERS_STORES
+      fill_outbox(&box, &out, corner.y, sums);
+#else
+      store_sheets(&out, corner, sums, sheet);
+#endif
       continue;
     }
+#endif
+    finish_by_patches(&out, corner, 0, sums, (__local scalar*)patch, work.is_split, partial_sums + work.partial_offset);
 #if DEFERS_STORES
-    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
-    combine_sums(&out, corner, sums);
-    fill_outbox(&box, &out, corner.y, sums);
-#else
-    combine_sums(&out, corner, sums);
-    store_sums(&out, corner, sums);
+    // It is empty, and would else hold its registers beside the patches'.
+    EACH(i, SUM_COUNT / 2) box.pairs[i] = 0;
 #endif
   }
 #if DEFERS_STORES
-  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, outbox_at, job.c.ld);
+  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, job.c.ld);
 #endif
 }
 )"sv;
 
-inline constexpr fragment gemm_wgmma_code[]{gemm_prelude,      in_pairs,  gemm_epilogue, shared<math>,
-                                            gemm_wgmma_shape,  gemm_warp, hopper_copies, hopper_products,
-                                            gemm_wgmma_outbox, gemm_wgmma};
-inline constexpr kernel<gemm_key, wgmma_key> gemm_wgmma_kernel{
+inline constexpr fragment gemm_wgmma_code[]{
+    gemm_prelude,    gemm_epilogue,   shared<math>,      gemm_ptx,         gemm_wgmma_shape,
+    gemm_warp_patch, gemm_patch,      gemm_warp,         gemm_warp_chunks, gemm_staged_epilogue,
+    hopper_copies,   hopper_products, gemm_wgmma_outbox, gemm_wgmma};
+inline constexpr kernel<gemm_key, wgmma_key, layout_key> gemm_wgmma_kernel{
     "gemm_wgmma", gemm_wgmma_code, {.needs_retargeting = true}};
 
 }  // namespace kernels

@@ -1,0 +1,219 @@
+#pragma once
+
+#include "gblas/kernels/gemm/epilogue.hpp"
+#include "gblas/kernels/gemm/nvidia/mma_double_loader.hpp"
+#include "gblas/kernels/gemm/nvidia/mma_loader.hpp"
+#include "gblas/kernels/gemm/nvidia/pipeline.hpp"
+#include "gblas/kernels/gemm/nvidia/ptx.hpp"
+#include "gblas/kernels/gemm/nvidia/staged_epilogue.hpp"
+#include "gblas/kernels/gemm/nvidia/warp.hpp"
+#include "gblas/kernels/gemm/nvidia/warp_chunks.hpp"
+#include "gblas/kernels/gemm/window_loaders.hpp"
+
+namespace gblas::detail::kernels {
+
+inline constexpr std::string_view gemm_mma_shape = GBLAS_FRAGMENT("gemm/nvidia/mma.hpp") R"(
+// A work-group sums a TILE_M x TILE_N tile, and each warp ITEM_M x ITEM_N of it. STAGES panels of TILE_K steps are
+// in local memory or on their way there.
+#define WARPS_DOWN (TILE_M / ITEM_M)
+#define GROUP_SIZE (32 * WARPS_DOWN * (TILE_N / ITEM_N))
+#define INSTRUCTION_K (IS_DOUBLE ? 8 / PARTS : 16)
+#define COPY_CHUNK "cp.async.cg.shared.global.L2::128B [%0], [%1], 16"
+#define CONJUGATES_PANELS 0
+#define FETCHES_UNALIGNED (!IS_DOUBLE)
+
+// What a lane holds of 8 rows of A, or columns of B, for one instruction.
+#if IS_COMPLEX
+typedef scalar strip;
+#elif IS_DOUBLE
+typedef struct {
+  double low_k;
+  double high_k;
+} strip;
+#else
+typedef struct {
+  uint low_k;
+  uint high_k;
+} strip;
+#endif
+)"sv;
+
+inline constexpr std::string_view gemm_mma_instructions = GBLAS_FRAGMENT("gemm/nvidia/mma.hpp") R"(
+#if IS_DOUBLE
+// By its sign bit, since a negation would take a turn on the double-precision unit.
+INLINE double negated_if(const bool wanted, const double x) { return as_double(as_ulong(x) ^ (ulong)wanted << 63); }
+
+INLINE scalar read_cell(const uint address) {
+  double x;
+  double y = 0;
+#if IS_COMPLEX
+  PTX("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "r"(address) : "memory");
+#else
+  PTX("ld.shared.f64 %0, [%1];" : "=d"(x) : "r"(address) : "memory");
+#endif
+  return make_scalar(x, y);
+}
+
+// `a` is the low and high k of one strip, and `b` the low k of two strips and then their high k.
+INLINE double4 multiply_reals(const double4 sums, const double2 a, const double4 b) {
+  double s[4] = {sums.x, sums.y, sums.z, sums.w};
+#if CAPABILITY >= 90
+  PTX("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3])
+      : "d"(b.x), "d"(b.y), "d"(b.z), "d"(b.w), "d"(a.x), "d"(a.y));
+#else
+  const double parts[4] = {b.x, b.y, b.z, b.w};
+  UNROLL for (int i = 0; i < 4; ++i) {
+    PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(s[i % 2 * 2]), "+d"(s[i % 2 * 2 + 1]) : "d"(parts[i]), "d"(i < 2 ? a.x : a.y));
+  }
+#endif
+  return (double4)(s[0], s[1], s[2], s[3]);
+}
+#endif
+
+#if IS_COMPLEX
+// What an element of B multiplies the parts of A's by, with both conjugations.
+INLINE double4 as_real_matrix(const double2 b, const uint flags) {
+  // Always 0. If the assembler saw one register twice, it would copy all four for each instruction.
+  const ulong unknown = flags >> 31;
+  const ulong sign_of_a = (ulong)((flags & CONJUGATES_A) != 0) << 63 | unknown;
+  const double y = negated_if(flags & CONJUGATES_B, b.y);
+  return (double4)(b.x, y, as_double(as_ulong(y) ^ sign_of_a ^ 1ul << 63), as_double(as_ulong(b.x) ^ sign_of_a));
+}
+
+// Adds the product of a strip of A and of B to a pair of sums. The instruction's two halves of k are an element's
+// parts, and its two strips those of the result. So A's registers serve as they were read.
+INLINE void multiply_pair(scalar* pair, const scalar a, const double4 b) {
+  const double4 total = multiply_reals((double4)(pair[0].x, pair[1].x, pair[0].y, pair[1].y), a, b);
+  pair[0] = total.even;
+  pair[1] = total.odd;
+}
+#else
+// Adds the product of one strip of A and two of B to a block's four sums.
+INLINE void multiply_block(scalar* sums, const strip a, const strip* b) {
+#if !IS_DOUBLE
+  PTX("mma.sync.aligned.m16n8k16.row.col.f32." FACTOR_NAME "." FACTOR_NAME
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(b[0].low_k), "r"(b[1].low_k), "r"(b[0].high_k), "r"(b[1].high_k), "r"(a.low_k), "r"(a.high_k));
+#else
+  const double4 total = multiply_reals((double4)(sums[0], sums[1], sums[2], sums[3]), (double2)(a.low_k, a.high_k),
+                                       (double4)(b[0].low_k, b[1].low_k, b[0].high_k, b[1].high_k));
+  split_run(total.lo, sums);
+  split_run(total.hi, sums + 2);
+#endif
+}
+#endif
+)"sv;
+
+/// The main loop for NVIDIA's tensor cores from compute capability 8.0 on: 16-bit types, double and complex
+/// double.
+inline constexpr std::string_view gemm_mma = GBLAS_FRAGMENT("gemm/nvidia/mma.hpp") R"(
+typedef struct {
+  strip a[ITEM_M / 8];
+  strip b[ITEM_N / 8];
+} factors;
+
+INLINE void read_factors(factors* into, const uint stage, const int2 corner, const uint k, const uint flags) {
+  read_strips_a(into->a, stage, corner.x, k, flags);
+  read_strips_b(into->b, stage + A_PANEL_BYTES, corner.y, k, flags);
+}
+
+INLINE void accumulate(scalar* sums, const factors* from, const uint flags) {
+#if IS_COMPLEX
+  EACH(j, ITEM_N / 8) {
+    const double4 b = as_real_matrix(from->b[j], flags);
+    EACH(i, BLOCKS_DOWN) multiply_pair(sums + pair_at(i, j), from->a[i], b);
+  }
+#else
+  UNROLL for (int j = 0; j < BLOCKS_ACROSS; ++j) {
+    UNROLL for (int step = 0; step < BLOCKS_DOWN; ++step) {
+      const int i = j % 2 == 0 ? step : BLOCKS_DOWN - 1 - step;
+      multiply_block(sums + first_sum_of(i, j), from->a[i], from->b + 2 * j);
+    }
+  }
+#endif
+}
+
+// Two sets of complex factors would not fit beside this many sums.
+#define READS_AHEAD (!IS_COMPLEX || SUM_COUNT < 32)
+
+// After the loop, each warp has room for a patch or a sheet. Others may still be reading ahead, but nothing uses what they read.
+#define WARP_BYTES MAX(PATCH_CELLS * SCALAR_BYTES, 2048)
+
+LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
+  __local uint4 memory[MAX(STAGES * STAGE_BYTES, GROUP_SIZE / 32 * WARP_BYTES) / 16] __attribute__((aligned(128)));
+  work_unit work;
+  locate_unit(&work, &job, get_group_id(0));
+  const long depth = depth_to_read(&job, &work, alpha_buffer);
+  const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
+  const long whole_depth = (long)whole_panels * TILE_K;
+  const uint flags = flags_of(&job);
+  pipeline ring;
+#if GATHERS
+  open_window_copier(&ring.a, &job, &window, a + job.a.offset, &work, whole_depth, depth);
+#else
+  open_copier_a(&ring.a, a + item_offset(&job.a, lists, work.item), job.a.ld, work.row, job.m, work.first_k, flags);
+#endif
+  open_copier_b(&ring.b, b + item_offset(&job.b, lists, work.item), job.b.ld, work.col, job.n, work.first_k, flags);
+  fill_pipeline(&ring, shared_address(memory), whole_panels, depth - whole_depth, flags);
+
+  const int2 corner = (int2)(warp_id() % WARPS_DOWN * ITEM_M, warp_id() / WARPS_DOWN * ITEM_N);
+  scalar sums[SUM_COUNT];
+  FOR_EACH_SUM sums[sum] = 0;
+  factors held;
+  read_factors(&held, ring.stage, corner, 0, flags);
+  _Pragma("unroll 1") for (int left = whole_panels; left >= 0; --left) {
+    UNROLL for (int k = INSTRUCTION_K; k <= TILE_K; k += INSTRUCTION_K) {
+      if (k == TILE_K) advance_pipeline(&ring, flags);
+      const factors now = held;
+      if (READS_AHEAD) read_factors(&held, ring.stage, corner, k % TILE_K, flags);
+      if (k == TILE_K) refill_pipeline(&ring, left);
+      accumulate(sums, &now, flags);
+      if (!READS_AHEAD) read_factors(&held, ring.stage, corner, k % TILE_K, flags);
+    }
+    commit_refill(&ring, left, flags);
+  }
+
+  LOCATE_AGAIN(work);
+  epilogue out;
+  OPEN_EPILOGUE(out, work);
+#if WRITES_CHUNKS
+  if (!work.is_split && has_whole_chunks(&out)) {
+    const uint sheet = ring.first_stage + warp_id() * SHEET_BYTES;
+    combine_sums(&out, corner, sums, sheet);
+    store_sheets(&out, corner, sums, sheet);
+    return;
+  }
+#endif
+  finish_by_patches(&out, corner, 0, sums, (__local scalar*)(memory + warp_id() * (WARP_BYTES / 16)), work.is_split,
+                    partial_sums + work.partial_offset);
+}
+)"sv;
+
+using mma_kernel = kernel<gemm_key, warps_key, layout_key>;
+
+/// The copiers go between these two.
+inline constexpr fragment gemm_mma_start[]{
+    gemm_prelude,     gemm_epilogue,        gemm_ptx,       gemm_warp_patch,      gemm_patch, gemm_warp,
+    gemm_warp_chunks, gemm_staged_epilogue, gemm_mma_shape, gemm_mma_instructions};
+inline constexpr fragment gemm_mma_end[]{gemm_pipeline, gemm_mma};
+
+inline constexpr fragment gemm_mma_code[]{gemm_mma_start, gemm_mma_chunks, for_a,
+                                          gemm_mma_panel, gemm_mma_copier, for_b,
+                                          gemm_mma_panel, gemm_mma_copier, gemm_mma_end};
+inline constexpr mma_kernel gemm_mma_kernel{"gemm_mma", gemm_mma_code};
+
+inline constexpr fragment gemm_mma_double_code[]{
+    gemm_mma_start, gemm_mma_squares,       for_a,       gemm_mma_double_loader,
+    for_b,          gemm_mma_double_loader, gemm_mma_end};
+inline constexpr mma_kernel gemm_mma_double_kernel{"gemm_mma", gemm_mma_double_code};
+
+inline constexpr fragment gemm_mma_window_code[]{
+    gemm_mma_start, gemm_mma_chunks, shared<axis_argument>, shared<window_argument>, window_axes,
+    gemm_window,    for_a,           gemm_mma_panel,        gemm_mma_window,         for_b,
+    gemm_mma_panel, gemm_mma_copier, gemm_mma_end};
+inline constexpr mma_kernel gemm_mma_window_kernel{"gemm_mma", gemm_mma_window_code};
+
+}  // namespace gblas::detail::kernels

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "gblas/kernels/gemm/work.hpp"
+
+namespace gblas::detail {
+
+/// The flags of gemm_job that are fixed at compile time, and which of those are set. NVIDIA's loops take the
+/// other layouts at run time.
+GBLAS_SHARED_STRUCT(layout_key, {
+  int fixed_flags = 0;
+  int set_flags = 0;
+});
+
+/// The tile of a loop whose work is shared among warps.
+GBLAS_SHARED_STRUCT(warps_key, {
+  int tile_m = 0;
+  int tile_n = 0;
+  int tile_k = 0;
+  int item_m = 0;
+  int item_n = 0;
+  int slices = 0;
+  int stages = 0;
+  /// The variant has a register limit.
+  int is_limited = 0;
+  int capability = 0;
+});
+
+namespace kernels {
+
+/// What NVIDIA's main loops start with.
+inline constexpr std::string_view gemm_ptx = GBLAS_FRAGMENT("gemm/nvidia/ptx.hpp") R"(
+#define PTX __asm__ volatile
+
+// The driver ignores a register limit in a kernel that states its group's size.
+#if IS_LIMITED
+#define LIMITED_KERNEL(group_size) __kernel void
+#else
+#define LIMITED_KERNEL(group_size) KERNEL(group_size)
+#endif
+
+#if OUTPUT_FORMAT == F16
+#define OUTPUT_NAME "f16"
+#else
+#define OUTPUT_NAME "bf16"
+#endif
+
+#define SCALAR_BYTES (16 / RUN)
+
+INLINE uint shared_address(__local const void* cell) { return (uint)(ulong)cell; }
+INLINE uint lane_id() { return (uint)get_local_id(0) % 32; }
+INLINE uint warp_id() { return (uint)get_local_id(0) / 32; }
+INLINE void sync_warp() { PTX("bar.warp.sync -1;" ::: "memory"); }
+
+INLINE uint flags_of(const gemm_job* job) { return job->flags & ~FIXED_FLAGS | SET_FLAGS; }
+
+#define READ_SQUARES(direction, squares, address)                                      \
+  PTX("ldmatrix.sync.aligned.m8n8.x4" direction ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+      : "=r"(squares[0]), "=r"(squares[1]), "=r"(squares[2]), "=r"(squares[3]) : "r"(address) : "memory")
+
+INLINE void store_chunk(const uint address, const uint* pairs) {
+  PTX("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
+}
+
+// Through a shuffle, so that the assembler neither finds it again in each turn of a loop, nor knows that it has seen it before.
+INLINE uint hidden(uint value) {
+  PTX("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+  return value;
+}
+
+// After the main loop. A fused kernel has no registers to keep the tile's place through it.
+#define LOCATE_AGAIN(work) if (IS_FUSED) locate_unit(&work, &job, hidden(get_group_id(0)))
+
+// The lowest `count` bits, of which there are at most 32.
+INLINE uint low_bits(const int count) {
+  uint others;
+  __asm__("shl.b32 %0, -1, %1;" : "=r"(others) : "r"(max(count, 0)));
+  return ~others;
+}
+
+// In PTX, or the compiler would keep a pointer for each step of a loop.
+INLINE __global const char* stepped(__global const char* from, const long bytes) {
+  PTX("add.s64 %0, %0, %1;" : "+l"(from) : "l"(bytes));
+  return from;
+}
+)"sv;
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+// What the records of NVIDIA's loops share.
+
+#include <algorithm>
+
+#include "gblas/kernels/gemm/nvidia/ptx.hpp"
+#include "gblas/tuning/gemm_geometry.hpp"
+
+namespace gblas::detail::warps {
+
+/// Their one epilogue takes any C.
+inline gemm_key for_any_output(gemm_key key) {
+  key.finishing = std::max(key.finishing, finishing::general);
+  return key;
+}
+
+inline constexpr u32 direction_flags =
+    bit_if(true, gemm_flag::a_is_k_major) | bit_if(true, gemm_flag::b_is_k_major);
+inline constexpr u32 alignment_flags =
+    bit_if(true, gemm_flag::a_is_aligned) | bit_if(true, gemm_flag::b_is_aligned) |
+    bit_if(true, gemm_flag::a_is_in_words) | bit_if(true, gemm_flag::b_is_in_words);
+
+/// For a kernel that is compiled with the `fixed` flags as they are in `flags`.
+inline layout_key fixing(u32 fixed, u32 flags) {
+  return {static_cast<int>(fixed), static_cast<int>(fixed & flags)};
+}
+
+inline gemm_plan packs_nothing(const gemm_tile& /*tile*/, const gemm_problem& /*problem*/,
+                               const gemm_wish& /*wish*/) {
+  return {};
+}
+
+/// Panels of floats have 16 bytes of padding for each k.
+inline bool stages_fit(const gemm_tile& tile, const gemm_problem& problem, const gemm_plan& /*plan*/,
+                       const device_facts& device, bool /*is_tuned*/) {
+  const format_facts& element = problem.element();
+  const int64_t line_bytes =
+      int64_t{tile.m + tile.n} * element.bytes + (element.is_narrow() || element.needs_fp64 ? 0 : 32);
+  return has_large_static_arrays(device) || line_bytes * tile.k * tile.stages <= local_room(device);
+}
+
+inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
+                      const device_facts& /*device*/) {
+  return {units, 32 * workers_of(plan.tile)};
+}
+
+inline kernel_variant variant_of(const kernel<gemm_key, warps_key, layout_key>& source,
+                                 const gemm_key& shared, const gemm_tile& tile, const layout_key& layouts,
+                                 const device_facts& device) {
+  kernel_variant chosen = source.with(for_any_output(shared),
+                                      {.tile_m = tile.m,
+                                       .tile_n = tile.n,
+                                       .tile_k = tile.k,
+                                       .item_m = tile.item_m,
+                                       .item_n = tile.item_n,
+                                       .slices = tile.slices,
+                                       .stages = tile.stages,
+                                       .is_limited = tile.registers > 0,
+                                       .capability = device.compute_capability},
+                                      layouts);
+  chosen.register_limit = tile.registers;
+  return chosen;
+}
+
+}  // namespace gblas::detail::warps
