@@ -2,15 +2,15 @@ find_package(benchmark REQUIRED)
 
 add_library(gblas_bench_support STATIC)
 gblas_compile_as_one(gblas_bench_support all common/data.cpp common/opencl_backend.cpp common/options.cpp
-                     convolution/case.cpp gemm/case.cpp)
+                     convolution/case.cpp gemm/case.cpp blas/case.cpp mixed/draw.cpp)
 target_include_directories(gblas_bench_support PUBLIC .)
 target_link_libraries(gblas_bench_support PUBLIC gblas_strict)
 
 # The peers, which join below, stay apart.
 add_executable(gblas_bench)
-gblas_compile_as_one(gblas_bench all main.cpp common/harness.cpp blas/case.cpp blas/check.cpp blas/suites.cpp
+gblas_compile_as_one(gblas_bench all main.cpp common/harness.cpp blas/check.cpp blas/suites.cpp
                      ours/library.cpp ours/level1.cpp ours/level2.cpp ours/level3.cpp sparse/case.cpp sparse/patterns.cpp
-                     mixed/draw.cpp mixed/suite.cpp)
+                     mixed/suite.cpp)
 target_compile_definitions(gblas_bench PRIVATE GBLAS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gblas_bench PRIVATE gblas_bench_support benchmark::benchmark)
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)

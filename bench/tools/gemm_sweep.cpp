@@ -11,7 +11,9 @@
 
 #include "common/opencl_backend.hpp"
 #include "convolution/case.hpp"
+#include "gblas/drivers/gemm/arguments.hpp"
 #include "gblas/drivers/gemm/plan.hpp"
+#include "mixed/draw.hpp"
 
 namespace {
 
@@ -46,6 +48,18 @@ double microseconds_per_call(bench::backend& device, const bench::call& run, con
   return std::min(burst(calls), burst(calls));
 }
 
+detail::gemm_problem problem_of(const bench::gemm_case& product) {
+  const auto operand = [&](const bench::stored_matrix& matrix) {
+    return detail::checked_matrix{{{},
+                                   product.type,
+                                   matrix.as_read(),
+                                   detail::batch_layout{gblas::batch_shape{product.batch, matrix.step()}}}};
+  };
+  detail::gemm_call call{{.value = 1}, operand(product.a()), operand(product.b()), {}, operand(product.c())};
+  make_column_major(call);
+  return detail::problem_of(call, detail::largest_integer);
+}
+
 /// `timed` is the product itself, or a convolution that comes to it.
 template <class Case>
 void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& timed,
@@ -53,7 +67,7 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& tim
   detail::queue_state& q = detail::state_of(device.queue());
   const bench::arrays data = device.make(timed.specs());
   const bench::call run = timed.on_gblas(device.queue());
-  const detail::gemm_problem problem{product.m, product.n, product.k, product.batch};
+  const detail::gemm_problem problem = problem_of(product);
   const detail::main_loop& loop = job.wanted.loop != nullptr ? *job.wanted.loop : detail::tiled_loop;
   double best = std::numeric_limits<double>::infinity();
   for (const detail::tile_choice& choice : job.tiles) {
@@ -67,29 +81,46 @@ void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& tim
                .tile = tile,
                .split_tiles = plan.split_tiles,
                .splits = plan.splits,
-               .packs = job.packs});
+               .packs_a = job.packs,
+               .packs_b = job.packs});
       if (job.only_compiles) return run(data);
       const double time = microseconds_per_call(device, run, data);
       best = std::min(best, time);
       is_hopeless = time > 1.5 * best && tiles * product.batch / choice.cost.resident > q.facts.compute_units;
       if (!is_split && !timed.is_right(device, data))
         std::cerr << timed.name() << " is wrong with tile " << &choice - job.tiles.data() + 1 << '\n';
-      std::cout << bench::facts_of(product.type).name << ',' << product.transposes << ',' << product.m << ','
-                << product.n << ',' << product.k << ',' << product.batch << ',' << tile.m << ' ' << tile.n
-                << ' ' << tile.k << ' ' << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' '
-                << tile.registers << ' ' << tile.stages << ',' << choice.cost.resident << ','
-                << plan.split_tiles << ',' << plan.splits << ',' << plan.split_depth << ',' << time << '\n';
+      const auto starts = [](const detail::factor_layout& factor, bool is_packed) {
+        return is_packed ? 128 : factor.cache_alignment;
+      };
+      std::cout << bench::facts_of(product.type).name << ',' << timed.name() << ',' << loop.name << ','
+                << problem.m << ',' << problem.n << ',' << problem.k << ',' << problem.batch << ','
+                << std::is_same_v<Case, bench::conv_case> << ',' << starts(problem.a, plan.packs_a) << ','
+                << starts(problem.b, plan.packs_b) << ',' << problem.c_is_in_chunks << ',' << plan.packs_a
+                << ',' << plan.packs_b << ',' << tile.m << ' ' << tile.n << ' ' << tile.k << ' '
+                << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' ' << tile.registers << ' '
+                << tile.stages << ',' << choice.cost.resident << ',' << plan.split_tiles << ',' << plan.splits
+                << ',' << plan.split_depth << ',' << time << '\n';
     };
-    const int64_t least_side = loop.is_vendors ? 64 : 16;
+    const int64_t least_side = &loop == &detail::wgmma_loop ? 128 : 32;
     const bool is_mostly_padding =
         tile.m > std::max(4 * product.m, least_side) || tile.n > std::max(4 * product.n, least_side);
     const bool is_far_too_small = tiles > 8192 && product.n / 4 > tile.n && tile.m * tile.n < 128 * 128;
     if (!job.only_compiles && (is_mostly_padding || is_far_too_small)) continue;
-    detail::for_each_split(problem, {.loop = &loop, .tile = tile}, choice.cost.resident,
-                           detail::standard_units(q.facts), measure);
+    detail::for_each_split(problem,
+                           loop.plan_for(tile, problem, {.packs_a = job.packs, .packs_b = job.packs}),
+                           choice.cost.resident, detail::standard_units(q.facts), measure);
   }
   device.wait();
   if (!is_open(loop, q.facts)) detail::fail("the main loop is off; GBLAS_LOG=1 says why");
+}
+
+std::vector<bench::gemm_case> products_of(bench::options wanted) {
+  if (!wanted.wants_suite("mixed")) return bench::gemm_cases(wanted);
+  wanted.routines = {"gemm"};
+  std::vector<bench::gemm_case> products;
+  for (const bench::mixed_call& drawn : bench::mixed_calls(wanted))
+    products.push_back(std::get<bench::gemm_case>(drawn.job));
+  return products;
 }
 
 }  // namespace
@@ -118,17 +149,17 @@ int main(int argc, char** argv) try {
   bench::opencl_backend device;
   if (!job.only_compiles) {
     std::cerr << device.queue().device_name() << '\n';
-    std::cout << "type,transposes,m,n,k,batch,tile,resident,split_tiles,splits,split_depth,microseconds\n";
+    std::cout
+        << "type,name,loop,m,n,k,batch,gathers,a_starts,b_starts,c_in_chunks,packs_a,packs_b,tile,resident,"
+           "split_tiles,splits,split_depth,microseconds\n";
   }
   if (!job.wanted.routines.empty()) {
     for (const bench::conv_case& layer : bench::conv_cases(job.wanted)) {
-      bench::gemm_case product = layer.as_gemm();
-      product.transposes = "windows";
-      sweep_case(device, job, layer, product);
+      sweep_case(device, job, layer, layer.as_gemm());
     }
     return 0;
   }
-  for (bench::gemm_case product : bench::gemm_cases(job.wanted)) {
+  for (bench::gemm_case product : products_of(job.wanted)) {
     // The kernels depend on the sizes only through their alignment.
     if (job.only_compiles) {
       for (int64_t* side : {&product.m, &product.n, &product.k}) *side = *side % 16 + 512;
