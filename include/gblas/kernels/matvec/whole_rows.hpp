@@ -76,9 +76,9 @@ KERNEL(GROUP_SIZE) matvec_whole_rows(const matvec_job job, __global const input_
 #if MEETING != NO_MEETING
   __local int is_last;
   if (job.meets) {
-    if (has_output) s.partials[row] = shared[id];
+    if (has_output) s.partials[row] = scaled(s.alpha, shared[id]);
     arrive(counter, job.blocks, 1, &is_last);
-    copy_slot(&job, &s, is_last ? outputs : 0);
+    copy_slot(&job, &s, is_last ? job.outputs : 0);
   }
 #endif
 }
