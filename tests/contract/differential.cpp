@@ -1,5 +1,6 @@
 // Seeded random calls of all routines against the reference, in twelve shares that ctest runs side by side.
 // GBLAS_TEST_CASES sets their total.
+#include "gblas/tuner/kernel_set.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/every_routine.hpp"
@@ -20,6 +21,13 @@ TEMPLATE_TEST_CASE_SIG("random calls of all routines match the reference", "[dif
   }
   gblas::queue q = test::make_queue();
   if (!test::supports(q, format)) SKIP("the device has no double precision");
+  gblas::detail::queue_state& state = gblas::detail::state_of(q);
+  std::vector<gblas::detail::kernel_variant> closed_set;
+  add_kernels(state, format, ~0U, closed_set);
+  std::ptrdiff_t built = 0;
+  const auto count = [&] { ++built; };
+  const gblas::detail::callback<void()> before_build = count;
+  state.stream.before_build = &before_build;
   for (std::int64_t turn = 0; turn < cases; ++turn) {
     const auto seed = static_cast<unsigned>(12 * turn + Share);
     std::mt19937 engine{seed};
@@ -33,4 +41,8 @@ TEMPLATE_TEST_CASE_SIG("random calls of all routines match the reference", "[dif
                   .has_special_values = engine() % 3 == 0},
                  routine);
   }
+  // compile_ahead would have built them all, unless the test forces a main loop.
+  if (state.forced.loop == nullptr)
+    CHECK(std::ranges::count_if(
+              closed_set, [&](const auto& variant) { return state.stream.has_built(variant); }) == built);
 }

@@ -9,10 +9,10 @@
 #include <set>
 
 #include "../support/described_devices.hpp"
+#include "../support/paper_device.hpp"
 #include "calls.hpp"
 #include "gblas/backend/opencl/backend.hpp"
 #include "gblas/core/element_dispatch.hpp"
-#include "paper_device.hpp"
 
 using namespace gblas;
 using namespace gblas::detail;

@@ -8,29 +8,49 @@
 
 namespace gblas::detail {
 
-/// Builds the programs on several threads. A failure is left for the call that needs the program.
-inline void build_together(queue_state& q, const std::vector<kernel_variant>& variants) {
+/// Takes how many programs are done, and how many of those failed.
+using build_report = callback<void(int, int)>;
+
+/// Builds the programs on a thread for each core. A failure is left for the call that needs the program.
+inline void build_together(queue_state& q, const std::vector<kernel_variant>& variants,
+                           const build_report* report = nullptr) {
+  const std::size_t total = variants.size();
   std::atomic<std::size_t> next = 0;
+  std::atomic<int> done = 0, failed = 0;
   const auto build = [&]() noexcept {
-    for (std::size_t index = 0; (index = next++) < variants.size();) {
+    for (std::size_t index = 0; (index = next++) < total; ++done) {
       try {
         q.device->compile(variants[index], q.logs);
       } catch (const std::exception& failure) {
+        ++failed;
         if (q.logs) log_line(failure.what());
       }
     }
   };
-  const fixed_list<std::thread> helpers(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
-                                                                std::max<std::size_t>(variants.size(), 1)) -
-                                        1);
+  if (report != nullptr) (*report)(0, 0);
+  // The calling thread either reports or builds.
+  const std::size_t cores =
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, std::max<std::size_t>(total, 1));
+  const struct crew {
+    fixed_list<std::thread> threads;
+    std::atomic<std::size_t>& next;
+    std::size_t total;
+    ~crew() {
+      next = total;
+      for (std::thread& helper : threads) {
+        if (helper.joinable()) helper.join();
+      }
+    }
+  } helpers{fixed_list<std::thread>{report != nullptr ? cores : cores - 1}, next, total};
   try {
-    for (std::thread& helper : helpers) helper = std::thread{build};
+    for (std::thread& helper : helpers.threads) helper = std::thread{build};
   } catch (const std::system_error&) {
     // With fewer threads it only takes longer.
   }
-  build();
-  for (std::thread& helper : helpers) {
-    if (helper.joinable()) helper.join();
+  if (report == nullptr || !helpers.threads[0].joinable()) build();
+  for (int reported = 0; report != nullptr && reported < static_cast<int>(total);) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+    if (const int now = done; now > reported) (*report)(reported = now, failed);
   }
 }
 

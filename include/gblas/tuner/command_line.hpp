@@ -1,13 +1,14 @@
 #pragma once
 
 // The program gblas-tune, which searches for faster kernel parameters on one device, and saves them in the
-// tuning file. It also checks the device, and writes a report on it.
+// tuning file. It also compiles the device's kernels, checks them, and writes a report.
 
 #include <csignal>
 #include <iomanip>
 #include <iostream>
 
 #include "gblas/backend/opencl/device_choice.hpp"
+#include "gblas/tuner/compile_workers.hpp"
 #include "gblas/tuner/flag_values.hpp"
 #include "gblas/tuner/report/report.hpp"
 #include "gblas/tuner/tune.hpp"
@@ -28,6 +29,8 @@ Ctrl-C stops it, and keeps what it has found. Lists are separated by commas.
   --dry-run         save nothing
 
 Instead of tuning, and with only --device, --family, --type (default: all) and --file:
+  --compile[=I/N]   put every kernel into the cache, on all cores, so that no call waits for a compiler;
+                    or only the Ith of N shares of them, on one core
   --verify          check the kernels on known answers; the exit status is 1 if any fails
   --report[=PATH]   the same, and write the device's facts, the checks and its speed to a file for a
                     bug report (default: gblas-report.txt); nothing is sent anywhere
@@ -91,9 +94,13 @@ inline void print_table(const std::vector<tune_result>& results) {
   }
 }
 
-/// What --verify and --report ask for.
+/// What --compile, --verify and --report ask for.
 struct checking_flags {
   bool checks = false;
+  bool compiles = false;
+  /// Of --compile=I/N, or 0.
+  int64_t share = 0;
+  int64_t shares = 0;
   std::string report_path{};
   bool has_types = false;
   /// The last flag that means something only to the search.
@@ -115,6 +122,17 @@ inline int check_device(const checking_flags& flags, const tune_options& chosen)
   const verify_result result = verify(q, options);
   std::cout << result << '\n';
   return result.ok() ? 0 : 1;
+}
+
+inline int compile_kernels(const std::string& program, const checking_flags& flags,
+                           const tune_options& chosen) {
+  if (flags.checks) fail("--compile does not go with --verify or --report");
+  if (!flags.for_search.empty()) fail(flags.for_search, " does not go with --compile");
+  queue q;
+  compile_job job{q, chosen.families, flags.has_types ? chosen.types : std::vector<std::string>{}};
+  if (flags.shares == 0) return job.run_all(program) == 0 ? 0 : 1;
+  job.run_share(flags.share, flags.shares);
+  return 0;
 }
 
 inline int run(int argc, char** argv) try {
@@ -144,6 +162,15 @@ inline int run(int argc, char** argv) try {
       checking.report_path = value;
       continue;
     }
+    if (flag == "--compile") {
+      checking.compiles = true;
+      if (flag == argv[position]) continue;
+      const std::string_view share = take_until(value, "/");
+      if (value.empty()) fail("--compile takes no value, or a share such as 2/8");
+      checking.shares = count_within(flag, value, 1, 1 << 20);
+      checking.share = count_within(flag, share, 1, checking.shares);
+      continue;
+    }
     if (flag == "--dry-run") {
       options.saves = false;
       continue;
@@ -155,6 +182,7 @@ inline int run(int argc, char** argv) try {
     if (value.empty()) fail(flag, " needs a value");
     take(options, flag, std::string{value});
   }
+  if (checking.compiles) return compile_kernels(argv[0], checking, options);
   if (checking.checks) return check_device(checking, options);
   if (options.families.empty() && !options.sizes.empty()) options.families = {kernel_family::gemm};
 

@@ -1,17 +1,34 @@
 #pragma once
 
-#include "gblas/routines/level1/elementwise.hpp"
-#include "gblas/routines/level1/reductions.hpp"
-#include "gblas/routines/level2/matvec.hpp"
-#include "gblas/routines/level3/gemm.hpp"
-#include "gblas/routines/level3/triangular_matrix.hpp"
-#include "gblas/runtime/owners.hpp"
-#include "gblas/views/structures.hpp"
+#include <concepts>
+#include <functional>
+#include <vector>
+
+#include "gblas/core/element.hpp"
+#include "gblas/runtime/queue.hpp"
+#include "gblas/tuning/kernel_family.hpp"
 
 namespace gblas {
+
+struct compile_progress {
+  /// Kernels, those that a cache held and those that failed included.
+  int done = 0;
+  int total = 0;
+  /// The driver refused them. A call that needs one falls back to another kernel, or throws.
+  int failed = 0;
+};
+
+struct compile_options {
+  /// All by default.
+  std::vector<kernel_family> families{};
+  /// Called on the calling thread, first with none done and last with all. If it throws, no more are begun.
+  std::function<void(const compile_progress&)> progress{};
+};
+
 namespace detail {
 
 void build_kernels_of(queue& q, callback<void()> calls);
+void build_kernel_set(queue& q, element_format format, const compile_options& options);
 
 }  // namespace detail
 
@@ -22,20 +39,17 @@ void compile_ahead(queue& q, const Calls& calls) {
   detail::build_kernels_of(q, [&] { calls(); });
 }
 
-/// The same for the commonest routines, on aligned, column-major operands of middling size.
+/// Builds every kernel that a call on T can need, at any size, with the queue's present tuning. It takes a
+/// thread for each core, but NVIDIA's driver and PoCL serve those in turn: `gblas-tune --compile` is quicker
+/// there.
+template <element T>
+void compile_ahead(queue& q, const compile_options& options) {
+  detail::build_kernel_set(q, detail::format_of<T>(), options);
+}
+
 template <element T>
 void compile_ahead(queue& q) {
-  constexpr int side = 1024;
-  matrix<T> a{q, side, side}, c{q, side, side};
-  compile_ahead(q, [&] {
-    axpy(q, 2, a.col(0), c.col(0));
-    static_cast<void>(dotu(q, a.col(0), c.col(0)));
-    for (const matrix_view<T> left : {a.view(), transposed(a)}) {
-      gemv(q, 1, left, a.col(0), 0, c.col(0));
-      for (const matrix_view<T> right : {a.view(), transposed(a)}) gemm(q, 1, left, right, 0, c);
-    }
-    trsm(q, 1, triangular(a, uplo::lower), c);
-  });
+  compile_ahead<T>(q, compile_options{});
 }
 
 /// Empties the cache of built programs on disk. Queues keep those that they have.
@@ -45,11 +59,27 @@ void clear_kernel_cache();
 
 #if GBLAS_HAS_BODIES
 #include "gblas/backend/disk_cache.hpp"
+#include "gblas/routines/common/checks.hpp"
 #include "gblas/runtime/rehearsal.hpp"
+#include "gblas/tuner/kernel_set.hpp"
 
 namespace gblas {
 
 GBLAS_ENTRY void detail::build_kernels_of(queue& q, callback<void()> calls) { rehearse(state_of(q), calls); }
+
+GBLAS_ENTRY void detail::build_kernel_set(queue& q, element_format format, const compile_options& options) {
+  queue_state& state = state_of(q);
+  static_cast<void>(call_checker{"compile_ahead", state, format});
+  const unsigned families = family_bits("compile_ahead", options.families);
+  std::vector<kernel_variant> set;
+  add_kernels(state, format, families, set);
+  const auto report = [&](int done, int failed) {
+    options.progress({done, static_cast<int>(set.size()), failed});
+  };
+  const build_report reporter = report;
+  build_together(state, set, options.progress ? &reporter : nullptr);
+  if (has_family(families, kernel_family::gemm)) run_self_checks(state, format);
+}
 
 GBLAS_ENTRY void clear_kernel_cache() { detail::disk_cache{}.shrink_to(0); }
 

@@ -22,12 +22,29 @@ status ClearCache() {
   return status_of([] { queue_pool::instance().clear(); });
 }
 
+/// The commonest routines, on aligned, column-major operands of middling size. Every kernel would take
+/// minutes.
+template <class T>
+void compile_the_commonest(gblas::queue& q) {
+  constexpr int side = 1024;
+  gblas::matrix<T> a{q, side, side}, c{q, side, side};
+  gblas::compile_ahead(q, [&] {
+    axpy(q, 2, a.col(0), c.col(0));
+    static_cast<void>(dotu(q, a.col(0), c.col(0)));
+    for (const gblas::matrix_view<T> left : {a.view(), transposed(a)}) {
+      gemv(q, 1, left, a.col(0), 0, c.col(0));
+      for (const gblas::matrix_view<T> right : {a.view(), transposed(a)}) gemm(q, 1, left, right, 0, c);
+    }
+    trsm(q, 1, triangular(a, gblas::uplo::lower), c);
+  });
+}
+
 status FillCache(cl_device_id device) {
   return status_of([&] {
     gblas::queue q{cl::Device{device, true}};
-    gblas::compile_ahead<float>(q);
+    compile_the_commonest<float>(q);
     if (gblas::detail::query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0)
-      gblas::compile_ahead<double>(q);
+      compile_the_commonest<double>(q);
   });
 }
 

@@ -109,6 +109,14 @@ class array_places {
   int64_t bytes_ = 0;
 };
 
+inline int tiles_group_size(const streaming_parameters& tuned) {
+  return std::min(tuned.sparse_group_size, 64);
+}
+
+inline kernel_variant tiles_variant(const sparse_operand& a, int group_size) {
+  return kernels::sparse_tiles_kernel.with(without_values(only_lines(key_of(a, {group_size, 1}))));
+}
+
 /// The tiles of a matrix that has offsets. See kernels/sparse/basics.hpp.
 struct line_tiles {
   line_tiles(const sparse_operand& a, int64_t tile_length, array_places& scratch)
@@ -117,10 +125,9 @@ struct line_tiles {
         starts_at(scratch.add(count + 2, 8) + 1) {}
 
   void find(queue_state& q, const sparse_operand& a, memory scratch) const {
-    const int group_size = std::min(sparse_shapes(q, a).sparse_group_size, 64);
-    launch_sparse(q,
-                  kernels::sparse_tiles_kernel.with(without_values(only_lines(key_of(a, {group_size, 1})))),
-                  a, ceil_div(count + 1, group_size), group_size, scratch, starts_at, count, length);
+    const int group_size = tiles_group_size(sparse_shapes(q, a));
+    launch_sparse(q, tiles_variant(a, group_size), a, ceil_div(count + 1, group_size), group_size, scratch,
+                  starts_at, count, length);
   }
 
   int64_t length;

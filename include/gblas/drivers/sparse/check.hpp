@@ -3,8 +3,7 @@
 #include <chrono>
 
 #include "gblas/core/sparse_report.hpp"
-#include "gblas/drivers/sparse/arguments.hpp"
-#include "gblas/kernels/sparse/check.hpp"
+#include "gblas/drivers/sparse/variants.hpp"
 
 namespace gblas::detail {
 
@@ -14,7 +13,7 @@ class sparse_check {
   sparse_check(queue_state& q, const sparse_operand& a)
       : q_(q),
         a_(a),
-        tile_(tile_for(q, a)),
+        tile_(check_tile(sparse_shapes(q, a), q.facts, a.is_sorted)),
         places_(after_report()),
         // A tile of large blocks is shorter, so that there are still many.
         tiles_(a, std::clamp<int64_t>(4 * tile_.length() / (a.height * a.width), 1, tile_.length()),
@@ -37,15 +36,13 @@ class sparse_check {
     job_.seed = static_cast<u64>(std::chrono::steady_clock::now().time_since_epoch().count());
     job_.offset_groups > 0 ? tiles_.find(q_, a_, scratch) : fill(scratch, 0, job_.starts_at - 1, 1);
     if (!a_.is_sorted && a_.entries > 0) fill(scratch, ~u32{0}, job_.table_at, a_.entries);
-    const sparse_key key = key_of(a_, tile_);
     const check_key own{.is_sorted = a_.is_sorted, .has_structure = a_.structure != structure::general};
-    launch_sparse(q_, kernels::check_offsets_kernel.with(without_values(only_lines(key))), a_,
-                  job_.offset_groups, tile_.group_size, job_, scratch);
-    launch_sparse(q_, kernels::check_entries_kernel.with(key, own), a_, job_.entry_groups, tile_.group_size,
-                  job_, scratch);
-    launch_sparse(q_, kernels::check_report_kernel.with(without_values(key_of(a_, {tile_.group_size, 1}))),
-                  a_, 1, tile_.group_size, job_, scratch, report.data ? report.data : scratch,
-                  report.data ? 4 * report.shape.offset : 0);
+    launch_sparse(q_, check_offsets_variant(a_, tile_), a_, job_.offset_groups, tile_.group_size, job_,
+                  scratch);
+    launch_sparse(q_, kernels::check_entries_kernel.with(key_of(a_, tile_), own), a_, job_.entry_groups,
+                  tile_.group_size, job_, scratch);
+    launch_sparse(q_, check_report_variant(a_, tile_), a_, 1, tile_.group_size, job_, scratch,
+                  report.data ? report.data : scratch, report.data ? 4 * report.shape.offset : 0);
   }
 
  private:
@@ -53,13 +50,6 @@ class sparse_check {
     array_places places;
     places.add(1, sizeof(sparse::report));
     return places;
-  }
-
-  /// A work-item looks for twins one entry after another, so it takes fewer unsorted ones.
-  static sparse_tile tile_for(queue_state& q, const sparse_operand& a) {
-    const streaming_parameters tuned = sparse_shapes(q, a);
-    const int loads = a.is_sorted ? tuned.check_loads : std::max(tuned.check_loads / 2, 1);
-    return sparse_tile{tuned.sparse_group_size, loads}.within(q.facts, 3, 8);
   }
 
   [[nodiscard]] int64_t entry_groups() const {

@@ -105,7 +105,7 @@ class sparse_conversion {
   static int64_t bits_for(int64_t largest) {
     return static_cast<int64_t>(std::bit_width(static_cast<std::uint64_t>(std::max<int64_t>(largest, 0))));
   }
-  [[nodiscard]] int group_size() const { return std::min(sparse_shapes(q_, a_).sparse_group_size, 256); }
+  [[nodiscard]] int group_size() const { return radix_group_size(sparse_shapes(q_, a_)); }
   [[nodiscard]] int64_t key_bits() const { return job_.column_bits + bits_for(job_.rows); }
 
   void sort_from(int64_t first_bit) {

@@ -3,7 +3,7 @@
 #include "gblas/drivers/common/blocks.hpp"
 #include "gblas/drivers/copy/copy2d.hpp"
 #include "gblas/drivers/sparse/convert.hpp"
-#include "gblas/kernels/sparse/product.hpp"
+#include "gblas/drivers/sparse/variants.hpp"
 #include "gblas/tuning/long_sums.hpp"
 
 namespace gblas::detail {
@@ -35,8 +35,7 @@ class sparse_product {
     job_.parts = a_.height;
     job_.conjugates_x = as_int(x.shape.conjugated);
     job_.conjugates_y = as_int(y.shape.conjugated);
-    const sparse_tile wanted{tuned_.sparse_group_size, std::max(tuned_.sparse_loads * 4 / element_.bytes, 1)};
-    const sparse_tile tile = wanted.within(q_.facts, element_.bytes + 3, 2 * element_.bytes);
+    const sparse_tile tile = vector_tile(tuned_, q_.facts, a_);
     if (a_.format == sparse_format::ell) return on_slots(tile);
     find_tiles(tile);
     launch(kernels::sparse_matvec_kernel.with(
@@ -48,8 +47,7 @@ class sparse_product {
   void on_matrix(const checked_matrix& x, const checked_matrix& y) {
     if (only_scales(y)) return;
     take_as_rows(false);
-    const sparse_tile tile = sparse_tile{tuned_.sparse_group_size, tuned_.sparse_matrix_loads}.within(
-        q_.facts, element_.bytes + a_.indices.format.bytes + 3, 32);
+    const sparse_tile tile = matrix_tile(tuned_, q_.facts, a_);
     const int64_t run = element_.run();
     const int64_t columns = y.shape.cols;
     // Rows of X that are not whole runs are copied, a panel at a time.
@@ -57,7 +55,7 @@ class sparse_product {
     const int64_t fitting =
         copies ? power_below(q_.facts.max_buffer_bytes / 2 / (x.shape.rows * 16)) : largest_integer;
     const int64_t lanes =
-        std::min({power_above(ceil_div(columns, run)), 32 / run, int64_t{tile.group_size}, fitting});
+        std::min({power_above(ceil_div(columns, run)), int64_t{most_matrix_lanes(tile, element_)}, fitting});
     const int64_t panel_at = places_.add(copies ? x.shape.rows * lanes * run : 0, element_.bytes);
     const bool is_y_by_rows = y.shape.layout == layout::row_major;
     job_.parts = lanes * run;
@@ -132,8 +130,7 @@ class sparse_product {
   }
 
   void join_seams(const sparse_tile& tile) {
-    launch(kernels::sparse_seams_kernel.with(only_lines(key_of(a_, {tile.group_size, 1}))), tile,
-           ceil_div(job_.tiles, tile.group_size) * job_.parts);
+    launch(seams_variant(a_, tile), tile, ceil_div(job_.tiles, tile.group_size) * job_.parts);
   }
 
   void launch(const kernel_variant& variant, const sparse_tile& tile, int64_t groups) {

@@ -18,6 +18,10 @@ inline radix_job plan_sort(const queue_state& q, int64_t count, array_places& sc
           .counts_at = scratch.add(static_cast<int>(radix_constant::radix_digits) * groups, 4)};
 }
 
+inline int radix_group_size(const streaming_parameters& tuned) {
+  return std::min(tuned.sparse_group_size, 256);
+}
+
 inline void radix_pass(queue_state& q, int group_size, const radix_job& job, memory scratch) {
   for (const radix_stage stage : {radix_stage::count, radix_stage::scan, radix_stage::move}) {
     q.stream.launch(kernels::radix_pass_kernel.with({.stage = stage, .group_size = group_size}),

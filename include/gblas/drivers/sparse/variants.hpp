@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gblas/drivers/sparse/arguments.hpp"
+#include "gblas/kernels/sparse/check.hpp"
+#include "gblas/kernels/sparse/product.hpp"
+
+// The tiles and kernels of checks and products.
+namespace gblas::detail {
+
+/// A work-item looks for twins one entry after another, so it takes fewer unsorted ones.
+inline sparse_tile check_tile(const streaming_parameters& tuned, const device_facts& device, bool is_sorted) {
+  const int loads = is_sorted ? tuned.check_loads : std::max(tuned.check_loads / 2, 1);
+  return sparse_tile{tuned.sparse_group_size, loads}.within(device, 3, 8);
+}
+
+inline sparse_tile vector_tile(const streaming_parameters& tuned, const device_facts& device,
+                               const sparse_operand& a) {
+  const int bytes = a.values.format.bytes;
+  return sparse_tile{tuned.sparse_group_size, std::max(tuned.sparse_loads * 4 / bytes, 1)}.within(
+      device, bytes + 3, 2 * bytes);
+}
+
+inline sparse_tile matrix_tile(const streaming_parameters& tuned, const device_facts& device,
+                               const sparse_operand& a) {
+  return sparse_tile{tuned.sparse_group_size, tuned.sparse_matrix_loads}.within(
+      device, a.values.format.bytes + a.indices.format.bytes + 3, 32);
+}
+
+/// The most work-items that lie side by side over a dense matrix's row.
+inline int most_matrix_lanes(const sparse_tile& tile, const format_facts& element) {
+  return std::min(32 / element.run(), tile.group_size);
+}
+
+inline kernel_variant check_offsets_variant(const sparse_operand& a, const sparse_tile& tile) {
+  return kernels::check_offsets_kernel.with(without_values(only_lines(key_of(a, tile))));
+}
+
+inline kernel_variant check_report_variant(const sparse_operand& a, const sparse_tile& tile) {
+  return kernels::check_report_kernel.with(without_values(key_of(a, {tile.group_size, 1})));
+}
+
+inline kernel_variant seams_variant(const sparse_operand& a, const sparse_tile& tile) {
+  return kernels::sparse_seams_kernel.with(only_lines(key_of(a, {tile.group_size, 1})));
+}
+
+}  // namespace gblas::detail
