@@ -4,6 +4,7 @@
 #include "gblas/drivers/matvec/plan.hpp"
 #include "support/check_output.hpp"
 #include "support/device.hpp"
+#include "support/level3_cases.hpp"
 #include "support/streaming_cases.hpp"
 #include "support/types.hpp"
 
@@ -152,6 +153,14 @@ TEMPLATE_TEST_CASE("where groups can meet, products of middling size take one la
     check_structured_products(q, format, order);
   };
   for (const int order : {70, 333}) check_all(order);
+  // trmm of one column brings an alpha, which trmv lacks.
+  std::mt19937 engine{5};
+  state.force({});
+  for (int round = 0; round < 8; ++round) {
+    test::check_triangular_matrix(
+        {.q = q, .format = format, .largest = 333, .engine = engine, .only_size = 333, .columns = 1},
+        round % 2);
+  }
   check_each(q, format, test::check_matvec, 2, 8, 200);
   state.streaming.whole_rows_kb = 0;
   for (const int order : {64, 130, 333}) check_all(order);

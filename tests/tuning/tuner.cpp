@@ -61,8 +61,9 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
 
 TEST_CASE("the tuner stops before its next compilation, even within one routine", "[tuner]") {
   queue q = test::make_queue();
+  test::use_shapes(q, test::shapes::cpu);
   const test::injected_fault watching{test::fault::none, "no kernel"};
-  // The first run of this workload builds a kernel for each of three routines.
+  // In these shapes, the first run of this workload builds a kernel for each of three routines.
   const auto results =
       tune(q, {.families = {kernel_family::matvec}, .sizes = {{136, 72}}, .saves = false, .stop = [] {
                  return !test::injected_fault::launched().empty();
