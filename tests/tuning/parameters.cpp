@@ -123,3 +123,21 @@ TEMPLATE_TEST_CASE("every routine in 16 KB and groups of 64", "[.small_device]",
   test::use_shapes(q, test::shapes::gpu);
   test::check_every_routine(q, TestType::input, 24);
 }
+
+TEST_CASE("an override with a portable tile is taken where the fma loop is in force", "[tuning]") {
+  queue q = test::make_queue();
+  detail::device_facts& facts = detail::state_of(q).facts;
+  facts = {.vendor = detail::vendor::nvidia,
+           .compute_units = 132,
+           .max_group_size = 1024,
+           .local_bytes = 48 << 10,
+           .compute_capability = 90};
+  detail::state_of(q).force({});
+  using complex = std::complex<float>;
+  REQUIRE(get_parameters<complex>(q, kernel_family::gemm).at("main_loop") == 7);
+  set_parameters<complex>(
+      q, kernel_family::gemm,
+      {{"tile_m", 32}, {"tile_n", 32}, {"tile_k", 8}, {"item_m", 4}, {"item_n", 4}, {"slices", 1}});
+  const parameter_values now = get_parameters<complex>(q, kernel_family::gemm);
+  CHECK((now.at("main_loop") == 0 && now.at("tile_m") == 32 && now.at("item_n") == 4));
+}

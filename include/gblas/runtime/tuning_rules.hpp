@@ -22,7 +22,7 @@ inline void check_gemm_parameters(const kernel_parameters& values, element_forma
   for (const tile_choice& choice : loop.tiles(format, math::standard, output_form::whole)) {
     if (choice.tile == tile) return;
   }
-  fail("the matrix units' main loops take only their built-in tiles");
+  fail("the vendors' main loops take only their built-in tiles");
 }
 
 inline void check_range(const parameter_field& field, int64_t value) {

@@ -58,11 +58,22 @@ GBLAS_ENTRY void detail::list_parameters(const queue& q, kernel_family family, e
 GBLAS_ENTRY void detail::override_parameters(queue& q, kernel_family family, element_format format,
                                              callback<void(parameter_sink)> list_changes) {
   queue_state& state = state_of(q);
-  try {
-    tuning_entry entry = entry_in_force(state, family, format, {});
+  const auto adopt_changed = [&](tuning_entry entry) {
     list_changes([&](std::string_view name, int64_t value) { set_parameter(entry, name, value); });
     check_entry(entry, state.facts);
     state.adopt(entry);
+  };
+  try {
+    tuning_entry entry = entry_in_force(state, family, format, {});
+    try {
+      adopt_changed(entry);
+    } catch (const invalid_argument&) {
+      // The fma loop takes only its own tiles, so any other is for the portable loop that it stands in for.
+      if (&entry.values.loop() != &fma_loop) throw;
+      entry.values.take(tiled_loop,
+                        plan_gemm(plain_problem(format, {}), state.facts, {.loop = &tiled_loop}).tile);
+      adopt_changed(entry);
+    }
   } catch (const invalid_argument& reason) {
     fail("set_parameters: ", reason.what());
   }
