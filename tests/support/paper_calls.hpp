@@ -49,7 +49,7 @@ class paper_calls {
   }
   int64_t offset() { return is_plain_ ? 0 : below(9); }
   int64_t count() { return one_in(4) ? size(300) : 1; }
-  [[nodiscard]] cl_mem buffer(std::size_t routine) const { return cells_[routine].buffer()(); }
+  [[nodiscard]] cl_mem buffer(std::size_t slot) const { return cells_[slot].buffer()(); }
 
   template <class Value = T>
   gblas::scalar_view<Value> cell(int place = 0) {
@@ -61,14 +61,14 @@ class paper_calls {
   }
 
   template <class Value = T>
-  gblas::vector_view<Value> vector(std::size_t routine, int64_t length) {
+  gblas::vector_view<Value> vector(std::size_t slot, int64_t length) {
     const int64_t stride = is_plain_ ? 1 : 1 + below(2);
-    const gblas::vector_view<Value> cells{buffer(routine),
+    const gblas::vector_view<Value> cells{buffer(slot),
                                           {.size = length, .stride = stride, .offset = offset()}};
     return one_in(4) ? conjugated(cells) : cells;
   }
-  gblas::vector_view<T> flat(std::size_t routine, int64_t length) {
-    return {buffer(routine), {.size = length, .offset = offset()}};
+  gblas::vector_view<T> flat(std::size_t slot, int64_t length) {
+    return {buffer(slot), {.size = length, .offset = offset()}};
   }
 
   gblas::matrix_shape shape(int64_t rows, int64_t cols) {
@@ -77,12 +77,12 @@ class paper_calls {
             offset(), layout, gblas::complex_element<T> && one_in(4)};
   }
   template <class Value = T>
-  gblas::matrix_view<Value> matrix(std::size_t routine, int64_t rows, int64_t cols) {
-    return {buffer(routine), shape(rows, cols)};
+  gblas::matrix_view<Value> matrix(std::size_t slot, int64_t rows, int64_t cols) {
+    return {buffer(slot), shape(rows, cols)};
   }
 
   template <structure Structure, packing Packing = packing::full>
-  gblas::structured_view<T, Structure, Packing> square(std::size_t routine, int64_t side) {
+  gblas::structured_view<T, Structure, Packing> square(std::size_t slot, int64_t side) {
     gblas::detail::structured_shape cells{
         .whole = shape(side, side), .structure = Structure, .packing = Packing};
     cells.triangle = static_cast<gblas::uplo>(below(2));
@@ -92,7 +92,7 @@ class paper_calls {
     cells.lower = is_general || cells.triangle == gblas::uplo::lower ? reach : 0;
     cells.upper = is_general || cells.triangle == gblas::uplo::upper ? reach : 0;
     if (Packing == packing::banded) cells.whole.ld = cells.lower + cells.upper + 1;
-    return {buffer(routine), cells};
+    return {buffer(slot), cells};
   }
 
   /// Evenly spaced, or at listed offsets.
