@@ -61,7 +61,7 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
 
 TEST_CASE("the tuner stops before its next compilation, even within one routine", "[tuner]") {
   queue q = test::make_queue();
-  test::use_shapes(q, test::shapes::cpu);
+  set_parameters<float>(q, kernel_family::matvec, {{"serial", 1}});
   const test::injected_fault watching{test::fault::none, "no kernel"};
   // In these shapes, the first run of this workload builds a kernel for each of three routines.
   const auto results =

@@ -35,12 +35,14 @@ inline bool is_covered(const main_loop& loop, gemm_problem problem, const device
   return false;
 }
 
-/// A smaller product would not repay the compilation of a kernel for its own layouts.
+/// A smaller product would not repay the compilation of a kernel for its own layouts, which fewer calls share
+/// if it also finishes C in a rarer way.
 inline bool is_large_and_aligned(const gemm_problem& problem) {
   const int64_t products =
       saturating_multiply(saturating_multiply(problem.m * problem.n, problem.k), problem.batch);
-  return products >= 1 << 30 && problem.finishing == finishing::simple && !problem.element().is_narrow() &&
-         tiled::loads_runs(problem.a, problem.m) && tiled::loads_runs(problem.b, problem.n);
+  const int64_t least = int64_t{1} << (problem.finishing == finishing::simple ? 30 : 33);
+  return products >= least && !problem.element().is_narrow() && tiled::loads_runs(problem.a, problem.m) &&
+         tiled::loads_runs(problem.b, problem.n);
 }
 
 /// Calls `visit` with a plan for each of the choices that the planner weighs, and with its cost.
