@@ -13,7 +13,6 @@ inline constexpr std::string_view gemm_reduce = GBLAS_FRAGMENT("gemm/reduce.hpp"
 // A work-item sums one run. With many parts that would be a long chain of loads, so `teams` share them.
 KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint groups_per_tile) {
   __local run team_sums[GROUP_SIZE];
-  RETURN_IF_GATED;
   const uint id = get_local_id(0);
   const uint team_size = GROUP_SIZE / teams;
   const uint team = id / team_size;
@@ -23,6 +22,7 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
   const int col = first / job.tile_m;
   work_unit work;
   locate_tile(&work, &job, job.whole_tiles + tile);
+  IDLE_IF_GATED(work);
   epilogue out;
   OPEN_EPILOGUE(out, work);
   const bool is_needed = is_inside(&out, row, col);

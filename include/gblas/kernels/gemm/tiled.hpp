@@ -90,10 +90,10 @@ INLINE __local scalar* moved(__local scalar* cell, const int bytes) {
 
 KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
-  RETURN_IF_GATED;
   __local scalar* const stages = (__local scalar*)local_runs;
   work_unit work;
   locate_unit(&work, &job, get_group_id(0));
+  IDLE_IF_GATED(work);
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
 #endif
@@ -157,6 +157,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
 
 #if LOCATES_TWICE
   locate_unit(&work, &job, unit);
+  IDLE_IF_GATED(work);
 #endif
   epilogue out;
   OPEN_EPILOGUE(out, work);

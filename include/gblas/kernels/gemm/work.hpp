@@ -124,11 +124,11 @@ INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
   return a_bound <= 127 && b_bound <= 127 && a_bound + b_bound + (64 - (int)clz(k)) <= 127;
 }
 
-#if !IS_SIMPLE && OUTPUT_FORMAT == F32
-#define RETURN_IF_GATED if (job.gate && are_pieces_safe(gate, job.k) != (job.gate == IF_SAFE)) return
-#else
-#define RETURN_IF_GATED
-#endif
+#define IS_SHUT_OUT \
+  (!IS_SIMPLE && !GATHERS && OUTPUT_FORMAT == F32 && job.gate && are_pieces_safe(gate, job.k) != (job.gate == IF_SAFE))
+// PoCL miscompiles a return before a barrier, so portable kernels that have barriers go through them idle.
+#define RETURN_IF_GATED if (IS_SHUT_OUT) return
+#define IDLE_IF_GATED(work) if (IS_SHUT_OUT) work.is_idle = true
 
 // Wants the value computed by now, and makes no instruction.
 #if defined(IS_FOR_AMD) && defined(__AMDGCN__)
