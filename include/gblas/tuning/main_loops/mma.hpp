@@ -92,6 +92,14 @@ inline std::span<const tile_choice> tiles(element_format input, math /*mode*/, o
   return narrow_tiles;
 }
 
+/// With a bias and an activation, the largest tile of doubles spills in its main loop.
+inline bool suits(const gemm_tile& tile, const gemm_problem& problem, const gemm_plan& plan,
+                  const device_facts& device, bool is_tuned) {
+  const bool spills = problem.finishing == finishing::fused && problem.input() == element_format::f64 &&
+                      tile == double_tiles[0].tile;
+  return !spills && warps::stages_fit(tile, problem, plan, device, is_tuned);
+}
+
 /// Tensor cores add 8 or 16 narrow products in one step, but truncate.
 inline int64_t depth_of(int64_t roundings, const gemm_problem& problem, const gemm_plan& /*plan*/) {
   return problem.element().needs_fp64 ? roundings : 4 * roundings;
@@ -140,7 +148,7 @@ inline constexpr main_loop mma_loop{.name = "mma",
                                     .start = mma::start,
                                     .packs_k_major = keeps_direction,
                                     .tiles = mma::tiles,
-                                    .suits = warps::stages_fit,
+                                    .suits = mma::suits,
                                     .depth_of = mma::depth_of,
                                     .grid = warps::grid,
                                     .variant = mma::variant};
