@@ -23,8 +23,8 @@ namespace kernels {
 
 /// Copies both 16-bit factors to aligned lines in one launch. A's groups come first.
 inline constexpr std::string_view gemm_pack = GBLAS_FRAGMENT("gemm/pack.hpp") R"(
-INLINE void pack_quads(const pack_job* job, __global const ushort* restrict source, __global ushort* restrict target,
-                       __global const long* lists, const uint group) {
+INLINE void pack_quads(const pack_job* job, __global const ushort* source, __global ushort* target, __global const long* lists,
+                       const uint group) {
   uint cells[LOADS][4];
   long places[LOADS];
   EACH(load, LOADS) {
