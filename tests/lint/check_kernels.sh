@@ -18,6 +18,7 @@ forbid() {
 forbid "A function returns a struct." "INLINE ($structs) "
 forbid "A function takes a struct by value." "INLINE [^{]*\b($structs) \w+[,)]"
 forbid "A struct is copied whole." "\b($structs) \w+ = [^{]"
+forbid "A function's parameter is restrict." 'INLINE [^{]*restrict'
 forbid "Mesa folds this product to 0." '\* 0[;,) ]'
 forbid "A group of one does not start with IS_PRESENT." 'KERNEL\(1\)[^{]*\{\n(?!.*IS_PRESENT)'
 exit $status
