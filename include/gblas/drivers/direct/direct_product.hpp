@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/drivers/direct/plan.hpp"
+#include "gblas/drivers/gemm/cost.hpp"
 
 namespace gblas::detail {
 
@@ -20,15 +21,14 @@ struct direct_call {
 
 /// Tuning does not change it, because the tuner times none of its calls.
 inline direct_machine direct_machine_of(queue_state& q, element_format format) {
-  const vendor_defaults maker = defaults_of(q.facts);
   const int bytes = facts_of(format).sum_bytes;
   // A work-item holds 16 sums and 16 loads. With fewer registers than this, the compilers spill them.
   if (q.streaming.for_family(kernel_family::solve).is_serial != 0 ||
-      maker.item_bytes < std::min(32 * bytes, 256))
+      defaults_of(q.facts).item_bytes < std::min(32 * bytes, 256))
     return {format};
   int teams = std::min({q.streaming.block_group_size, q.group_limit(kernel_family::solve, format), 256}) / 16;
   while (int64_t{teams} * 16 * (16 * bytes + 16) > local_room(q.facts)) teams /= 2;
-  return {format, teams, ceil_div(int64_t{q.facts.compute_units} * maker.lanes_per_unit, 128)};
+  return {format, teams, standard_units(q.facts)};
 }
 
 inline kernel_variant direct_variant(element_format input, element_format output, int teams) {
