@@ -1,12 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "gblas/backend/opencl/device_query.hpp"
 #include "gblas/runtime/queue.hpp"
 #include "gblas/runtime/queue_state.hpp"
 
 namespace test {
+
+inline gblas::detail::device_facts paper_nvidia_gpu(int capability) {
+  return facts_from(gblas::detail::device_answers{.name = "NVIDIA sm_" + std::to_string(capability),
+                                                  .extensions = "cl_khr_fp64",
+                                                  .vendor_id = 0x10DE,
+                                                  .compute_units = 132,
+                                                  .max_group_size = 1024,
+                                                  .local_bytes = 48 << 10,
+                                                  .global_bytes = std::int64_t{80} << 30,
+                                                  .max_buffer_bytes = std::int64_t{20} << 30,
+                                                  .compute_capability = capability});
+}
 
 /// A device that exists only as its facts. It notes the kernels that it is asked to build, and runs nothing.
 class paper_device final : public gblas::detail::backend {
@@ -38,7 +52,12 @@ class paper_device final : public gblas::detail::backend {
   }
   void realign(memory /*buffer*/, gblas::detail::byte_range /*cells*/, bool /*is_written*/) override {}
 
-  void compile(const kernel_variant& variant, bool /*logs*/) override { built_.push_back(variant); }
+  /// A routine that needs several kernels builds them on several threads.
+  void compile(const kernel_variant& variant, bool /*logs*/) override {
+    static std::mutex building;
+    const std::scoped_lock turn{building};
+    built_.push_back(variant);
+  }
   std::unique_ptr<gblas::detail::loaded_kernel> load(const kernel_variant& variant, bool logs) override {
     compile(variant, logs);
     return std::make_unique<gblas::detail::loaded_kernel>();

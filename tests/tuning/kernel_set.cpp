@@ -13,22 +13,12 @@ using gblas::detail::device_facts;
 using gblas::detail::element_format;
 using gblas::detail::kernel_variant;
 
-device_facts paper_nvidia_gpu(int capability) {
-  return facts_from(gblas::detail::device_answers{.name = "NVIDIA sm_" + std::to_string(capability),
-                                                  .extensions = "cl_khr_fp64",
-                                                  .vendor_id = 0x10DE,
-                                                  .compute_units = 132,
-                                                  .max_group_size = 1024,
-                                                  .local_bytes = 48 << 10,
-                                                  .global_bytes = std::int64_t{80} << 30,
-                                                  .max_buffer_bytes = std::int64_t{20} << 30,
-                                                  .compute_capability = capability});
-}
-
 std::vector<device_facts> paper_devices() {
-  std::vector<device_facts> all{paper_nvidia_gpu(90), paper_nvidia_gpu(80), paper_nvidia_gpu(0)};
+  std::vector<device_facts> all{test::paper_nvidia_gpu(90), test::paper_nvidia_gpu(80),
+                                test::paper_nvidia_gpu(0)};
   all.back().vendor = gblas::detail::vendor::other;
   device_facts cpu = all.back();
+  all.emplace_back(all[0]).name = "NVIDIA H100";
   cpu.name = "a CPU";
   cpu.is_cpu = true;
   cpu.compute_units = cpu.float_vector_width = 8;
