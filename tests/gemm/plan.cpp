@@ -3,6 +3,7 @@
 #include <random>
 
 #include "gblas/drivers/gemm/plan.hpp"
+#include "gblas/runtime/plan_cache.hpp"
 #include "gblas/runtime/tuning_rules.hpp"
 #include "support/catch.hpp"
 
@@ -119,6 +120,23 @@ TEST_CASE("each card gets the tensor cores that are faster on it, and only on re
   CHECK(loop(90, element_format::f32, gblas::math::split) == &wgmma_loop);
   CHECK(plan_within({.m = 4096, .n = 8, .k = 4096, .math = gblas::math::split}, nvidia(90)).loop ==
         &fma_loop);
+}
+
+TEST_CASE("products that take turns are each planned once", "[plan]") {
+  plan_cache cache;
+  int planned = 0;
+  for (int turn = 0; turn < 3; ++turn) {
+    for (int64_t side = 1; side <= 30; ++side) {
+      // The hash does not tell these two apart.
+      for (const int alignment : {4, 16}) {
+        const auto planner = [&] { return gemm_plan{.loop = &tiled_loop, .splits = ++planned}; };
+        const gemm_plan& plan =
+            cache.get({.m = side * side, .n = 64, .k = 7 * side, .a = {.alignment = alignment}}, planner);
+        CHECK(plan.splits == 2 * side - (alignment == 4 ? 1 : 0));
+      }
+    }
+  }
+  CHECK(planned == 60);
 }
 
 TEST_CASE("a factor is packed only where the product repays the copy", "[plan]") {

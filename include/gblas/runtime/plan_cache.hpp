@@ -6,18 +6,25 @@
 
 namespace gblas::detail {
 
-/// Remembers recent plans, because choosing one takes about as long as launching it.
+/// Remembers recent plans, because choosing one takes longer than launching it. A set has several slots, so
+/// that problems which a program takes in turns do not drive each other out.
 class plan_cache {
  public:
   template <class Planner>
   const gemm_plan& get(const gemm_problem& problem, const Planner& planner) {
-    slot& known = slots_[problem.hash() % std::size(slots_)];
-    if (known.plan.loop == nullptr || known.problem != problem) known = {problem, planner()};
-    return known.plan;
+    slot_set& set = sets_[problem.hash() % std::size(sets_)];
+    for (const slot& known : set.slots) {
+      if (known.plan.loop != nullptr && known.problem == problem) return known.plan;
+    }
+    slot& oldest = set.slots[set.misses++ % std::size(set.slots)];
+    oldest = {problem, planner()};
+    return oldest.plan;
   }
 
   void clear() {
-    for (slot& known : slots_) known.plan.loop = nullptr;
+    for (slot_set& set : sets_) {
+      for (slot& known : set.slots) known.plan.loop = nullptr;
+    }
   }
 
  private:
@@ -26,7 +33,12 @@ class plan_cache {
     gemm_plan plan;
   };
 
-  slot slots_[127];
+  struct slot_set {
+    slot slots[8];
+    unsigned misses = 0;
+  };
+
+  slot_set sets_[31];
 };
 
 }  // namespace gblas::detail
