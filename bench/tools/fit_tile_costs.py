@@ -15,7 +15,8 @@ from scipy.optimize import least_squares  # type: ignore
 LAUNCH_CYCLES = 5000
 PACKING_CYCLES = 4000
 HOST_CYCLES_PER_LAUNCH = 11000
-REDUCE_CYCLES = 6500
+REDUCE_CYCLES = 8500
+IDLE_UNITS_RELIEF = 0.2
 CACHE_BYTES = 32e6
 CACHE_BYTES_PER_CYCLE = 16.0
 MEMORY_BYTES_PER_CYCLE = 10.0
@@ -55,16 +56,16 @@ class Samples:
 class Costs:
     # Step, latency, overhead and finish.
     of_tile: Array
-    # Six loads, the odd wait, and two stores.
+    # Six loads, the odd wait, two stores, and the cache.
     of_loop: Array
 
 
 def costs_from(logs: Array, samples: Samples) -> Costs:
     of_tile, of_loop = np.split(np.exp(logs), [4 * len(samples.tile_names)])
-    of_loop = of_loop.reshape(-1, 9)
+    of_loop = of_loop.reshape(-1, 10)
     # A worse alignment never costs less.
     of_loop[:, :6] = of_loop[:, :6].cumsum(axis=1)
-    of_loop[:, 7:] = of_loop[:, 7:].cumsum(axis=1)
+    of_loop[:, 7:9] = of_loop[:, 7:9].cumsum(axis=1)
     of_loop[[name == "tiled" for name in samples.loop_names]] = 0
     return Costs(of_tile.reshape(-1, 4), of_loop)
 
@@ -98,18 +99,25 @@ def estimate(samples: Samples, costs: Costs, units: int) -> Array:
 
         return groups // resident * wave(resident) + wave(groups % resident)
 
+    def device_cycles(groups: Array, steps: Array) -> Array:
+        most = np.ceil(groups / units)
+        idle = (most - groups / units) / np.maximum(most, 1)
+        return unit_cycles(most, steps) * (1 - IDLE_UNITS_RELIEF * idle)
+
     def moving(moved: Array, touched: Array) -> Array:
         return moved / (
             np.where(touched < CACHE_BYTES, CACHE_BYTES_PER_CYCLE, MEMORY_BYTES_PER_CYCLE) * units
         )
 
     parts = split_tiles * splits
-    compute = unit_cycles(np.ceil((down * across * batch - split_tiles) / units), np.ceil(k / tile_k))
-    compute += unit_cycles(np.ceil(parts / units), split_depth / tile_k)
+    compute = device_cycles(down * across * batch - split_tiles, np.ceil(k / tile_k))
+    compute += device_cycles(parts, split_depth / tile_k)
     operands = ((m * (1 - gathers) + n) * k + m * n) * batch * size
     packed = (packs_a * m + packs_b * n) * k * batch * size
     reduce = REDUCE_CYCLES + parts * rows * cols * max(size, 4) / (PARTIAL_BYTES_PER_CYCLE * units)
-    device = LAUNCH_CYCLES + overlapped(compute, moving(operands, operands)) + (parts > 0) * reduce
+    loaded = down * across * batch * (rows + cols) * k * size
+    memory = np.hypot(moving(operands, operands), loaded * traffic(9) / units)
+    device = LAUNCH_CYCLES + overlapped(compute, memory) + (parts > 0) * reduce
     device += (packed > 0) * PACKING_CYCLES + moving(2 * packed, operands + packed)
     return overlapped(device, HOST_CYCLES_PER_LAUNCH * (1 + (packed > 0) + (parts > 0)))
 
@@ -117,7 +125,7 @@ def estimate(samples: Samples, costs: Costs, units: int) -> Array:
 def fit(samples: Samples, units: int) -> Costs:
     # Only plans near the best need a good estimate, and an error that all of a problem's share matters less.
     weights = (samples.best_of_problem[samples.problem] / samples.cycles) ** 2
-    of_loop = [0.01, 0.002, 0.002, 0.002, 0.002, 0.002, 500, 0.02, 0.01]
+    of_loop = [0.01, 0.002, 0.002, 0.002, 0.002, 0.002, 500, 0.02, 0.01, 0.01]
     start = np.log([400, 300, 3000, 200] * len(samples.tile_names) + of_loop * len(samples.loop_names))
 
     def errors(logs: Array) -> Array:
@@ -131,8 +139,8 @@ def fit(samples: Samples, units: int) -> Costs:
 def report(samples: Samples, units: int) -> None:
     costs = fit(samples, units)
     for name, numbers in zip(samples.loop_names, costs.of_loop, strict=True):
-        loads, stores = (", ".join(f"{each:.4f}F" for each in part) for part in (numbers[:6], numbers[7:]))
-        print(f"{name}: traffic_costs{{{{{loads}}}, {numbers[6]:.0f}, {{{stores}}}}}")
+        loads, stores = (", ".join(f"{each:.4f}F" for each in part) for part in (numbers[:6], numbers[7:9]))
+        print(f"{name}: traffic_costs{{{{{loads}}}, {numbers[6]:.0f}, {{{stores}}}, {numbers[9]:.4f}F}}")
     for number, (name, numbers) in enumerate(zip(samples.tile_names, costs.of_tile, strict=True)):
         loop, *tile = name.split()
         cost = [samples.counts["resident"][samples.tile == number][0], *numbers]

@@ -122,6 +122,13 @@ TEST_CASE("each card gets the tensor cores that are faster on it, and only on re
         &fma_loop);
 }
 
+TEST_CASE("half squares that the largest tile divides get it", "[plan]") {
+  for (const int64_t side : {2048, 4096}) {
+    const gemm_problem square = in_format(element_format::f16, {.m = side, .n = side, .k = side});
+    CHECK(plan_within(square, nvidia(90)).tile.m == 256);
+  }
+}
+
 TEST_CASE("products that take turns are each planned once", "[plan]") {
   plan_cache cache;
   int planned = 0;

@@ -19,10 +19,8 @@ inline void check_gemm_parameters(const kernel_parameters& values, element_forma
   if (!offers(loop, in_format(format, {.m = 1, .n = 1, .k = 1}), device))
     fail("main_loop ", values.loop_number, " is not available for ", element.name, " on this device");
   if (loop.check_tile != nullptr) return loop.check_tile(tile, element, device);
-  for (const tile_choice& choice : loop.tiles(format, math::standard, output_form::whole)) {
-    if (choice.tile == tile) return;
-  }
-  fail("the vendors' main loops take only their built-in tiles");
+  if (find_tile(loop.tiles(format, math::standard, output_form::whole), tile) == nullptr)
+    fail("the vendors' main loops take only their built-in tiles");
 }
 
 inline void check_range(const parameter_field& field, int64_t value) {

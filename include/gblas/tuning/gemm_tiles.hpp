@@ -16,6 +16,8 @@ struct traffic_costs {
   float odd_wait;
   /// For columns that are whole chunks of 16 bytes, and for others.
   float store[2];
+  /// What any load costs the cache that all units share, and so does not depend on how many of them are busy.
+  float cache = 0;
 };
 
 /// What a tile costs on a compute unit of 128 float lanes, in cycles. See docs/architecture.md.
@@ -53,6 +55,14 @@ struct tile_choice {
   tile_cost cost{};
   tile_use use = tile_use::as_fallback;
 };
+
+/// Null if the table lacks the tile.
+constexpr const tile_choice* find_tile(std::span<const tile_choice> table, const gemm_tile& tile) {
+  for (const tile_choice& choice : table) {
+    if (choice.tile == tile) return &choice;
+  }
+  return nullptr;
+}
 
 /// The work-items of the tiled loop, or the warps of a loop on matrix units.
 constexpr int workers_of(const gemm_tile& tile) {

@@ -12,6 +12,10 @@
 
 namespace gblas::detail {
 
+/// What a compute unit moves to and from memory, past the cache.
+inline constexpr double memory_bytes_per_cycle = 10;
+inline constexpr double host_cycles_per_launch = 11000;
+
 /// The device in compute units of 128 float lanes, which is what the tile costs assume.
 inline int64_t standard_units(const device_facts& device, int lanes_per_unit = 0) {
   const int64_t lanes = lanes_per_unit > 0 ? lanes_per_unit : defaults_of(device).lanes_per_unit;
@@ -57,6 +61,16 @@ inline double unit_cycles(const tile_cost& cost, int64_t groups, int64_t steps) 
   return static_cast<double>(full_waves) * wave(cost.resident) + wave(groups % cost.resident);
 }
 
+/// The same for the device. The busiest units gain a little from the share of time in which others are idle.
+inline double device_cycles(const tile_cost& cost, int64_t groups, int64_t steps, int64_t units) {
+  constexpr double idle_units_relief = 0.2;
+  if (groups == 0) return 0;
+  const int64_t most = ceil_div(groups, units);
+  const double idle =
+      1 - static_cast<double>(groups) / (static_cast<double>(most) * static_cast<double>(units));
+  return unit_cycles(cost, most, steps) * (1 - idle_units_relief * idle);
+}
+
 /// A soft maximum, for two things that happen at once but not perfectly so.
 inline double overlapped(double first, double second) {
   return std::sqrt(std::hypot(first * first, second * second));
@@ -66,11 +80,9 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
                               int64_t units) {
   constexpr double launch_cycles = 5000;
   constexpr double packing_cycles = 4000;
-  constexpr double host_cycles_per_launch = 11000;
-  constexpr double reduce_cycles = 6500;
+  constexpr double reduce_cycles = 8500;
   constexpr double cache_bytes = 32e6;
   constexpr double cache_bytes_per_cycle = 16;
-  constexpr double memory_bytes_per_cycle = 10;
   constexpr double partial_bytes_per_cycle = 11;
   const auto real = [](int64_t count) { return static_cast<double>(count); };
   const auto moving = [&](double moved, double touched) {
@@ -80,13 +92,17 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const tile_cost cost = with_traffic(of_tile, problem, plan);
   const int64_t whole_tiles = tiles_per_item(problem, plan.tile) * problem.batch - plan.split_tiles;
   const int64_t parts = saturating_multiply(plan.split_tiles, plan.splits);
-  const double compute = unit_cycles(cost, ceil_div(whole_tiles, units), ceil_div(problem.k, plan.tile.k)) +
-                         unit_cycles(cost, ceil_div(parts, units), plan.split_depth / plan.tile.k);
+  const double compute = device_cycles(cost, whole_tiles, ceil_div(problem.k, plan.tile.k), units) +
+                         device_cycles(cost, parts, plan.split_depth / plan.tile.k, units);
   const double operands =
       (real((problem.form == output_form::images ? 0 : problem.m) + problem.n) * real(problem.k) +
        real(problem.m) * real(problem.n)) *
       real(problem.batch) * problem.element().bytes;
   const auto [rows, cols] = filled_sides(problem, plan.tile);
+  const double loaded =
+      real(whole_tiles + plan.split_tiles) * (rows + cols) * real(problem.k) * problem.element().bytes;
+  const double memory = std::hypot(moving(operands, operands),
+                                   cost.traffic != nullptr ? loaded * cost.traffic->cache / real(units) : 0);
   const int64_t rounds = (plan.split_tiles - 1) / plan.round_tiles + 1;
   const double reduce = real(rounds) * reduce_cycles + real(parts) * rows * cols *
                                                            problem.element().sum_bytes /
@@ -96,7 +112,7 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   const int packings =
       std::min(as_int(plan.packs_a) + as_int(plan.packs_b), problem.element().is_narrow() ? 1 : 2);
   const double device = launch_cycles + packings * packing_cycles + moving(2 * packed, operands + packed) +
-                        overlapped(compute, moving(operands, operands)) + (parts > 0 ? reduce : 0);
+                        overlapped(compute, memory) + (parts > 0 ? reduce : 0);
   const double host = host_cycles_per_launch * (1 + packings + (parts > 0 ? 1 : 0));
   const double measured = splitting_for(plan.math).least_cycles;
   return overlapped(device, measured > 0 ? measured : host);

@@ -76,9 +76,9 @@ void for_each_main_tile(const main_loop& loop, const gemm_problem& problem, cons
 
 /// The fitted cost where the loop's tables have the plan's tile.
 inline tile_cost cost_of(const gemm_plan& plan, element_format input, const device_facts& device) {
-  for (const tile_choice& choice : plan.loop->tiles(input, plan.math, output_form::whole)) {
-    if (choice.tile == plan.tile && plan.loop->has_costs_for(device)) return choice.cost;
-  }
+  const tile_choice* const listed =
+      find_tile(plan.loop->tiles(input, plan.math, output_form::whole), plan.tile);
+  if (listed != nullptr && plan.loop->has_costs_for(device)) return listed->cost;
   return reasoned_cost(plan.tile, facts_of(input), device);
 }
 

@@ -74,8 +74,7 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
                        .math = wanted.math};
   const gemm_problem problem = problem_of(call, q.scratch.room());
   const std::span<const tile_choice> choices = wanted.loop->tiles(format, wanted.math, output_form::whole);
-  gemm_tile tile = choices.back().tile;
-  for (const tile_choice& choice : choices) tile = choice.tile == wanted.tile ? choice.tile : tile;
+  const gemm_tile& tile = find_tile(choices, wanted.tile) != nullptr ? wanted.tile : choices.back().tile;
   const gemm_plan plan = wanted.loop->plan_for(tile, problem);
   bool has_written = false;
   split_product{q, call, problem, plan, gate_of(plan)}.enqueue(has_written);

@@ -17,7 +17,7 @@ using enum tile_use;
 // Only Hopper runs a tile that takes 48 KB or more, since that leaves the driver none.
 
 inline constexpr traffic_costs narrow_traffic{
-    {0.0015F, 0.0026F, 0.0066F, 0.0315F, 0.0609F, 0.061F}, 798, {0.0014F, 0.0552F}};
+    {0.0024F, 0.0038F, 0.0046F, 0.0344F, 0.0363F, 0.0547F}, 947, {0.0047F, 0.0254F}, 0.0248F};
 
 /// Those that are always weighed take any layout. The others have no registers or time to spare for that.
 inline constexpr tile_choice narrow_tiles[]{
@@ -29,10 +29,11 @@ inline constexpr tile_choice narrow_tiles[]{
     {{64, 64, 64, 32, 32, 1, 0, 3}, {4, 418, 403, 4722}, when_tuned},
     {{64, 64, 64, 32, 32, 1, 0, 2}, {4, 460, 600, 4722}, when_tuned},
     {{64, 16, 128, 16, 16, 1, 0, 2}, {5, 576, 403, 2064}, when_tuned},
-    {{128, 64, 32, 64, 32, 1, 0, 3}, {3, 345, 406, 78, 1825, &narrow_traffic}, always},
-    {{64, 16, 64, 16, 16, 1, 0, 4}, {4, 259, 238, 1334, 583, &narrow_traffic}, always},
-    {{16, 64, 64, 16, 16, 1, 0, 4}, {4, 258, 225, 1131, 596, &narrow_traffic}, always},
-    {{32, 32, 32, 32, 32, 1, 0, 2}, {12, 116, 409, 1033, 207, &narrow_traffic}, always},
+    {{128, 64, 32, 64, 32, 1, 0, 3}, {3, 318, 470, 1461, 1727, &narrow_traffic}, always},
+    {{64, 64, 32, 32, 32, 1, 0, 4}, {4, 218, 331, 489, 1140, &narrow_traffic}, always},
+    {{64, 16, 64, 16, 16, 1, 0, 4}, {4, 276, 341, 2184, 327, &narrow_traffic}, always},
+    {{16, 64, 64, 16, 16, 1, 0, 4}, {4, 267, 320, 2032, 289, &narrow_traffic}, always},
+    {{32, 32, 32, 32, 32, 1, 0, 2}, {12, 137, 493, 376, 278, &narrow_traffic}, always},
 };
 
 inline constexpr tile_choice window_tiles[]{
@@ -48,31 +49,39 @@ inline constexpr tile_choice window_tiles[]{
 };
 
 inline constexpr traffic_costs double_traffic{
-    {0.0191F, 0.0193F, 0.0292F, 0.0419F, 0.0419F}, 0, {0.0395F, 0.0493F}};
+    {0.0177F, 0.0179F, 0.0356F, 0.0379F, 0.0393F}, 0, {0.0307F, 0.0381F}, 0.0026F};
 
 inline constexpr tile_choice double_tiles[]{
-    {{128, 128, 16, 64, 32, 1, 0, 4}, {1, 1998, 310, 5426, 204, &double_traffic}},
+    {{128, 128, 16, 64, 32, 1, 0, 4}, {1, 2197, 308, 6106, 205, &double_traffic}},
     {{128, 64, 16, 64, 32, 1, 0, 2}, {2, 1095, 403, 7579}, when_tuned},
-    {{64, 64, 16, 32, 32, 1, 168, 4}, {3, 451, 346, 947, 962, &double_traffic}},
+    {{64, 64, 16, 32, 32, 1, 168, 4}, {3, 502, 417, 2271, 770, &double_traffic}},
     {{64, 64, 16, 32, 32, 1, 168, 3}, {3, 572, 403, 2908}, when_tuned},
-    {{64, 64, 16, 32, 32, 1, 168, 2}, {3, 451, 1000, 947, 962, &double_traffic}, for_small_memory},
-    {{64, 32, 16, 32, 16, 1, 128, 4}, {4, 304, 297, 878, 523, &double_traffic}},
-    {{32, 64, 16, 16, 32, 1, 128, 4}, {4, 301, 68, 1266, 332, &double_traffic}},
-    {{64, 16, 16, 16, 16, 1, 0, 4}, {5, 246, 41, 1023, 121, &double_traffic}},
-    {{32, 32, 16, 16, 16, 1, 0, 3}, {6, 202, 208, 974, 173, &double_traffic}, for_small_memory},
-    {{16, 16, 8, 16, 16, 1, 0, 4}, {20, 50, 119, 1278, 4, &double_traffic}},
+    {{64, 64, 16, 32, 32, 1, 168, 2}, {3, 467, 1000, 2803, 628, &double_traffic}, for_small_memory},
+    {{128, 32, 16, 32, 32, 1, 168, 3}, {3, 533, 452, 2095, 580, &double_traffic}},
+    {{32, 128, 16, 32, 32, 1, 168, 3}, {3, 516, 467, 1668, 795, &double_traffic}},
+    {{64, 48, 16, 16, 48, 1, 168, 3}, {3, 365, 602, 1360, 928, &double_traffic}},
+    {{32, 64, 16, 16, 32, 1, 128, 3}, {4, 307, 470, 1804, 281, &double_traffic}},
+    {{64, 32, 16, 32, 16, 1, 128, 4}, {4, 304, 297, 878, 523, &double_traffic}, when_tuned},
+    {{32, 64, 16, 16, 32, 1, 128, 4}, {4, 301, 68, 1266, 332, &double_traffic}, when_tuned},
+    {{64, 16, 16, 16, 16, 1, 0, 4}, {5, 225, 242, 2524, 34, &double_traffic}, for_small_memory},
+    {{32, 32, 32, 16, 16, 1, 0, 3}, {4, 430, 493, 2041, 14, &double_traffic}},
+    {{32, 32, 16, 16, 16, 1, 0, 3}, {6, 202, 300, 2272, 15, &double_traffic}, for_small_memory},
+    {{16, 16, 8, 16, 16, 1, 0, 4}, {20, 53, 198, 1036, 34, &double_traffic}},
 };
 
-inline constexpr traffic_costs complex_traffic{{0.0124F, 0.0195F, 0.02F, 0.0439F}, 0, {0.0476F, 0.0476F}};
+inline constexpr traffic_costs complex_traffic{
+    {0.0145F, 0.0370F, 0.0405F, 0.0417F}, 0, {0.0223F, 0.0323F}, 0.0018F};
 
 inline constexpr tile_choice complex_tiles[]{
+    {{64, 64, 8, 16, 16, 1, 128, 6}, {1, 1053, 333, 5856, 205, &complex_traffic}},
     {{64, 64, 8, 32, 32, 1, 0, 3}, {2, 1130, 800, 9970}, when_tuned},
     {{64, 64, 8, 32, 32, 1, 0, 2}, {2, 1240, 1000, 9970}, when_tuned},
-    {{64, 32, 8, 32, 16, 1, 168, 4}, {3, 470, 545, 628, 1482, &complex_traffic}},
-    {{64, 32, 8, 32, 16, 1, 168, 3}, {3, 470, 700, 628, 1482, &complex_traffic}, for_small_memory},
-    {{32, 32, 8, 16, 16, 1, 0, 4}, {4, 246, 210, 104, 872, &complex_traffic}},
+    {{64, 32, 8, 32, 16, 1, 168, 4}, {3, 455, 555, 2477, 1181, &complex_traffic}},
+    {{64, 32, 8, 32, 16, 1, 168, 3}, {3, 472, 700, 2573, 962, &complex_traffic}, for_small_memory},
+    {{64, 16, 8, 16, 16, 1, 0, 4}, {5, 260, 251, 1647, 648, &complex_traffic}},
+    {{32, 32, 8, 16, 16, 1, 0, 4}, {5, 260, 233, 1248, 801, &complex_traffic}},
     {{32, 32, 8, 16, 16, 1, 0, 3}, {4, 305, 505, 4000}, when_tuned},
-    {{16, 16, 8, 16, 16, 1, 0, 4}, {11, 75, 309, 1265, 3, &complex_traffic}},
+    {{16, 16, 8, 16, 16, 1, 0, 4}, {12, 68, 346, 2493, 6, &complex_traffic}},
 };
 
 inline bool is_on(const device_facts& device) { return device.compute_capability >= 80; }
@@ -107,10 +116,8 @@ inline int64_t depth_of(int64_t roundings, const gemm_problem& problem, const ge
 
 inline bool has_fixed_layouts(const gemm_tile& tile, const gemm_problem& problem) {
   if (!problem.element().is_narrow() || problem.form == output_form::images) return false;
-  for (const tile_choice& choice : narrow_tiles) {
-    if (choice.tile == tile) return choice.use != always;
-  }
-  return false;
+  const tile_choice* const listed = find_tile(narrow_tiles, tile);
+  return listed != nullptr && listed->use != always;
 }
 
 inline gemm_plan start(const gemm_tile& tile, const gemm_problem& problem, const gemm_wish& wish) {
