@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Assembles NVIDIA kernels, and fails if a gemm kernel's main loop spills registers.
+"""Assembles NVIDIA kernels, and fails if a gemm kernel spills in its main loop or has an illegal copy.
 
 A FILE is OpenCL C from ptx_variants, or PTX, such as the driver's binary of a program. A first line that is
 a comment of build options gives the macros and the register limit.
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from machine_code import main_loop, stack_accesses
+from machine_code import illegal_copies, main_loop, stack_accesses
 from nvvm import CompileError, compile_to_ptx, run
 
 CUDA = Path(__file__).resolve().parents[2] / "build/cuda/nvidia/cu13"
@@ -58,10 +58,15 @@ def judge(ptx: str, registers: int | None, settings: Settings) -> Verdict:
         source.write_text(ptx)
         log = run(tools / "ptxas", "--verbose", f"-arch={target[1]}", *limit, source, "-o", cubin)
         usage = ", ".join(re.findall(r"\d+ (?:registers|bytes stack frame|bytes spill loads)", log))
-        # Without a stack there is nothing to find, and nvdisasm takes longer than ptxas.
-        if not kernels[0].startswith("gemm") or set(re.findall(r"(\d+) bytes stack frame", log)) == {"0"}:
+        has_stack = set(re.findall(r"(\d+) bytes stack frame", log)) != {"0"}
+        has_policy = re.search(r"cp\.async\.c[ag]\S*cache_hint", ptx)
+        # Else there is nothing to find, and nvdisasm takes longer than ptxas.
+        if not kernels[0].startswith("gemm") or not (has_stack or has_policy):
             return Verdict(True, usage)
-        loop = main_loop(run(tools / "nvdisasm", "--print-code", "--no-dataflow", cubin))
+        listing = run(tools / "nvdisasm", "--print-code", "--no-dataflow", cubin)
+    if illegal := illegal_copies(listing):
+        return Verdict(False, f"the assembler made an illegal instruction: {illegal[0]}")
+    loop = main_loop(listing)
     if not loop:
         return Verdict(False, f"no main loop was found ({usage})")
     spills = len(stack_accesses(loop))

@@ -1,4 +1,4 @@
-"""Finds the main loop in nvdisasm's listing of one kernel."""
+"""Finds the main loop and faults in nvdisasm's listing of one kernel."""
 
 import re
 from collections.abc import Iterable
@@ -75,3 +75,8 @@ def main_loop(listing: str) -> list[str]:
 
 def stack_accesses(instructions: list[str]) -> list[str]:
     return [instruction for instruction in instructions if STACK_ACCESS.search(instruction)]
+
+
+def illegal_copies(listing: str) -> list[str]:
+    """A descriptor is a pair of registers, so it starts at an even one."""
+    return re.findall(r"LDGSTS[^;]*desc\[UR\d*[13579]\][^;]*", listing)

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from check import Settings, Verdict, check
-from machine_code import main_loop, stack_accesses
+from machine_code import illegal_copies, main_loop, stack_accesses
 
 # `table` is indexed by a variable, so it lies on the stack, but the loop does not touch it.
 KERNEL = """
@@ -70,6 +70,10 @@ class Detector(unittest.TestCase):
 
     def test_missing_loop_fails(self) -> None:
         self.expect("-DDEPTH=1", False, "no main loop")
+
+    def test_odd_descriptor_is_illegal(self) -> None:
+        listing = "LDGSTS.E [R1], desc[UR10][R2.64] ;\n@P3 LDGSTS.E [R1+UR0], desc[UR1][R2.64];"
+        self.assertEqual(illegal_copies(listing), ["LDGSTS.E [R1+UR0], desc[UR1][R2.64]"])
 
     def test_outer_loop_may_spill(self) -> None:
         self.assertEqual(spills_in(TILES), [])
