@@ -52,6 +52,9 @@ constexpr element_format wider_of(element_format a, element_format b) {
   return facts_of(a).bytes < facts_of(b).bytes ? b : a;
 }
 
+/// The factor that is symmetric or Hermitian, and of which one triangle is stored.
+enum class mirrored_factor { none, a, b };
+
 /// All that a plan depends on besides the device. C is column-major.
 struct gemm_problem {
   int64_t m = 0;
@@ -71,6 +74,7 @@ struct gemm_problem {
   bool c_is_in_chunks = true;
   /// A tile that the same routine uses anyway. It wins if it is nearly the best, to spare a compilation.
   gemm_tile familiar{};
+  mirrored_factor mirrored = mirrored_factor::none;
 
   bool operator==(const gemm_problem&) const = default;
 
@@ -113,6 +117,8 @@ struct gemm_plan {
   /// What the main loop really does.
   gblas::math math = gblas::math::standard;
   halving halves = halving::none;
+  /// It reads a mirrored factor where it lies. Other plans need that expanded.
+  bool reads_mirror = false;
 
   bool operator==(const gemm_plan&) const = default;
 };
@@ -128,6 +134,8 @@ struct gemm_wish {
   /// The loop packs these factors if it can, whether or not it needs to.
   bool packs_a = false;
   bool packs_b = false;
+  /// With a tile: a mirrored factor is read where it lies, even if expanding it is quicker.
+  bool reads_mirror = false;
   int lanes_per_unit = 0;
 
   [[nodiscard]] bool has_tile() const { return tile.m > 0; }

@@ -67,8 +67,9 @@ inline void launch_direct(queue_state& q, const direct_call& call, int teams, di
   ++q.writes;
 }
 
-/// Returns false, with nothing done, if gemm is the quicker way. A forced main loop is never passed over.
-inline bool try_direct(queue_state& q, const direct_call& call) {
+/// Returns false, with nothing done, if gemm is the quicker way or this one would take `most_time`. A forced
+/// main loop is never passed over.
+inline bool try_direct(queue_state& q, const direct_call& call, double most_time = HUGE_VAL) {
   const direct_problem problem = call.problem();
   if (q.forced.loop != nullptr || call.c.empty() || problem.k == 0 || call.alpha.is_known_to_be(0) ||
       std::max({problem.m, problem.n, +call.a.shape.ld}) > longest_direct_side)
@@ -77,7 +78,8 @@ inline bool try_direct(queue_state& q, const direct_call& call) {
   with_fallback(q, kernel_family::solve, call.a.format, [&] {
     const direct_machine machine = direct_machine_of(q, call.a.format);
     const direct_plan plan = plan_direct(machine, problem);
-    is_done = plan.time < host_gemm_time || plan.time < least_time_by_gemm(machine, problem);
+    is_done =
+        plan.time < host_gemm_time || plan.time < std::min(most_time, least_time_by_gemm(machine, problem));
     if (is_done) launch_direct(q, call, machine.teams, plan.tile);
   });
   return is_done;

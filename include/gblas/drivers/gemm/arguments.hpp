@@ -25,6 +25,8 @@ struct gemm_call {
   /// For output_form::images. C's ld is then the pixels of one image.
   const convolution* window = nullptr;
   gemm_tile familiar{};
+  /// The flags of a mirrored factor, for a plan that was made for it.
+  u32 mirror_flags = 0;
 };
 
 /// Kernels write column-major C only: a row-major one is the transposed product.
@@ -126,6 +128,18 @@ struct gemm_arguments {
   }
 };
 
+/// A factor that is read once and overflows Hopper's L2 cache would evict all of itself before the next call,
+/// so only the share of it that fits takes its usual turn. A tiny share would cost more than it saves.
+inline u32 kept_sixteenths(const gemm_problem& problem, const factor_layout& factor, int64_t extent) {
+  constexpr int64_t fitting_bytes = 24 << 20;
+  if ((factor.is_shared && problem.batch > 1) || problem.mirrored != mirrored_factor::none) return 0;
+  const int64_t bytes =
+      saturating_multiply(saturating_multiply(extent, problem.k),
+                          saturating_multiply(problem.batch, facts_of(factor.format).bytes));
+  const bool pays = bytes > fitting_bytes * 13 / 10 && bytes < 8 * fitting_bytes;
+  return pays ? static_cast<u32>(16 * fitting_bytes / bytes) : 0;
+}
+
 /// Sends the call's host lists, if it has any. The launch fills in the tiles and scratch.
 inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const gemm_problem& problem,
                                    const gemm_plan& plan) {
@@ -155,7 +169,7 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
                        bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal) |
                        bit_if(call.bias.format == element_format::f32, gemm_flag::has_float_bias) |
-                       output_flags(call.c),
+                       output_flags(call.c) | call.mirror_flags,
               .form = static_cast<u32>(call.form),
               .bias = static_cast<u32>(call.bias.along),
               .activation = static_cast<u32>(call.activation)}};
@@ -165,6 +179,8 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
   job.tiles_per_swath = divisor_of(std::min<int64_t>(swath, job.tiles_down) * job.tiles_across);
   job.swath = divisor_of(swath);
   job.last_swath = divisor_of((job.tiles_down - 1) % swath + 1);
+  if (job.tiles_across == 1) job.a_kept = kept_sixteenths(problem, problem.a, problem.m);
+  if (job.tiles_down == 1) job.b_kept = kept_sixteenths(problem, problem.b, problem.n);
   if (const convolution* g = call.window) {
     job.a.step = g->channels * g->height * g->width;
     job.c.step = job.c.ld * job.n;

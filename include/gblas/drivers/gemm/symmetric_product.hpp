@@ -4,6 +4,7 @@
 #include "gblas/drivers/copy/copy2d.hpp"
 #include "gblas/drivers/direct/direct_product.hpp"
 #include "gblas/drivers/gemm/gemm.hpp"
+#include "gblas/drivers/gemm/mirrored_product.hpp"
 #include "gblas/drivers/gemm/one_column.hpp"
 
 namespace gblas::detail {
@@ -69,7 +70,10 @@ inline void symmetric_product(queue_state& q, const coefficient_operand& alpha, 
   if (is_lone_vector(q, a.rows(), b))
     return matvec(q, {alpha, transpose(a), as_vector(b), beta, as_vector(c)});
   const direct_call direct = mirrored_call(alpha, b, a, beta, c);
-  if (try_direct(q, direct)) return;
+  // A mirrored product takes four launches.
+  if (try_direct(q, direct, 4 * host_launch_time) ||
+      try_mirrored(q, {alpha, b, transpose(direct.a), beta, c}, direct.is_hermitian) || try_direct(q, direct))
+    return;
   // A 16-bit result must be rounded once.
   const direct_machine machine = direct_machine_of(q, a.format);
   if (machine.teams == 0 || facts_of(a.format).is_narrow() ||

@@ -13,16 +13,19 @@ GBLAS_SHARED_ENUM(output_form, whole, lower, upper,
 /// Whether a kernel runs always, or according to whether the pieces of split factors are safe.
 GBLAS_SHARED_ENUM(gating, none, if_safe, if_unsafe);
 
-GBLAS_SHARED_ENUM(gemm_flag, conjugates_a = 1, conjugates_b = 2, conjugates_c = 4, conjugates_bias = 8,
-                  has_real_diagonal = 16, has_float_bias = 32,
-                  /// k is the contiguous direction.
-                  a_is_k_major = 64, b_is_k_major = 128,
-                  /// Every line starts on 16 bytes.
-                  a_is_aligned = 256, b_is_aligned = 512,
-                  /// Or at least on 4.
-                  a_is_in_words = 1024, b_is_in_words = 2048,
-                  /// C's columns start and end on a run, or on 16 bytes.
-                  c_is_in_runs = 4096, c_is_in_chunks = 8192);
+GBLAS_SHARED_ENUM(
+    gemm_flag, conjugates_a = 1, conjugates_b = 2, conjugates_c = 4, conjugates_bias = 8,
+    has_real_diagonal = 16, has_float_bias = 32,
+    /// k is the contiguous direction.
+    a_is_k_major = 64, b_is_k_major = 128,
+    /// Every line starts on 16 bytes.
+    a_is_aligned = 256, b_is_aligned = 512,
+    /// Or at least on 4.
+    a_is_in_words = 1024, b_is_in_words = 2048,
+    /// C's columns start and end on a run, or on 16 bytes.
+    c_is_in_runs = 4096, c_is_in_chunks = 8192,
+    /// Only a triangle of it is stored, and the `bias` argument holds the squares on its diagonal.
+    a_is_mirrored = 16384, b_is_mirrored = 32768, mirror_is_conjugate = 65536);
 
 /// How much of the epilogue a kernel has. What it has, the job chooses at run time.
 GBLAS_SHARED_ENUM(finishing,
@@ -75,6 +78,9 @@ GBLAS_SHARED_STRUCT(gemm_job, {
   u32 gate = 0;
   u32 bias = 0;
   u32 activation = 0;
+  /// The sixteenths of each factor that are to stay in the cache, or 0 to leave that to the device.
+  u32 a_kept = 0;
+  u32 b_kept = 0;
   divisor image_rows{};
   divisor tiles_per_item{};
   divisor tiles_per_swath{};

@@ -67,6 +67,7 @@ inline constexpr main_loop fma_loop{.name = "fma",
                                     .start = warps::packs_nothing,
                                     .tiles = float_units::tiles,
                                     .suits = warps::stages_fit,
+                                    .reads_mirrors = warps::reads_mirrors,
                                     .depth_of = float_units::depth_of,
                                     .grid = warps::grid,
                                     .variant = float_units::variant};

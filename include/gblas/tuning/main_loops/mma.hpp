@@ -156,6 +156,7 @@ inline constexpr main_loop mma_loop{.name = "mma",
                                     .packs_k_major = keeps_direction,
                                     .tiles = mma::tiles,
                                     .suits = mma::suits,
+                                    .reads_mirrors = warps::reads_mirrors,
                                     .depth_of = mma::depth_of,
                                     .grid = warps::grid,
                                     .variant = mma::variant};

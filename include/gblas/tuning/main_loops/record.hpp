@@ -49,6 +49,9 @@ struct main_loop {
   std::span<const tile_choice> (*tiles)(element_format, math, output_form) = nullptr;
   bool (*suits)(const gemm_tile&, const gemm_problem&, const gemm_plan&, const device_facts&,
                 bool is_tuned) = nullptr;
+  /// Whether the tile takes a factor of which only a triangle is stored. See
+  /// drivers/gemm/mirrored_product.hpp.
+  bool (*reads_mirrors)(const gemm_tile&, const gemm_problem&) = nullptr;
   /// Throws invalid_argument unless it can have a user's tile. Without this it takes only its own `tiles`.
   void (*check_tile)(const gemm_tile&, const format_facts&, const device_facts&) = nullptr;
   /// The steps of k in which one of its sums takes that many roundings.

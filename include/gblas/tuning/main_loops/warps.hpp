@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gblas/kernels/gemm/nvidia/mirrors.hpp"
 #include "gblas/kernels/gemm/nvidia/ptx.hpp"
 #include "gblas/tuning/gemm_geometry.hpp"
 
@@ -38,6 +39,11 @@ inline bool stages_fit(const gemm_tile& tile, const gemm_problem& problem, const
   const int64_t line_bytes =
       int64_t{tile.m + tile.n} * element.bytes + (element.is_narrow() || element.needs_fp64 ? 0 : 32);
   return has_large_static_arrays(device) || line_bytes * tile.k * tile.stages <= local_room(device);
+}
+
+inline bool reads_mirrors(const gemm_tile& tile, const gemm_problem& problem) {
+  return !problem.element().is_narrow() &&
+         tile.m * tile.n <= static_cast<int>(mirror_constant::most_mirroring_sums);
 }
 
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,

@@ -21,6 +21,7 @@ typedef struct {
   __global const char* next;
   long copy_bytes;
   long panel_bytes;
+  ulong policy;
   uint target;
   int k;
   // How many of its elements lie inside the matrix. The others stay stale, and feed only sums that are never stored.
@@ -44,8 +45,8 @@ INLINE void OF_SIDE(open_copier)(OF_SIDE(copier)* copier, __global const OF_SIDE
 
 INLINE void OF_SIDE(copy_line)(const OF_SIDE(copier)* copier, __global const char* from, const uint panel, const int copies) {
   EACH(i, SIDE(COPIES)) {
-    PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " COPY_ELEMENT "; }" ::"r"(panel + copier->target + i * (COPY_STEP * SCALAR_BYTES)),
-        "l"(from), "r"(copies), "r"(i) : "memory");
+    PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " COPY_ELEMENT "; }" ::"r"(whole_address(panel + copier->target) + i * (COPY_STEP * SCALAR_BYTES)),
+        "l"(from), "r"(copies), "r"(i), "l"(copier->policy) : "memory");
     if (i + 1 < SIDE(COPIES)) from = stepped(from, copier->copy_bytes);
   }
 }

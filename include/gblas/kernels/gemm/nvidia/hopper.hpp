@@ -79,17 +79,6 @@ INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
   drain_copies();  // ptxas does not wait for that fence by itself.
 }
 
-// A matrix that is read once and overflows the L2 cache would evict all of itself before the next call. So only the share
-// of it that fits takes its usual turn, and the rest goes first. 0 is no policy: for a tiny share it costs more than it saves.
-INLINE ulong streaming_policy(const float bytes) {
-  const float fitting_bytes = 24 << 20;
-  ulong policy = 0;
-  if (bytes > 1.3f * fitting_bytes && bytes < 8 * fitting_bytes) {
-    PTX("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fitting_bytes * (1 / bytes)));
-  }
-  return policy;
-}
-
 // True in one lane. Chosen so, it issues copies without the loop over lanes that the assembler would else add.
 INLINE bool is_elected() {
   uint is_chosen;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "gblas/kernels/gemm/epilogue.hpp"
+#include "gblas/kernels/gemm/nvidia/double_products.hpp"
+#include "gblas/kernels/gemm/nvidia/mirrors.hpp"
 #include "gblas/kernels/gemm/nvidia/mma_double_loader.hpp"
 #include "gblas/kernels/gemm/nvidia/mma_loader.hpp"
 #include "gblas/kernels/gemm/nvidia/pipeline.hpp"
@@ -39,57 +41,7 @@ typedef struct {
 )"sv;
 
 inline constexpr std::string_view gemm_mma_instructions = GBLAS_FRAGMENT("gemm/nvidia/mma.hpp") R"(
-#if IS_DOUBLE
-// By its sign bit, since a negation would take a turn on the double-precision unit.
-INLINE double negated_if(const bool wanted, const double x) { return as_double(as_ulong(x) ^ (ulong)wanted << 63); }
-
-INLINE scalar read_cell(const uint address) {
-  double x;
-  double y = 0;
-#if IS_COMPLEX
-  PTX("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "r"(address) : "memory");
-#else
-  PTX("ld.shared.f64 %0, [%1];" : "=d"(x) : "r"(address) : "memory");
-#endif
-  return make_scalar(x, y);
-}
-
-// `a` is the low and high k of one strip, and `b` the low k of two strips and then their high k.
-INLINE double4 multiply_reals(const double4 sums, const double2 a, const double4 b) {
-  double s[4] = {sums.x, sums.y, sums.z, sums.w};
-#if CAPABILITY >= 90
-  PTX("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3])
-      : "d"(b.x), "d"(b.y), "d"(b.z), "d"(b.w), "d"(a.x), "d"(a.y));
-#else
-  const double parts[4] = {b.x, b.y, b.z, b.w};
-  UNROLL for (int i = 0; i < 4; ++i) {
-    PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+d"(s[i % 2 * 2]), "+d"(s[i % 2 * 2 + 1]) : "d"(parts[i]), "d"(i < 2 ? a.x : a.y));
-  }
-#endif
-  return (double4)(s[0], s[1], s[2], s[3]);
-}
-#endif
-
-#if IS_COMPLEX
-// What an element of B multiplies the parts of A's by, with both conjugations.
-INLINE double4 as_real_matrix(const double2 b, const uint flags) {
-  // Always 0. If the assembler saw one register twice, it would copy all four for each instruction.
-  const ulong unknown = flags >> 31;
-  const ulong sign_of_a = (ulong)((flags & CONJUGATES_A) != 0) << 63 | unknown;
-  const double y = negated_if(flags & CONJUGATES_B, b.y);
-  return (double4)(b.x, y, as_double(as_ulong(y) ^ sign_of_a ^ 1ul << 63), as_double(as_ulong(b.x) ^ sign_of_a));
-}
-
-// Adds the product of a strip of A and of B to a pair of sums. The instruction's two halves of k are an element's
-// parts, and its two strips those of the result. So A's registers serve as they were read.
-INLINE void multiply_pair(scalar* pair, const scalar a, const double4 b) {
-  const double4 total = multiply_reals((double4)(pair[0].x, pair[1].x, pair[0].y, pair[1].y), a, b);
-  pair[0] = total.even;
-  pair[1] = total.odd;
-}
-#else
+#if !IS_COMPLEX
 // Adds the product of one strip of A and two of B to a block's four sums.
 INLINE void multiply_block(scalar* sums, const strip a, const strip* b) {
 #if !IS_DOUBLE
@@ -146,17 +98,18 @@ LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   __local uint4 memory[MAX(STAGES * STAGE_BYTES, GROUP_SIZE / 32 * WARP_BYTES) / 16] __attribute__((aligned(128)));
   work_unit work;
   locate_unit(&work, &job, get_group_id(0));
+  cut_at_diagonal(&work, &job);
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;
-  const uint flags = flags_of(&job);
   pipeline ring;
 #if GATHERS
+  const uint flags = flags_of(&job);
   open_window_copier(&ring.a, &job, &window, a + job.a.offset, &work, whole_depth, depth);
-#else
-  open_copier_a(&ring.a, a + item_offset(&job.a, lists, work.item), job.a.ld, work.row, job.m, work.first_k, flags);
-#endif
   open_copier_b(&ring.b, b + item_offset(&job.b, lists, work.item), job.b.ld, work.col, job.n, work.first_k, flags);
+#else
+  const uint flags = open_copiers(&ring, &job, &work, a, b, lists, bias);
+#endif
   fill_pipeline(&ring, shared_address(memory), whole_panels, depth - whole_depth, flags);
 
   const int2 corner = (int2)(warp_id() % WARPS_DOWN * ITEM_M, warp_id() / WARPS_DOWN * ITEM_N);
@@ -195,10 +148,10 @@ LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
 using mma_kernel = kernel<gemm_key, warps_key, layout_key>;
 
 /// The copiers go between these two.
-inline constexpr fragment gemm_mma_start[]{
-    gemm_prelude,     gemm_epilogue,        gemm_ptx,       gemm_warp_patch,      gemm_patch, gemm_warp,
-    gemm_warp_chunks, gemm_staged_epilogue, gemm_mma_shape, gemm_mma_instructions};
-inline constexpr fragment gemm_mma_end[]{gemm_pipeline, gemm_mma};
+inline constexpr fragment gemm_mma_start[]{gemm_prelude,     gemm_epilogue,        gemm_ptx,
+                                           gemm_warp_patch,  gemm_patch,           gemm_warp,
+                                           gemm_warp_chunks, gemm_staged_epilogue, gemm_mma_shape};
+inline constexpr fragment gemm_mma_end[]{gemm_pipeline, gemm_mirrors, gemm_mma_instructions, gemm_mma};
 
 inline constexpr fragment gemm_mma_code[]{gemm_mma_start, gemm_mma_chunks, for_a,
                                           gemm_mma_panel, gemm_mma_copier, for_b,
@@ -206,7 +159,7 @@ inline constexpr fragment gemm_mma_code[]{gemm_mma_start, gemm_mma_chunks, for_a
 inline constexpr mma_kernel gemm_mma_kernel{"gemm_mma", gemm_mma_code};
 
 inline constexpr fragment gemm_mma_double_code[]{
-    gemm_mma_start, gemm_mma_squares,       for_a,       gemm_mma_double_loader,
+    gemm_mma_start, gemm_double_products,   gemm_mma_squares, for_a, gemm_mma_double_loader,
     for_b,          gemm_mma_double_loader, gemm_mma_end};
 inline constexpr mma_kernel gemm_mma_double_kernel{"gemm_mma", gemm_mma_double_code};
 

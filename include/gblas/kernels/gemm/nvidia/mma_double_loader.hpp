@@ -14,16 +14,30 @@ inline constexpr std::string_view gemm_mma_squares = GBLAS_FRAGMENT("gemm/nvidia
 // A warp copies whole squares: every SQUARE_STEP-th of one row along the tile.
 #define SQUARE_STEP (GROUP_SIZE / 32 / (TILE_K / 8))
 
+#define STREAM_CHUNK COPY_WITH_POLICY("cg", "16", "%4")
 #if IS_COMPLEX
 #define COPY_ELEMENT COPY_CHUNK
+#define STREAM_ELEMENT STREAM_CHUNK
 #else
 #define COPY_ELEMENT "cp.async.ca.shared.global.L2::128B [%0], [%1], 8"
+#define STREAM_ELEMENT COPY_WITH_POLICY("ca", "8", "%4")
 #endif
 
 // `at` is a cell, and a line. Each line's chunks are permuted, so that those which a warp reads together lie in different banks.
 INLINE uint in_square(const bool is_k_major, const uint2 at) {
   const uint twist = !IS_COMPLEX ? at.y & 2 : (is_k_major ? 4 * at.y : 2 * at.y) % 8;
   return at.y * SQUARE_LINE_BYTES + (at.x * SCALAR_BYTES ^ 16 * twist);
+}
+
+INLINE scalar read_cell(const uint address) {
+  double x;
+  double y = 0;
+#if IS_COMPLEX
+  PTX("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "r"(address) : "memory");
+#else
+  PTX("ld.shared.f64 %0, [%1];" : "=d"(x) : "r"(address) : "memory");
+#endif
+  return make_scalar(x, y);
 }
 
 // From a cell and a line to a place across the tile and along k, or back.
@@ -45,6 +59,7 @@ typedef struct {
   long half_bytes;
   long copy_bytes;
   long panel_bytes;
+  ulong policy;
   uint target;
   bool is_in_chunks;
   bool is_k_major;
@@ -76,7 +91,7 @@ INLINE void OF_SIDE(open_copier)(OF_SIDE(copier)* copier, __global const OF_SIDE
 }
 
 INLINE uint OF_SIDE(target_of)(const OF_SIDE(copier)* copier, const uint panel, const int copy, const int part) {
-  return panel + copier->target + copy * (SQUARE_STEP * SQUARE_BYTES) + part * (SQUARE_BYTES / 2);
+  return whole_address(panel + copier->target) + copy * (SQUARE_STEP * SQUARE_BYTES) + part * (SQUARE_BYTES / 2);
 }
 
 // Whatever lies outside the matrix becomes zero.
@@ -111,13 +126,13 @@ INLINE void OF_SIDE(start_whole)(OF_SIDE(copier)* copier, const uint panel, cons
   copier->next += copier->panel_bytes;
   EACH(i, SIDE(COPIES)) {
 #if !IS_COMPLEX && (SET_FLAGS | ~FIXED_FLAGS) & SIDE(IS_ALIGNED)
-    PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " COPY_CHUNK "; }" ::"r"(OF_SIDE(target_of)(copier, panel, i, 0)), "l"(from),
-        "r"(wanted && copier->is_in_chunks ? copier->copies[0] : 0), "r"(i) : "memory");
+    PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " STREAM_CHUNK "; }" ::"r"(OF_SIDE(target_of)(copier, panel, i, 0)), "l"(from),
+        "r"(wanted && copier->is_in_chunks ? copier->copies[0] : 0), "r"(i), "l"(copier->policy) : "memory");
 #endif
 #if IS_COMPLEX || !(SET_FLAGS & SIDE(IS_ALIGNED))
     EACH(part, 2) {
-      PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " COPY_ELEMENT "; }" ::"r"(OF_SIDE(target_of)(copier, panel, i, part)),
-          "l"(from + part * copier->half_bytes), "r"(wanted && !copier->is_in_chunks ? copier->copies[part] : 0), "r"(i) : "memory");
+      PTX("{ .reg .pred p; setp.gt.s32 p, %2, %3; @p " STREAM_ELEMENT "; }" ::"r"(OF_SIDE(target_of)(copier, panel, i, part)),
+          "l"(from + part * copier->half_bytes), "r"(wanted && !copier->is_in_chunks ? copier->copies[part] : 0), "r"(i), "l"(copier->policy) : "memory");
     }
 #endif
     if (i + 1 < SIDE(COPIES)) from = stepped(from, copier->copy_bytes);

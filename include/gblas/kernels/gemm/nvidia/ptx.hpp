@@ -77,6 +77,34 @@ INLINE uint low_bits(const int count) {
   return ~others;
 }
 
+// For the loads of a factor of which `kept` sixteenths are to stay in the L2 cache, while the rest leaves it first.
+INLINE ulong keeping_policy(const uint kept) {
+  ulong policy;
+  if (kept > 0) {
+    __asm__("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(kept / 16.0f));
+  } else {
+    __asm__("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
+  }
+  return policy;
+}
+
+// Only narrow tiles read a large factor once. A copy's last operand is the policy.
+#define HAS_POLICY (CAPABILITY == 90 && TILE_M * TILE_N <= 4096)
+#if HAS_POLICY
+#define COPY_WITH_POLICY(cache, bytes, operand) "cp.async." cache ".shared.global.L2::cache_hint.L2::128B [%0], [%1], " bytes ", " operand
+#else
+#define COPY_WITH_POLICY(cache, bytes, operand) "cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes
+#endif
+
+// NVIDIA's assembler makes an illegal instruction of a copy with a policy, if it can keep a term of the local address in a
+// uniform register. It sees no terms through a minimum.
+INLINE uint whole_address(uint address) {
+#if HAS_POLICY
+  __asm__("min.u32 %0, %0, 0x7FFFFFF0;" : "+r"(address));
+#endif
+  return address;
+}
+
 // In PTX, or the compiler would keep a pointer for each step of a loop.
 INLINE __global const char* stepped(__global const char* from, const long bytes) {
   PTX("add.s64 %0, %0, %1;" : "+l"(from) : "l"(bytes));

@@ -147,8 +147,8 @@ INLINE void produce(const gemm_job* job, const bool is_a, __global const char* b
   publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
   if (!is_elected()) return;
 
-  const bool is_read_once = (is_a ? job->tiles_across : job->tiles_down) == 1 && factor.items == job->items;
-  const ulong policy = streaming_policy(is_read_once ? (float)ELEMENT_BYTES * extent * k * factor.items : 0);
+  const uint kept = is_a ? job->a_kept : job->b_kept;
+  const ulong policy = kept > 0 ? keeping_policy(kept) : 0;
   cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
   FOR_MY_UNITS(job) {
     work_unit work;
