@@ -62,7 +62,7 @@ const char* const options::usage =
     "  --batch=N        items in a batch (with --size)\n"
     "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
     "  --epilogue=LIST  none, bias_relu (on gblas and cuBLASLt)\n"
-    "  --path=WORD      force gblas's main loop: tiled, cpu, fma, mma or wgmma\n"
+    "  --path=WORD      force gblas's main loop: tiled, cpu, fma, dmma, mma or wgmma\n"
     "  --set=LIST       also run gblas with other kernel shapes, such as map.loads:4+map.group_size:128\n"
     "  --library=LIST   gblas, cublas (with cuBLASLt and cuSPARSE), clblast, openblas (default: all found)\n";
 

@@ -54,10 +54,11 @@ TEST_CASE("without tensor cores, or where they are slower, every math is the pla
     CHECK(product(q, a, b, mode) == product(q, a, b, math::standard));
 }
 
-TEMPLATE_TEST_CASE_SIG("math::split has at most 1.5 times the plain kernel's error", "[math]",
+TEMPLATE_TEST_CASE_SIG("math::split has at most 1.5 times the error of sums in float", "[math]",
                        ((int Kind), Kind), 0, 1, 2) {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");
+  detail::state_of(q).give_up(detail::dmma_loop);
   std::mt19937 engine{8};
   int split_products = 0;
   for (const auto& [side, k] : {std::pair{4096, 256},
@@ -81,6 +82,19 @@ TEMPLATE_TEST_CASE_SIG("math::split has at most 1.5 times the plain kernel's err
     split_products += split != plain ? 1 : 0;
   }
   CHECK(split_products >= 3);
+}
+
+TEST_CASE("floats that are summed in double are rounded once", "[math]") {
+  queue q = test::make_queue();
+  if (!test::offers(q, &detail::dmma_loop, detail::element_format::f32)) SKIP("no H100 or H200");
+  std::mt19937 engine{10};
+  const MatrixXf a = random_matrix(70, 20000, spread::positive, engine);
+  const MatrixXf b = random_matrix(20000, 70, spread::positive, engine);
+  const Eigen::ArrayXXd exact = (a.cast<double>() * b.cast<double>()).eval();
+  const detail::gemm_tile tile = detail::dmma::real_tiles[0].tile;
+  detail::state_of(q).force({.loop = &detail::dmma_loop, .tile = tile, .splits = 1});
+  const Eigen::ArrayXXd found = product(q, a, b, math::standard).cast<double>();
+  CHECK(((found - exact) / exact).abs().maxCoeff() <= 0x1p-24 + 1e-11);
 }
 
 TEST_CASE("math::split puts huge values, infinities and NaN where the plain kernel does", "[math]") {

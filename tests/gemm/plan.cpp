@@ -122,6 +122,21 @@ TEST_CASE("each card gets the tensor cores that are faster on it, and only on re
         &fma_loop);
 }
 
+TEST_CASE("floats are summed in double only on cards whose double is as fast", "[plan]") {
+  const auto loop = [](const char* name, element_format format) {
+    device_facts card = nvidia(90);
+    card.name = name;
+    return plan_within(in_format(format, {.m = 2001, .n = 3001, .k = 1001, .a = {.alignment = 8}}), card)
+        .loop;
+  };
+  for (const element_format format : {element_format::f32, element_format::c32}) {
+    for (const char* name : {"NVIDIA H100 80GB HBM3", "NVIDIA H200 NVL", "NVIDIA GH200 480GB"})
+      CHECK(loop(name, format) == &dmma_loop);
+    for (const char* name : {"NVIDIA H800", "NVIDIA H20", "NVIDIA H20-3e"})
+      CHECK(loop(name, format) == &fma_loop);
+  }
+}
+
 TEST_CASE("half squares that the largest tile divides get it", "[plan]") {
   for (const int64_t side : {2048, 4096}) {
     const gemm_problem square = in_format(element_format::f16, {.m = side, .n = side, .k = side});

@@ -63,16 +63,38 @@ TEMPLATE_TEST_CASE("every fma tile", "[tensor]", f32, c32) {
   for (const int variant : {0, 1, 2, 3}) check_tiles(q, &detail::fma_loop, {TestType::input}, variant);
 }
 
+TEMPLATE_TEST_CASE("every dmma tile", "[tensor]", f32, c32) {
+  queue q = test::make_queue();
+  if (!test::offers(q, &detail::dmma_loop, TestType::input)) SKIP("no H100 or H200");
+  for (const int variant : {0, 1, 2, 3}) check_tiles(q, &detail::dmma_loop, {TestType::input}, variant);
+}
+
+TEMPLATE_TEST_CASE("a narrow product with a factor larger than the cache", "[tensor]", f32, c32, f64, c64,
+                   f16) {
+  queue q = test::make_queue();
+  if (detail::state_of(q).facts.compute_capability != 90) SKIP("no Hopper GPU");
+  for (const int variant : {0, 1, 2, 3}) {
+    test::gemm_case product{TestType::input, TestType::output};
+    product.m = 16400 / facts_of(TestType::input).bytes;
+    product.n = 3;
+    product.k = 2400 + variant / 2;
+    if (variant % 2 == 1) std::swap(product.m, product.n);
+    check_gemm(q, stored_as(variant, product));
+  }
+}
+
 TEMPLATE_TEST_CASE("each of NVIDIA's planned tiles takes random layouts and options", "[tensor]",
                    GEMM_TYPES) {
   queue q = test::make_queue();
   std::mt19937 engine{16};
   int tiles = 0;
-  for (const main_loop* loop : {&detail::fma_loop, &detail::mma_loop, &detail::wgmma_loop}) {
+  for (const main_loop* loop :
+       {&detail::fma_loop, &detail::dmma_loop, &detail::mma_loop, &detail::wgmma_loop}) {
     if (!test::offers(q, loop, TestType::input)) continue;
     const detail::gemm_problem any = detail::in_format(TestType::input, {});
     for_each_main_tile(
-        *loop, any, detail::state_of(q).facts, {}, [&](const detail::gemm_plan& plan, const auto&) {
+        *loop, any, detail::state_of(q).facts, {.loop = loop},
+        [&](const detail::gemm_plan& plan, const auto&) {
           ++tiles;
           for (int round = 0; round < 24; ++round) {
             detail::state_of(q).force({.loop = loop, .tile = plan.tile, .splits = 1 + round % 3 / 2});

@@ -131,6 +131,7 @@ int main(int argc, char** argv) {
     for (const element_format input : {f64, c64}) variants.write_tiles(mma_loop, input, capability);
     for (const element_format input : {f32, c32}) variants.write_tiles(fma_loop, input, capability);
   }
+  for (const element_format input : {f32, c32}) variants.write_tiles(dmma_loop, input, 90);
   for (const element_format input : {f32, c32, f64, c64, f16}) variants.write_defaults(input, 4096, 90);
   // Before 8.0, all is on the portable loop. Unaligned floats are read in place at 2047 and packed at 4095.
   for (const int64_t side : {2047, 4095, 8192}) variants.write_defaults(f32, side, 75);

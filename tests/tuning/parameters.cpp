@@ -140,4 +140,14 @@ TEST_CASE("an override with a portable tile is taken where the fma loop is in fo
       {{"tile_m", 32}, {"tile_n", 32}, {"tile_k", 8}, {"item_m", 4}, {"item_n", 4}, {"slices", 1}});
   const parameter_values now = get_parameters<complex>(q, kernel_family::gemm);
   CHECK((now.at("main_loop") == 0 && now.at("tile_m") == 32 && now.at("item_n") == 4));
+
+  // What get_parameters returned, with one value changed.
+  facts.name = "NVIDIA H100";
+  reset_parameters(q);
+  parameter_values edited = get_parameters<float>(q, kernel_family::gemm);
+  REQUIRE(edited.at("main_loop") == 8);
+  edited["tile_k"] = 4;
+  set_parameters<float>(q, kernel_family::gemm, edited);
+  const parameter_values taken = get_parameters<float>(q, kernel_family::gemm);
+  CHECK((taken.at("main_loop") == 0 && taken.at("tile_k") == 4));
 }

@@ -103,6 +103,7 @@ TEST_CASE("verify launches every kernel and every main loop, on some device", "[
                      .global_bytes = int64_t{80} << 30,
                      .max_buffer_bytes = int64_t{20} << 30}});
   detail::state_of(q).facts.compute_capability = 90;
+  detail::state_of(q).facts.name = "H100";
   detail::state_of(q).facts.allows_vendor_loops = detail::state_of(q).facts.allows_ptx = true;
   record(q, products);
   record(q, {.families = {kernel_family::solve}, .types = {"f32"}});

@@ -60,6 +60,13 @@ inline void set_parameter(tuning_entry& entry, std::string_view name, int64_t va
   fail(name_of(entry.family), " has no parameter \"", name, "\"; it has", known);
 }
 
+inline bool has_value(const tuning_entry& entry, std::string_view name, int64_t value) {
+  for (const parameter_field& field : parameter_fields) {
+    if (field.family == entry.family && field.name == name) return entry.values.*field.member == value;
+  }
+  return false;
+}
+
 inline streaming_parameters default_streaming(const device_facts& device) {
   const vendor_defaults usual = defaults_of(device);
   const auto within_device = [&](int64_t wanted) {

@@ -58,21 +58,29 @@ GBLAS_ENTRY void detail::list_parameters(const queue& q, kernel_family family, e
 GBLAS_ENTRY void detail::override_parameters(queue& q, kernel_family family, element_format format,
                                              callback<void(parameter_sink)> list_changes) {
   queue_state& state = state_of(q);
-  const auto adopt_changed = [&](tuning_entry entry) {
-    list_changes([&](std::string_view name, int64_t value) { set_parameter(entry, name, value); });
+  const auto adopt_changed = [&](tuning_entry entry, const tuning_entry* unchanged) {
+    list_changes([&](std::string_view name, int64_t value) {
+      if (unchanged == nullptr || !has_value(*unchanged, name, value)) set_parameter(entry, name, value);
+    });
     check_entry(entry, state.facts);
     state.adopt(entry);
   };
   try {
-    tuning_entry entry = entry_in_force(state, family, format, {});
+    const tuning_entry in_force = entry_in_force(state, family, format, {});
     try {
-      adopt_changed(entry);
+      adopt_changed(in_force, nullptr);
     } catch (const invalid_argument&) {
-      // The fma loop takes only its own tiles, so any other is for the portable loop that it stands in for.
-      if (&entry.values.loop() != &fma_loop) throw;
-      entry.values.take(tiled_loop,
-                        plan_gemm(plain_problem(format, {}), state.facts, {.loop = &tiled_loop}).tile);
-      adopt_changed(entry);
+      // These loops take only their own tiles, so any other is for the portable loop that they stand in for.
+      if (&in_force.values.loop() != &fma_loop && &in_force.values.loop() != &dmma_loop) throw;
+      tuning_entry portable = in_force;
+      portable.values.take(tiled_loop,
+                           plan_gemm(plain_problem(format, {}), state.facts, {.loop = &tiled_loop}).tile);
+      // A list that names the loop in force came from get_parameters, and only what differs is the caller's.
+      bool is_edited_list = false;
+      list_changes([&](std::string_view name, int64_t value) {
+        is_edited_list = is_edited_list || (name == "main_loop" && has_value(in_force, name, value));
+      });
+      adopt_changed(portable, is_edited_list ? &in_force : nullptr);
     }
   } catch (const invalid_argument& reason) {
     fail("set_parameters: ", reason.what());

@@ -36,11 +36,11 @@ struct direct_costs {
 constexpr direct_costs direct_costs_of(element_format format) {
   switch (format) {
     case element_format::f32:
-      return {3300, 510, 210, 110, 73, 920, 340, 13, 30, 5200, 5.9, 0.0054, 0.063};
+      return {3300, 510, 210, 110, 73, 920, 340, 13, 30, 5200, 5.9, 0.0048, 0.063};
     case element_format::f64:
       return {2700, 460, 390, 910, 40, 1400, 440, 22, 44, 2600, 11, 0.0039, 0.051};
     case element_format::c32:
-      return {2700, 550, 560, 640, 13, 1600, 580, 41, 71, 3900, 13, 0.022, 0.04};
+      return {2700, 550, 560, 640, 13, 1600, 580, 41, 71, 3900, 13, 0.018, 0.04};
     case element_format::c64:
       return {3100, 660, 540, 370, 250, 1500, 430, 76, 0, 5500, 11, 0.018, 0.031};
     // Not fitted: float's, but that gemm has matrix units.

@@ -12,17 +12,19 @@ namespace gblas::detail {
 
 namespace float_units {
 
-inline constexpr traffic_costs real_traffic{{0.048F, 0.048F, 0.048F, 0.048F, 0.048F}, 0, {0.0107F, 0.0326F}};
+inline constexpr traffic_costs real_traffic{
+    {0.0448F, 0.0450F, 0.0452F, 0.0468F, 0.0489F}, 0, {0.0061F, 0.0089F}, 0.0243F};
 
+/// Those that are always weighed beat the `dmma` loop where a short k leaves little but moving the operands.
 inline constexpr tile_choice real_tiles[]{
-    {{128, 128, 8, 64, 32, 1, 128, 4}, {2, 1409, 375, 81, 3263, &real_traffic}},
-    {{64, 64, 8, 32, 32, 1, 96, 4}, {5, 362, 277, 162, 852, &real_traffic}},
-    {{64, 32, 8, 64, 16, 1, 128, 4}, {8, 182, 379, 937, 421, &real_traffic}},
-    {{32, 64, 16, 32, 32, 2, 128, 4}, {4, 362, 316, 717, 942, &real_traffic}},
-    {{32, 32, 8, 32, 16, 1, 0, 4}, {14, 117, 256, 749, 247, &real_traffic}},
-    {{32, 16, 32, 32, 16, 4, 0, 4}, {7, 371, 64, 1716, 246, &real_traffic}},
-    {{64, 8, 16, 32, 8, 2, 0, 6}, {7, 243, 36, 2278, 77, &real_traffic}},
-    {{16, 16, 8, 16, 16, 1, 0, 3}, {32, 59, 193, 778, 85, &real_traffic}},
+    {{128, 128, 8, 64, 32, 1, 128, 4}, {2, 1481, 132, 268, 3142, &real_traffic}},
+    {{64, 64, 8, 32, 32, 1, 96, 4}, {5, 379, 256, 3601, 129, &real_traffic}, tile_use::always},
+    {{64, 32, 8, 64, 16, 1, 128, 4}, {8, 184, 408, 459, 455, &real_traffic}},
+    {{32, 64, 16, 32, 32, 2, 128, 4}, {4, 369, 383, 1028, 739, &real_traffic}},
+    {{32, 32, 8, 32, 16, 1, 0, 4}, {14, 116, 258, 3591, 28, &real_traffic}, tile_use::always},
+    {{32, 16, 32, 32, 16, 4, 0, 4}, {7, 378, 105, 3734, 9, &real_traffic}},
+    {{64, 8, 16, 32, 8, 2, 0, 6}, {7, 245, 166, 3347, 17, &real_traffic}},
+    {{16, 16, 8, 16, 16, 1, 0, 3}, {32, 56, 180, 3644, 4, &real_traffic}},
 };
 
 inline constexpr traffic_costs complex_traffic{
