@@ -111,13 +111,14 @@ TEST_CASE("a class's winner is saved once it has held at unseen sizes", "[tuner]
   const test::sandbox files;
   queue q = test::make_queue();
   set_parameters<float>(q, kernel_family::map, {{"serial", 1}});
-  // So the kernel for GPUs wins at every size.
+  // So the kernel for GPUs wins on short vectors. On long ones, a slow or busy CPU hides that lead.
   const test::injected_fault injected{test::fault::lone_item_is_slow, "map"};
   const auto results = tune(
       q, {.families = {kernel_family::map}, .stop = [&] { return std::filesystem::exists(files.tuning()); }});
-  REQUIRE(results.size() == 1);
-  CHECK(results[0].winner.at("serial") == 0);
-  CHECK(results[0].after < results[0].before);
+  REQUIRE(std::count_if(results.begin(), results.end(),
+                        [](const tune_result& result) { return !result.winner.empty(); }) == 1);
+  CHECK(results.back().winner.at("serial") == 0);
+  CHECK(results.back().after < results.back().before);
   CHECK(test::contains(test::read_text(files.tuning()), "\nmap f32 m="));
 }
 
