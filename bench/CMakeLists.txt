@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_library(gblas_bench_support STATIC)
-gblas_compile_as_one(gblas_bench_support all common/data.cpp common/opencl_backend.cpp common/options.cpp
+gblas_compile_as_one(gblas_bench_support all common/data.cpp common/queue_backend.cpp common/options.cpp
                      convolution/case.cpp gemm/case.cpp blas/case.cpp mixed/draw.cpp)
 target_include_directories(gblas_bench_support PUBLIC .)
 target_link_libraries(gblas_bench_support PUBLIC gblas_strict)
@@ -36,6 +36,8 @@ find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
   gblas_add_peer(cublas CUDA::cublas CUDA::cublasLt CUDA::cusparse CUDA::cudart_static)
   target_sources(gblas_bench PRIVATE peers/cublas_routines.cpp peers/cublaslt.cpp peers/cusparse.cpp)
+  add_executable(gblas_graph_step tools/graph_step.cpp)
+  target_link_libraries(gblas_graph_step PRIVATE gblas_strict CUDA::cublas CUDA::cusparse CUDA::cudart_static)
 endif()
 
 find_package(CLBlast QUIET)

@@ -20,17 +20,18 @@ constexpr const char* least_time = "--benchmark_min_time=0.1s";
 constexpr const char* least_time = "--benchmark_min_time=0.1";
 #endif
 
-void add_libraries(bench::harness& all, const bench::options& wanted, bench::opencl_backend& device) {
+void add_libraries(bench::harness& all, const bench::options& wanted, bench::queue_backend& device) {
   const gblas::detail::streaming_parameters usual = gblas::detail::state_of(device.queue()).streaming;
   if (bench::allows(wanted.libraries, "gblas"))
     all.add_library("gblas", bench::make_gblas(device, usual, !wanted.variants.empty()));
   for (const std::string& changes : wanted.variants)
     all.add_library("gblas+" + changes, bench::make_gblas(device, bench::changed(usual, changes), true));
 #ifdef GBLAS_BENCH_CUBLAS
-  if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas());
+  if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas(device));
 #endif
 #ifdef GBLAS_BENCH_CLBLAST
-  if (bench::allows(wanted.libraries, "clblast")) all.add_library("clblast", bench::make_clblast(device));
+  if (bench::allows(wanted.libraries, "clblast") && !gblas::detail::is_on_cuda(device.queue()))
+    all.add_library("clblast", bench::make_clblast(device));
 #endif
 #ifdef GBLAS_BENCH_OPENBLAS
   if (bench::allows(wanted.libraries, "openblas")) all.add_library("openblas", bench::make_openblas());
@@ -59,7 +60,7 @@ int main(int argc, char** argv) try {
 
   std::optional<bench::empty_caches> caches;
   if (wanted.starts_cold) caches.emplace();
-  bench::opencl_backend device;
+  bench::queue_backend device;
   if (wanted.loop != nullptr) {
     gblas::detail::state_of(device.queue()).force({.loop = wanted.loop});
     benchmark::AddCustomContext("forced_path", std::string{wanted.loop->name});

@@ -57,8 +57,8 @@ int main() {
   trsm(q, 1, l, x);
   trsm(q, 1, transposed(l), x);
 
-  const gblas::vector_view<float> found{x.buffer(), {.size = n * sides}},
-      exact{ones.buffer(), {.size = n * sides}};
+  const gblas::vector_view<float> found{x.storage(), {.size = n * sides}},
+      exact{ones.storage(), {.size = n * sides}};
   axpy(q, -1, exact, found);
   const float error = nrm2(q, found) / nrm2(q, exact);
   std::cout << "relative error on " << q.device_name() << ": " << error << '\n';

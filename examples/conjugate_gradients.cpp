@@ -51,8 +51,8 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
   // / 0.
   const gblas::scalar<float> tiny{q, std::numeric_limits<float>::min()};
   const auto keep_from_zero = [&](gblas::scalar<float>& denominator) {
-    axpy(q, 1, gblas::vector_view<const float>{tiny.buffer(), {.size = 1}},
-         gblas::vector_view<float>{denominator.buffer(), {.size = 1}});
+    axpy(q, 1, gblas::vector_view<const float>{tiny.storage(), {.size = 1}},
+         gblas::vector_view<float>{denominator.storage(), {.size = 1}});
   };
   dot(q, residual, residual, square);
   const float tolerance = 1e-5F * nrm2(q, b);

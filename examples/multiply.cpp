@@ -45,7 +45,7 @@ bool is_product(const std::vector<float>& a, const std::vector<float>& b, const 
 
 int main() try {
   gblas::queue q;
-  const bool is_gpu = (q.device().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+  const bool is_gpu = (gblas::default_device().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
   const std::size_t n = is_gpu ? 4096 : 1024;
   const std::vector<float> host_a = random_values(n * n, 1);
   const std::vector<float> host_b = random_values(n * n, 2);

@@ -27,7 +27,7 @@ inline const pattern& pattern_of(const array_spec& spec, std::size_t array) {
   return spec.values ? *spec.values : pattern::of(spec.format, array);
 }
 
-/// A cl_mem, a device pointer or a host pointer.
+/// A place in gblas's memory, a device pointer or a host pointer.
 using array = std::shared_ptr<void>;
 using arrays = std::vector<array>;
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "blas/case.hpp"
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 #include "convolution/case.hpp"
 #include "gemm/case.hpp"
 #include "sparse/case.hpp"
@@ -29,11 +29,11 @@ class library {
   virtual call prepare(const sparse_case& /*job*/) { return {}; }
 };
 
-std::unique_ptr<library> make_gblas(opencl_backend& device, const gblas::detail::streaming_parameters& shapes,
+std::unique_ptr<library> make_gblas(queue_backend& device, const gblas::detail::streaming_parameters& shapes,
                                     bool has_variants);
-std::unique_ptr<library> make_clblast(opencl_backend& device);
+std::unique_ptr<library> make_clblast(queue_backend& device);
 std::unique_ptr<library> make_openblas();
-/// Null if there is no CUDA device.
-std::unique_ptr<library> make_cublas();
+/// Null if there is no CUDA device. If gblas runs on CUDA, it shares that stream.
+std::unique_ptr<library> make_cublas(queue_backend& device);
 
 }  // namespace bench

@@ -3,7 +3,7 @@
 #include <gblas/extensions.hpp>
 #include <random>
 
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 #include "gemm/deepbench_shapes.hpp"
 
 namespace bench {

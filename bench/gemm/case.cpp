@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 #include "gblas/gblas.hpp"
 #include "gemm/deepbench_shapes.hpp"
 

@@ -10,7 +10,6 @@
 #include <iostream>
 #include <sstream>
 
-#include "gblas/backend/opencl/program_cache.hpp"
 #include "gblas/runtime/rehearsal.hpp"
 #include "gblas/tuner/compile_ahead.hpp"
 #include "mixed/draw.hpp"
@@ -72,7 +71,7 @@ class contender {
 
 class mixed_suite {
  public:
-  mixed_suite(const harness& all, opencl_backend& device, const options& wanted)
+  mixed_suite(const harness& all, queue_backend& device, const options& wanted)
       : all_(all), q_(device.queue()), wanted_(wanted), calls_(mixed_calls(wanted)) {}
 
   /// Returns the results as JSON.
@@ -84,7 +83,7 @@ class mixed_suite {
     const double ahead = microseconds_of([&] { compile_ahead(); });
     json_ << "},\n\"start\": {\"seed\": " << wanted_.seed
           << ", \"caches\": " << std::quoted(wanted_.starts_cold ? "empty" : "kept")
-          << ", \"ahead\": " << std::quoted(wanted_.ahead) << ", \"kernels\": " << programs_->compilations()
+          << ", \"ahead\": " << std::quoted(wanted_.ahead) << ", \"kernels\": " << programs_.compilations()
           << ", \"seconds\": " << ahead / 1e6 << "},\n\"calls\": [";
     comma = "\n";
     for (const mixed_call& drawn : calls_) {
@@ -97,6 +96,7 @@ class mixed_suite {
 
   void compile_share() {
     gblas::detail::queue_state& state = gblas::detail::state_of(q_);
+    const std::shared_ptr<void> compiler = state.device->hold_compiler();
     const auto kernels = kernels_wanted_by(state, [&] { make_our_calls(); });
     for (int64_t index = wanted_.share - 1; index < std::ssize(kernels); index += wanted_.shares)
       state.device->compile(kernels[static_cast<std::size_t>(index)], state.logs);
@@ -124,7 +124,7 @@ class mixed_suite {
 
   void measure(const mixed_call& drawn) {
     const std::string name = std::visit([](const auto& job) { return job.name(); }, drawn.job);
-    const int compiled_before = programs_->compilations();
+    const int compiled_before = programs_.compilations();
     std::vector<contender> contenders;
     bool is_failed = false;
     for (const measurement& job : measurements_of(drawn)) {
@@ -140,7 +140,7 @@ class mixed_suite {
       for (contender& next : contenders) next.take_turn();
     }
 
-    const int compiled = programs_->compilations() - compiled_before;
+    const int compiled = programs_.compilations() - compiled_before;
     double delay = 0;
     json_ << "{\"name\": " << std::quoted(name) << ", \"kind\": " << std::quoted(drawn.kind)
           << ", \"times\": {";
@@ -161,15 +161,14 @@ class mixed_suite {
   gblas::queue& q_;
   const options& wanted_;
   std::vector<mixed_call> calls_;
-  std::shared_ptr<gblas::detail::program_cache> programs_ =
-      gblas::detail::program_cache::shared_by(q_.context()(), q_.device()());
+  const gblas::detail::program_table& programs_ = gblas::detail::state_of(q_).device->programs();
   std::ostringstream json_;
   bool has_failed_ = false;
 };
 
 }  // namespace
 
-bool run_mixed_suite(const harness& all, opencl_backend& device, const options& wanted,
+bool run_mixed_suite(const harness& all, queue_backend& device, const options& wanted,
                      const std::string& results_file) {
   mixed_suite suite{all, device, wanted};
   if (wanted.shares > 0) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blas/case.hpp"
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 #include "gblas/views/batch_view.hpp"
 
 namespace bench {

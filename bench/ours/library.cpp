@@ -6,12 +6,13 @@ namespace {
 
 class gblas_library final : public library {
  public:
-  gblas_library(opencl_backend& device, const gblas::detail::streaming_parameters& shapes, bool has_variants)
+  gblas_library(queue_backend& device, const gblas::detail::streaming_parameters& shapes, bool has_variants)
       : device_(device), shapes_(shapes), has_variants_(has_variants) {}
 
   std::string version() override {
     const gblas::detail::device_facts& facts = gblas::detail::state_of(device_.queue()).facts;
-    return gblas::detail::text(GBLAS_VERSION " on ", facts.name, ", driver ", facts.driver);
+    return gblas::detail::text(GBLAS_VERSION " on ", facts.name, ", driver ", facts.driver,
+                               gblas::detail::is_on_cuda(device_.queue()) ? ", through CUDA" : "");
   }
   backend& memory() override { return device_; }
 
@@ -37,14 +38,14 @@ class gblas_library final : public library {
         };
   }
 
-  opencl_backend& device_;
+  queue_backend& device_;
   gblas::detail::streaming_parameters shapes_;
   bool has_variants_;
 };
 
 }  // namespace
 
-std::unique_ptr<library> make_gblas(opencl_backend& device, const gblas::detail::streaming_parameters& shapes,
+std::unique_ptr<library> make_gblas(queue_backend& device, const gblas::detail::streaming_parameters& shapes,
                                     bool has_variants) {
   return std::make_unique<gblas_library>(device, shapes, has_variants);
 }

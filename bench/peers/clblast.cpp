@@ -7,6 +7,8 @@
 namespace bench {
 namespace {
 
+cl_mem opencl_buffer_of(const array& cells) { return buffer_of(cells).opencl_buffer(); }
+
 void check(clblast::StatusCode status) {
   if (status != clblast::StatusCode::kSuccess) {
     gblas::detail::fail<std::runtime_error>("CLBlast's status is ", static_cast<int>(status));
@@ -33,14 +35,14 @@ void gemm(const gemm_case& product, const arrays& data, cl_command_queue queue) 
   const std::size_t offset = size(product.offset);
   if (product.batch == 1) {
     return check(clblast::Gemm(layout, operation(a.operation), operation(b.operation), size(product.m),
-                               size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
-                               size(a.shape.ld), buffer_of(data[1]), offset, size(b.shape.ld), T{0},
-                               buffer_of(data[2]), offset, size(c.shape.ld), &queue));
+                               size(product.n), size(product.k), T{1}, opencl_buffer_of(data[0]), offset,
+                               size(a.shape.ld), opencl_buffer_of(data[1]), offset, size(b.shape.ld), T{0},
+                               opencl_buffer_of(data[2]), offset, size(c.shape.ld), &queue));
   }
   check(clblast::GemmStridedBatched(layout, operation(a.operation), operation(b.operation), size(product.m),
-                                    size(product.n), size(product.k), T{1}, buffer_of(data[0]), offset,
-                                    size(a.shape.ld), size(a.step()), buffer_of(data[1]), offset,
-                                    size(b.shape.ld), size(b.step()), T{0}, buffer_of(data[2]), offset,
+                                    size(product.n), size(product.k), T{1}, opencl_buffer_of(data[0]), offset,
+                                    size(a.shape.ld), size(a.step()), opencl_buffer_of(data[1]), offset,
+                                    size(b.shape.ld), size(b.step()), T{0}, opencl_buffer_of(data[2]), offset,
                                     size(c.shape.ld), size(c.step()), size(product.batch), &queue));
 }
 
@@ -54,12 +56,12 @@ call routine_call(const blas_case& job, cl_command_queue commands) {
   const std::size_t m = size(job.m), n = size(job.n), at = size(job.offset);
   const std::size_t lda = size(job.a().whole.ld), ldx = size(job.x().ld), ldy = size(job.y().ld);
   const T alpha{blas_case::alpha};
-#define ON_CLBLAST(name, ...)                                                                          \
-  if (job.is(name))                                                                                    \
-  return [=, queue = commands](const arrays& d) mutable {                                              \
-    [[maybe_unused]] const std::array<cl_mem, 4> of{buffer_of(d[0]), buffer_of(d[1]), buffer_of(d[2]), \
-                                                    buffer_of(d[3])};                                  \
-    check(clblast::__VA_ARGS__);                                                                       \
+#define ON_CLBLAST(name, ...)                                                                        \
+  if (job.is(name))                                                                                  \
+  return [=, queue = commands](const arrays& d) mutable {                                            \
+    [[maybe_unused]] const std::array<cl_mem, 4> of{opencl_buffer_of(d[0]), opencl_buffer_of(d[1]),  \
+                                                    opencl_buffer_of(d[2]), opencl_buffer_of(d[3])}; \
+    check(clblast::__VA_ARGS__);                                                                     \
   }
   ON_CLBLAST("copy", Copy<T>(m, of[1], at, ldx, of[2], at, ldy, &queue));
   ON_CLBLAST("scal", Scal(m, alpha, of[2], at, ldy, &queue));
@@ -83,7 +85,7 @@ call routine_call(const blas_case& job, cl_command_queue commands) {
 
 class clblast_library final : public library {
  public:
-  explicit clblast_library(opencl_backend& device)
+  explicit clblast_library(queue_backend& device)
       : device_(device), queue_(device.queue().command_queue()()) {}
 
   std::string version() override {
@@ -121,18 +123,18 @@ class clblast_library final : public library {
           clblast::KernelMode::kCrossCorrelation, size(g.channels), size(g.height), size(g.width),
           size(g.filter_height), size(g.filter_width), size(g.pad_height), size(g.pad_width),
           size(g.stride_height), size(g.stride_width), 1, 1, size(g.filters), size(g.batch),
-          buffer_of(data[0]), 0, buffer_of(data[1]), 0, buffer_of(data[2]), 0, &queue_));
+          opencl_buffer_of(data[0]), 0, opencl_buffer_of(data[1]), 0, opencl_buffer_of(data[2]), 0, &queue_));
     };
   }
 
  private:
-  opencl_backend& device_;
+  queue_backend& device_;
   cl_command_queue queue_;
 };
 
 }  // namespace
 
-std::unique_ptr<library> make_clblast(opencl_backend& device) {
+std::unique_ptr<library> make_clblast(queue_backend& device) {
   return std::make_unique<clblast_library>(device);
 }
 

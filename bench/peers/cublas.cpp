@@ -40,6 +40,7 @@ class cublas_library final : public library {
   cublas_library() {
     check(cublasCreate(&handle_));
     check(cublasCreate(&on_device_));
+    for (cublasHandle_t handle : {handle_, on_device_}) check(cublasSetStream(handle, cuda::stream));
     check(cublasSetPointerMode(on_device_, CUBLAS_POINTER_MODE_DEVICE));
   }
   ~cublas_library() override {
@@ -115,7 +116,8 @@ array cuda::on_device(std::span<const std::byte> bytes) {
   return copy;
 }
 
-std::unique_ptr<library> make_cublas() {
+std::unique_ptr<library> make_cublas(queue_backend& device) {
+  if (gblas::detail::is_on_cuda(device.queue())) cuda::stream = gblas::detail::cuda_stream_of(device.queue());
   int count = 0;
   if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) return nullptr;
   return std::make_unique<cublas_library>();

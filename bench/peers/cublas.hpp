@@ -11,6 +11,9 @@
 
 namespace bench::cuda {
 
+/// Where all of NVIDIA's libraries run.
+inline cudaStream_t stream = nullptr;
+
 inline void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error{cublasGetStatusString(status)};
 }

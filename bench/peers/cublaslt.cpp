@@ -55,7 +55,7 @@ class fused_product {
     };
     check(cublasLtMatmul(handle_, matmul_, one_, at(0), layouts_[0], at(1), layouts_[1], &zero, at(2),
                          layouts_[2], at(2), layouts_[2], &choice_.algo, workspace_.get(), workspace_bytes,
-                         nullptr));
+                         stream));
   }
 
  private:

@@ -23,6 +23,7 @@ class sparse_product {
         algorithm_(algorithm) {
     const int64_t n = job.cells().side;
     check(cusparseCreate(&handle_));
+    check(cusparseSetStream(handle_, stream));
     check(cusparseCreateCsr(&a_, n, n, job.cells().entries, data[0].get(), data[1].get(), data[2].get(),
                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type_));
     const bool is_by_rows = job.layout == gblas::layout::row_major;

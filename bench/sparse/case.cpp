@@ -3,7 +3,7 @@
 #include <gblas/sparse.hpp>
 #include <random>
 
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 
 namespace bench {
 namespace {

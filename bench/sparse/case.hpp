@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/opencl_backend.hpp"
 #include "common/options.hpp"
+#include "common/queue_backend.hpp"
 #include "sparse/patterns.hpp"
 
 namespace bench {

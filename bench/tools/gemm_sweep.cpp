@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/opencl_backend.hpp"
+#include "common/queue_backend.hpp"
 #include "convolution/case.hpp"
 #include "gblas/drivers/gemm/arguments.hpp"
 #include "gblas/drivers/gemm/plan.hpp"
@@ -62,7 +62,7 @@ detail::gemm_problem problem_of(const bench::gemm_case& product) {
 
 /// `timed` is the product itself, or a convolution that comes to it.
 template <class Case>
-void sweep_case(bench::opencl_backend& device, const sweep& job, const Case& timed,
+void sweep_case(bench::queue_backend& device, const sweep& job, const Case& timed,
                 const bench::gemm_case& product) {
   detail::queue_state& q = detail::state_of(device.queue());
   const bench::arrays data = device.make(timed.specs());
@@ -146,7 +146,7 @@ int main(int argc, char** argv) try {
   }
   if (!std::cin.eof()) detail::fail("tile ", job.tiles.size() + 1, " is not nine numbers\n", usage);
 
-  bench::opencl_backend device;
+  bench::queue_backend device;
   if (!job.only_compiles) {
     std::cerr << device.queue().device_name() << '\n';
     std::cout

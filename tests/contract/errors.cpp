@@ -7,7 +7,7 @@ TEST_CASE("level 1 refuses wrong arguments and leaves its output alone", "[level
   queue q = test::make_queue();
   vector<float> x{q, 3};
   vector<float> y = test::filled<float>(q, {1, 2, 3, 4});
-  const auto in_y = [&](const vector_shape& shape) { return vector_view<float>{y.buffer(), shape}; };
+  const auto in_y = [&](const vector_shape& shape) { return vector_view<float>{y.storage(), shape}; };
   CHECK_INVALID(axpy(q, 1, x, y), "axpy: x has 3 elements but y has 4");
   CHECK_INVALID(had(q, 1, y, x, 0, y), "had: y has 3 elements but z has 4");
   CHECK_INVALID(dot(q, x, y), "dot: x has 3 elements but y has 4");
@@ -17,11 +17,11 @@ TEST_CASE("level 1 refuses wrong arguments and leaves its output alone", "[level
   CHECK_INVALID(swap(q, in_y({3, 0}), x), "swap: the output x has a stride of 0");
   CHECK_INVALID(axpy(q, 1, y.segment(0, 3), y.segment(1, 3)), "axpy: the output y overlaps x");
   CHECK_INVALID(copy(q, reversed(y), y), "copy: the output y overlaps x");
-  const scalar_view<float> inside{y.buffer(), 1};
+  const scalar_view<float> inside{y.storage(), 1};
   CHECK_INVALID(scal(q, negated(inside), y), "scal: the output x overlaps alpha");
   CHECK_INVALID(rot(q, y.segment(0, 3), x, 1, inside), "rot: the output x overlaps s");
   CHECK_INVALID(asum(q, y, inside), "asum: the output result overlaps x");
-  CHECK_INVALID(asum(q, x, scalar_view<float>(y.buffer(), 4)),
+  CHECK_INVALID(asum(q, x, scalar_view<float>(y.storage(), 4)),
                 "asum: result needs 5 elements but its buffer holds 4");
   CHECK_INVALID(iamax(q, in_y({std::int64_t{1} << 32, 0}), scalar<std::uint32_t>{q}),
                 "iamax: x has 4294967296 elements, too many for a 32-bit index");
@@ -44,11 +44,11 @@ TEST_CASE("level 2 refuses wrong arguments", "[level2]") {
   CHECK_INVALID(gemv(q, 1, a, four, 0, a.col(3)), "gemv: the output y overlaps A");
   CHECK_INVALID(symv(q, 1, symmetric(square, uplo::upper), three, 0, three), "symv: the output y overlaps x");
   CHECK_INVALID(trsv(q, triangular(square, uplo::upper), four), "trsv: A is 3x3 but x has 4 elements");
-  CHECK_INVALID(trmv(q, triangular(square, uplo::upper), vector_view<float>(four.buffer(), {3, 0})),
+  CHECK_INVALID(trmv(q, triangular(square, uplo::upper), vector_view<float>(four.storage(), {3, 0})),
                 "trmv: the output x has a stride of 0");
   CHECK_INVALID(ger(q, 1, three, three, a), "ger: A is 3x4 but y has 3 elements");
   CHECK_INVALID(ger(q, 1, a.col(0), four, a), "ger: the output A overlaps x");
-  CHECK_INVALID(spr(q, 1, three, packed_symmetric(vector_view<float>(four.buffer(), {6}), 3, uplo::lower)),
+  CHECK_INVALID(spr(q, 1, three, packed_symmetric(vector_view<float>(four.storage(), {6}), 3, uplo::lower)),
                 "spr: A needs 6 elements but its buffer holds 4");
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 template <class T>
 vector_view<T> cells_of(matrix<T>& a) {
-  return {a.buffer(), {a.rows() * a.cols()}};
+  return {a.storage(), {a.rows() * a.cols()}};
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ TEST_CASE("a batch of a million", "[.large]") {
   }
   matrix<float> ones{q, 4, 4}, c{q, 16, count};
   fill(q, 1, cells_of(ones));
-  const auto items = batched(matrix_view<float>{c.buffer(), {4, 4}}, {count, 16});
+  const auto items = batched(matrix_view<float>{c.storage(), {4, 4}}, {count, 16});
   gemm(q, per_item(numbers), ones, ones, 0, items);
   trsm(q, 1, triangular(ones, uplo::upper), items);
   std::vector<float> found(count);

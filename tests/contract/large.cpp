@@ -17,7 +17,7 @@ TEST_CASE("a long solve gives the same bits every time", "[.large][level2]") {
   queue q = test::make_queue();
   constexpr int n = 40000;
   matrix<float> a{q, n, n};
-  fill(q, 1, vector_view<float>{a.buffer(), {std::int64_t{n} * n}});
+  fill(q, 1, vector_view<float>{a.storage(), {std::int64_t{n} * n}});
   std::vector<float> pattern(n);
   for (std::size_t i = 0; i < pattern.size(); ++i) pattern[i] = static_cast<float>(i * i % 7) - 2;
   vector<float> x = test::filled(q, pattern);
@@ -43,7 +43,7 @@ TEST_CASE("levels 1 and 2 reach past 2^32 elements", "[.large][level1]") {
   CHECK(iamax(q, reversed(x)) == 1);
   CHECK(dot(q, x, x) == 36);
 
-  const matrix_view<half> a{x.buffer(), {side, side}};
+  const matrix_view<half> a{x.storage(), {side, side}};
   vector<half> ones{q, side}, y{q, side};
   fill(q, 1, ones);
   gemv(q, 1, a, ones, 0, y);

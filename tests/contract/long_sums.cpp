@@ -53,12 +53,12 @@ void check_long_dense_sums(queue& q, double size) {
   const vector<T> ones = all_equal(q, k, T{1});
   vector<compute_t<T>> y{q, 2};
   judge("dot", {dotu(q, terms.segment(0, k), ones)});
-  judge("strided sum", {sum(q, vector_view<const T>{terms.buffer(), {.size = k, .stride = 2}})});
+  judge("strided sum", {sum(q, vector_view<const T>{terms.storage(), {.size = k, .stride = 2}})});
   for (const layout order : {layout::col_major, layout::row_major}) {
     INFO("layout " << static_cast<int>(order));
-    const matrix_view<const T> a{terms.buffer(), {.rows = 2, .cols = k, .layout = order}};
-    gemm(q, 1, a, matrix_view<const T>{ones.buffer(), {.rows = k, .cols = 1}}, 0,
-         matrix_view<compute_t<T>>{y.buffer(), {.rows = 2, .cols = 1}});
+    const matrix_view<const T> a{terms.storage(), {.rows = 2, .cols = k, .layout = order}};
+    gemm(q, 1, a, matrix_view<const T>{ones.storage(), {.rows = k, .cols = 1}}, 0,
+         matrix_view<compute_t<T>>{y.storage(), {.rows = 2, .cols = 1}});
     judge("gemm", test::contents(q, y));
     if constexpr (std::same_as<T, compute_t<T>>) {
       gemv(q, 1, a, ones, 0, y);
@@ -102,7 +102,7 @@ TEST_CASE("long sums stay accurate under the least scratch limit, and in triangl
 
     const vector<float> roots = all_equal(q, long_length, 0.3F);
     matrix<float> c{q, 1, 1};
-    syrk(q, 1, matrix_view<const float>{roots.buffer(), {.rows = 1, .cols = long_length}}, 0,
+    syrk(q, 1, matrix_view<const float>{roots.storage(), {.rows = 1, .cols = long_length}}, 0,
          symmetric(c, uplo::lower));
     const long_sum_judge<float> squares{0.3F * 0.3F};
     squares("syrk", test::contents(q, c));
@@ -127,7 +127,7 @@ TEST_CASE("a sparse row of ten million equal terms stays accurate", "[long_sums]
   matrix<float> c{q, 1, 4};
   multiply(q, 1, row, ones.segment(0, 1), 0, y);
   judge("CSR", test::contents(q, y));
-  multiply(q, 1, row, matrix_view<const float>{ones.buffer(), {.rows = 1, .cols = 4}}, 0, c);
+  multiply(q, 1, row, matrix_view<const float>{ones.storage(), {.rows = 1, .cols = 4}}, 0, c);
   judge("CSR times a matrix", test::contents(q, c));
   multiply(q, 1, sparse::ell_view<const float>{{.rows = 1, .cols = 1, .width = k}, zeros, terms},
            ones.segment(0, 1), 0, y);

@@ -24,7 +24,9 @@ void in_cpu_and_gpu_shapes(Check check) {
 
 template <class Real>
 bool keeps_subnormals(const queue& q) {
-  return sizeof(Real) == 8 || (q.device().getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
+  return sizeof(Real) == 8 ||
+         ((test::is_on_cuda() ? default_device() : q.device()).getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() &
+          CL_FP_DENORM) != 0;
 }
 
 /// A power of two whose square overflows, and whose inverse's square underflows.
@@ -103,7 +105,7 @@ void check_solves_with_pivot(queue& q, const hard_division<T>& wanted, int n, in
   check("trsm", 2, [&](matrix<T>& b) { trsm(q, 1, a, b); });
   check("trsm on the right", 2, [&](matrix<T>& b) { trsm(q, 1, transposed(b), transposed(a)); });
   check("batched trsm", 2, [&](matrix<T>& b) {
-    trsm(q, 1, a, batched(matrix_view<T>{b.buffer(), {n, 1}}, {.count = 2, .step = n}));
+    trsm(q, 1, a, batched(matrix_view<T>{b.storage(), {n, 1}}, {.count = 2, .step = n}));
   });
 }
 
@@ -111,7 +113,7 @@ void check_solves_with_pivot(queue& q, const hard_division<T>& wanted, int n, in
 template <class T>
 std::vector<T> rotmg_results(queue& q, T d1, T d2, T x1, T y1) {
   vector<T> cells = test::filled<T>(q, {y1, d1, d2, x1, 9, 9, 9, 9, 9});
-  const auto cell = [&](int index) { return scalar_view<T>{cells.buffer(), index}; };
+  const auto cell = [&](int index) { return scalar_view<T>{cells.storage(), index}; };
   rotmg(q, cell(1), cell(2), cell(3), cell(0), cells.segment(4, 5));
   const std::vector<T> found = test::contents(q, cells);
   return {found.begin() + 1, found.end()};

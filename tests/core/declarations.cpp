@@ -73,7 +73,7 @@ __kernel void echo(const sample_job job, __global long* out) {
   gblas::queue q = test::make_queue();
   gblas::vector<std::int64_t> out{q, 11};
   state_of(q).stream.launch(echo.with({sample_flag::later_flag, 77}), 1, 1,
-                            sample_job{-5, {.list = 6}, {0, 7}, 8}, memory{out.buffer()});
+                            sample_job{-5, {.list = 6}, {0, 7}, 8}, memory{out.storage()});
   CHECK(test::contents(q, out) ==
         std::vector<std::int64_t>{-5, 6, 7, 8, 77, sizeof(gemm_job), sizeof(matvec_job), sizeof(copy2d_job),
                                   sizeof(block_job), sizeof(radix_job), sizeof(direct_job)});

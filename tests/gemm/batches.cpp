@@ -16,8 +16,8 @@ TEST_CASE("a batch shares its inputs through a list of zero offsets", "[gemm]") 
   std::vector<float> entries(count);
   std::iota(entries.begin(), entries.end(), 0.0F);
   const auto c = filled(q, count, 1, entries);
-  const matrix_view<const float> row{twos.buffer(), {.rows = 1, .cols = 40, .layout = layout::row_major}};
-  const matrix_view<float> first{c.buffer(), {.rows = 1, .cols = 1, .layout = layout::row_major}};
+  const matrix_view<const float> row{twos.storage(), {.rows = 1, .cols = 40, .layout = layout::row_major}};
+  const matrix_view<float> first{c.storage(), {.rows = 1, .cols = 1, .layout = layout::row_major}};
   std::list<unsigned> offsets(count);
   std::iota(offsets.begin(), offsets.end(), 0U);
   const auto shared = batched(row, std::vector<std::size_t>(count, 0));
@@ -32,13 +32,12 @@ TEST_CASE("a batch shares a plain matrix, and its lists may die after the call",
   const auto a = filled<float>(q, 1, 2, {1, 10});
   const auto b = filled<float>(q, 2, 3, {1, 2, 3, 4, 5, 6});
   auto c = filled<float>(q, 1, 3, {0, 0, 0});
-  cl::UserEvent gate{q.context()};
-  q.wait_for(gate);
+  test::gate gate{q};
   for (int round = 1; round <= 3; ++round) {
     gemm(q, per_item(std::vector{round, 2 * round, 0}), a, batched(b.block(0, 0, 2, 1), std::vector{4, 0, 2}),
          1, batched(c.block(0, 0, 1, 1), {.count = 3, .step = 1}));
   }
-  gate.setStatus(CL_COMPLETE);
+  gate.open();
   CHECK(contents(q, c) == std::vector<float>{6 * 65, 12 * 21, 0});
 }
 

@@ -11,7 +11,7 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
   queue q = test::make_queue();
   const auto a = filled<float>(q, 2, 2, {1, 2, 3, 4});
   auto c = filled<float>(q, 2, 2, {5, 6, 7, 8});
-  const auto in_a = [&](const matrix_shape& shape) { return matrix_view<const float>{a.buffer(), shape}; };
+  const auto in_a = [&](const matrix_shape& shape) { return matrix_view<const float>{a.storage(), shape}; };
   const auto one_a = a.block(0, 0, 1, 1);
   const auto one_c = c.block(0, 0, 1, 1);
 
@@ -23,14 +23,15 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
   SECTION("short buffers") {
     CHECK_INVALID(gemm(q, 1, in_a({2, 2, 2, 1}), a, 0, c), "gemm: A needs 5 elements but its buffer holds 4");
     CHECK_INVALID(gemm(q, 1, a, in_a({2, 2, 3}), 0, c), "gemm: B needs 5 elements but its buffer holds 4");
-    CHECK_INVALID(gemm(q, 1, a, a, 0, matrix_view<float>(c.buffer(), {2, 2, 3})),
+    CHECK_INVALID(gemm(q, 1, a, a, 0, matrix_view<float>(c.storage(), {2, 2, 3})),
                   "gemm: C needs 5 elements but its buffer holds 4");
-    CHECK_INVALID(gemm(q, scalar_view<float>(a.buffer(), 4), a, a, 0, c),
+    CHECK_INVALID(gemm(q, scalar_view<float>(a.storage(), 4), a, a, 0, c),
                   "gemm: alpha needs 5 elements but its buffer holds 4");
     CHECK_INVALID(gemm(q, 1, in_a({2, 2, std::numeric_limits<std::int64_t>::max()}), a, 0, c),
                   "gemm: A is so large that its offsets overflow 64 bits");
   }
   SECTION("unusable buffers") {
+    NEEDS_OPENCL();
     const queue stranger{q.device()};
     CHECK_INVALID(gemm(q, 1, a, matrix<float>(stranger, 2, 2), 0, c),
                   "gemm: B's buffer belongs to another context than the queue");
@@ -46,7 +47,9 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
     CHECK_INVALID(gemm(q, 1, c, a, 0, c), "gemm: the output C overlaps A");
     CHECK_INVALID(gemm(q, 1, one_a, c.block(1, 0, 1, 2), 0, transposed(c.block(0, 1, 2, 1))),
                   "gemm: the output C overlaps B");
-    CHECK_INVALID(gemm(q, 1, a, a, scalar_view<float>(c.buffer(), 3), c), "gemm: the output C overlaps beta");
+    CHECK_INVALID(gemm(q, 1, a, a, scalar_view<float>(c.storage(), 3), c),
+                  "gemm: the output C overlaps beta");
+    if (test::is_on_cuda()) return;
     const cl_buffer_region all{0, 16};
     const cl::Buffer alias = cl::Buffer{c.buffer()}.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &all);
     CHECK_INVALID(gemm(q, 1, matrix_view<float>(alias, {2, 2}), a, 0, c), "gemm: the output C overlaps A");
@@ -74,7 +77,7 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
                   "gemm: the bias has 1 elements but C has 2 rows");
     CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_column(c.row(0))}),
                   "gemm: the output C overlaps the bias");
-    CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_row(vector_view<float>(a.buffer(), {2, 4}))}),
+    CHECK_INVALID(gemm(q, 1, a, a, 0, c, {.bias = per_row(vector_view<float>(a.storage(), {2, 4}))}),
                   "gemm: the bias needs 5 elements but its buffer holds 4");
     matrix<std::complex<float>> z{q, 1, 2};
     CHECK_INVALID(gemm(q, 1, z.block(0, 0, 1, 1), z.block(0, 0, 1, 1), 0, z.block(0, 1, 1, 1),
@@ -85,7 +88,7 @@ TEST_CASE("a wrong call names its cause, and harms neither C nor the queue", "[e
     detail::state_of(q).facts.has_fp64 = false;
     const matrix<double> wide{q, 1, 1};
     CHECK(test::thrown<unsupported>([&] {
-            gemm(q, 1, wide, wide, 0, matrix_view<double>(c.buffer(), {1, 1}));
+            gemm(q, 1, wide, wide, 0, matrix_view<double>(c.storage(), {1, 1}));
           }) == "gemm: " + q.device_name() + " has no double precision (cl_khr_fp64)");
   }
   SECTION("too large an allocation") {

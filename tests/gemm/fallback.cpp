@@ -30,6 +30,7 @@ std::string accumulate_halves(queue& q) {
 }  // namespace
 
 TEST_CASE("a driver that cannot build the vendor loops ends at the portable kernel", "[fallback]") {
+  NEEDS_OPENCL();
   queue q;  // Verdicts last as long as their context.
   detail::device_facts& facts = detail::state_of(q).facts;
   if (!facts.is_cpu) SKIP("this lets a CPU stand in for a Hopper GPU");
@@ -44,6 +45,7 @@ TEST_CASE("a driver that cannot build the vendor loops ends at the portable kern
 }
 
 TEST_CASE("each injected fault moves gemm down the chain, and the log says why", "[fallback]") {
+  NEEDS_OPENCL();
   if (!test::offers(test::make_queue(), &detail::wgmma_loop, detail::element_format::f16))
     SKIP("no Hopper GPU");
   struct scenario {
@@ -71,6 +73,7 @@ TEST_CASE("each injected fault moves gemm down the chain, and the log says why",
 }
 
 TEST_CASE("a passing failure costs only its own call the tensor cores", "[fallback]") {
+  NEEDS_OPENCL();
   if (!test::offers(test::make_queue(), &detail::wgmma_loop, detail::element_format::f16))
     SKIP("no Hopper GPU");
   // In the self-check, and after it.
@@ -90,6 +93,7 @@ TEST_CASE("a passing failure costs only its own call the tensor cores", "[fallba
 }
 
 TEST_CASE("a self-check that finds no memory leaves the loop open", "[fallback]") {
+  NEEDS_OPENCL();
   queue q;
   detail::device_facts& facts = detail::state_of(q).facts;
   if (!facts.is_cpu) SKIP("this lets a CPU stand in for an NVIDIA GPU");
@@ -106,6 +110,7 @@ TEST_CASE("a self-check that finds no memory leaves the loop open", "[fallback]"
 }
 
 TEST_CASE("a kernel that takes more local memory than there is never starts", "[fallback]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   test::use_shapes(q, test::shapes::gpu);
   detail::state_of(q).facts.compute_capability = 0;
@@ -117,6 +122,7 @@ TEST_CASE("a kernel that takes more local memory than there is never starts", "[
 }
 
 TEST_CASE("every routine falls back to work-groups that the driver takes", "[fallback]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   test::use_shapes(q, test::shapes::gpu);
   const test::injected_fault injected{fault::large_group_refused, ""};
@@ -127,6 +133,7 @@ TEST_CASE("every routine falls back to work-groups that the driver takes", "[fal
 }
 
 TEST_CASE("a kernel that fails at every size throws, and the queue keeps its groups", "[fallback]") {
+  NEEDS_OPENCL();
   queue q;
   test::use_shapes(q, test::shapes::gpu);
   auto x = test::filled<float>(q, {1});
@@ -137,6 +144,7 @@ TEST_CASE("a kernel that fails at every size throws, and the queue keeps its gro
 }
 
 TEST_CASE("GBLAS_PORTABLE turns the vendor loops off", "[fallback]") {
+  NEEDS_OPENCL();
   setenv("GBLAS_PORTABLE", "1", 1);
   queue q = test::make_queue();
   unsetenv("GBLAS_PORTABLE");

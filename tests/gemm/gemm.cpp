@@ -53,7 +53,7 @@ TEST_CASE("a quick return leaves C's bits alone", "[gemm]") {
   queue q = test::make_queue();
   const std::vector<std::uint32_t> odd_bits{0x7F800001, 0x80000000, 0xFFC12345, 1};
   const auto bits = filled(q, 2, 2, odd_bits);
-  const matrix_view<float> c{bits.buffer(), {.rows = 2, .cols = 2}};
+  const matrix_view<float> c{bits.storage(), {.rows = 2, .cols = 2}};
   const auto a = filled<float>(q, 2, 2, {1, 2, 3, infinity});
   const scalar<float> zero{q, 0};
   const scalar<float> one{q, 1};
@@ -90,7 +90,7 @@ TEST_CASE("a real device scalar scales a complex product", "[gemm]") {
   const auto a = filled<complex>(q, 1, 1, {{1, 2}});
   const auto reals = filled<float>(q, 3, 1, {9, 3, 9});
   matrix<complex> c{q, 1, 1};
-  gemm(q, scalar_view<const float>{reals.buffer(), 1}, a, a, 0, c);
+  gemm(q, scalar_view<const float>{reals.storage(), 1}, a, a, 0, c);
   CHECK(contents(q, c)[0] == complex{-9, 12});
 }
 
@@ -121,6 +121,7 @@ TEST_CASE("disjoint blocks of one matrix multiply", "[gemm]") {
 }
 
 TEST_CASE("the user's own unaligned memory serves as a buffer", "[gemm]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   alignas(16) std::array<float, 17> ones{};
   ones.fill(1);
@@ -162,7 +163,9 @@ TEST_CASE("scratch stays under its limit, and a warm call keeps its buffer", "[g
   CHECK(state.scratch.bytes() <= 1 << 20);
   check_gemm(q, long_sum);
   CHECK(state.scratch.bytes() <= 1 << 20);
-  const cl::Buffer kept{state.scratch.reserve(1).opencl_buffer(), true};
+  const detail::memory kept = state.scratch.reserve(1);
+  // So that no new buffer can have its handle.
+  const cl::Buffer retained{kept.is_pointer() ? nullptr : kept.opencl_buffer(), true};
   check_gemm(q, long_sum);
-  CHECK(state.scratch.reserve(1).opencl_buffer() == kept());
+  CHECK(state.scratch.reserve(1) == kept);
 }

@@ -108,6 +108,7 @@ TEST_CASE("a sum split many ways gives the same bits each time", "[paths]") {
 }
 
 TEST_CASE("packing, splitting and lists keep their order on an out-of-order queue", "[paths]") {
+  NEEDS_OPENCL();
   const queue usual = test::make_queue();
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue unordered{usual.context(), usual.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,

@@ -37,6 +37,39 @@ TEMPLATE_TEST_CASE_SIG("every wgmma tile", "[tensor]", ((int Variant), Variant),
               {element_format::f16, Variant == 1 ? element_format::f32 : element_format::f16}, Variant);
 }
 
+TEMPLATE_TEST_CASE_SIG("pairs of wgmma groups share either factor", "[tensor]", ((int Variant), Variant), 0,
+                       1, 2, 3) {
+  queue q = test::make_queue();
+  detail::queue_state& state = detail::state_of(q);
+  if (!state.facts.has_clusters || !test::offers(q, &detail::wgmma_loop, element_format::f16))
+    SKIP("no Hopper GPU under CUDA");
+  state.facts.compute_units = 4;
+  std::mt19937 engine{Variant};
+  const auto tiles = [&](int count, int side) {
+    return count * side - static_cast<int>(engine() % 8) * side / 8;
+  };
+  for (test::gemm_case product :
+       {test::gemm_case{element_format::f16}, {.math = math::split}, {.math = math::tf32}}) {
+    for (const detail::tile_choice& choice : detail::wgmma_loop.tiles(product.input, product.math, {})) {
+      // Tiles down and across, and parts of k.
+      for (const auto& [shared, down, across, splits] : {std::tuple{detail::sharing::a, 1, 2, 2},
+                                                         {detail::sharing::a, 3, 4, 1},
+                                                         {detail::sharing::b, 2, 1, 3},
+                                                         {detail::sharing::b, 4, 3, 1}}) {
+        state.force({.loop = &detail::wgmma_loop, .tile = choice.tile, .splits = splits, .shares = shared});
+        product.m = tiles(down, choice.tile.m);
+        product.n = tiles(across, choice.tile.n);
+        product.k = 256 + static_cast<int>(engine() % 700);
+        const detail::gemm_problem problem = detail::in_format(
+            product.input, {.m = product.m, .n = product.n, .k = product.k, .math = product.math});
+        REQUIRE(cached_plan(state, problem).shares == shared);
+        check_gemm(q, stored_as(Variant, product));
+      }
+    }
+  }
+  CHECK(state.facts.barred_loops == 0);
+}
+
 TEST_CASE("every wgmma tile in bfloat16", "[tensor]") {
   queue q = test::make_queue();
   if (!test::offers(q, &detail::wgmma_loop, element_format::bf16)) SKIP("no Hopper GPU");
@@ -137,7 +170,7 @@ TEMPLATE_TEST_CASE("a hundred repeats on tensor cores give the same bits", "[ten
     for (int repeat = 0; repeat < 100; ++repeat) {
       gemm(q, 1, a.view<TestType>(), transposed(a.view<TestType>().block(0, 0, 2000, 1000)), 0, c,
            {.math = math::split});
-      download(q, vector_view<std::uint16_t>{c.buffer(), {again.size()}}, again);
+      download(q, vector_view<std::uint16_t>{c.storage(), {again.size()}}, again);
       if (repeat == 0) first = again;
       different += again == first ? 0 : 1;
     }

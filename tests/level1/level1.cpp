@@ -78,7 +78,7 @@ TEST_CASE("an index counts elements, and the first of equals or the first NaN wi
   std::vector<float> rising(27);
   for (std::size_t i = 0; i < rising.size(); ++i) rising[i] = 1 + 0.1F * static_cast<float>(i);
   const vector<float> cells = filled(q, rising);
-  CHECK(iamax(q, vector_view<const float>{cells.buffer(), {.size = 14, .stride = 2}}) == 13);
+  CHECK(iamax(q, vector_view<const float>{cells.storage(), {.size = 14, .stride = 2}}) == 13);
   CHECK(iamax(q, reversed(cells)) == 0);
   CHECK(iamax(q, filled<float>(q, {1, 5, 5, 2})) == 1);
   CHECK(iamin(q, filled<float>(q, {3, -2, 0.5, 4})) == 2);
@@ -129,7 +129,7 @@ TEST_CASE("a long strided sum of one sign stays accurate", "[level1]") {
     }
     const auto cell = filled<float>(q, {0.1F});
     for (const int n : {2000, 60000, 3000000}) {
-      const float found = asum(q, vector_view<float>{cell.buffer(), {.size = n, .stride = 0}});
+      const float found = asum(q, vector_view<float>{cell.storage(), {.size = n, .stride = 0}});
       CHECK(std::abs(found / (n * double{0.1F}) - 1) <= 8 * 0x1p-23);
     }
   }
@@ -170,7 +170,7 @@ TEST_CASE("an input's stride may be 0, and disjoint strides may interleave", "[l
   queue q = test::make_queue();
   matrix<float> a = filled<float>(q, 2, 3, {1, 2, 3, 4, 5, 6});
   swap(q, a.row(0), reversed(a.row(1)));
-  axpy(q, 10, vector_view<float>{a.buffer(), {.size = 3, .stride = 0, .offset = 1}}, a.row(0));
+  axpy(q, 10, vector_view<float>{a.storage(), {.size = 3, .stride = 0, .offset = 1}}, a.row(0));
   CHECK(contents(q, a) == std::vector<float>{56, 5, 54, 3, 52, 1});
 }
 

@@ -22,7 +22,7 @@ std::array<T, 4> givens(queue& q, T a, T b) {
 /// d1, d2 and x1, then the parameters, which start out as 9.
 std::vector<float> modified_givens(queue& q, float d1, float d2, float x1, float y1) {
   vector<float> cells = test::filled<float>(q, {y1, d1, d2, x1, 9, 9, 9, 9, 9});
-  const auto cell = [&](int index) { return scalar_view<float>{cells.buffer(), index}; };
+  const auto cell = [&](int index) { return scalar_view<float>{cells.storage(), index}; };
   rotmg(q, cell(1), cell(2), cell(3), cell(0), cells.segment(4, 5));
   const std::vector<float> found = test::contents(q, cells);
   return {found.begin() + 1, found.end()};

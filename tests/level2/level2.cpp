@@ -190,7 +190,7 @@ TEST_CASE("rows that fill no chunk, and an x that is out of phase, are summed ex
       row_sums[i % 40] += float{cells[i]};
       column_sums[i / 40] += float{cells[i]};
     }
-    const matrix_view<const half> a{whole.buffer(), {.rows = rows, .cols = 90, .ld = 40}};
+    const matrix_view<const half> a{whole.storage(), {.rows = rows, .cols = 90, .ld = 40}};
     const auto product = [&](const auto& factor, int offset) {
       vector<half> y{q, factor.rows()};
       gemv(q, 1, factor, ones.segment(offset, factor.cols()), 0, y);
@@ -289,7 +289,7 @@ TEST_CASE("gemv accepts a buffer that ends with x's last element", "[level2]") {
   const vector<float> cells = filled<float>(q, {0, 1, 0, 2, 0, 3});
   vector<float> y{q, 1};
   gemv(q, 1, filled<float>(q, 1, 3, {1, 10, 100}),
-       vector_view<const float>{cells.buffer(), {.size = 3, .stride = 2, .offset = 1}}, 0, y);
+       vector_view<const float>{cells.storage(), {.size = 3, .stride = 2, .offset = 1}}, 0, y);
   CHECK(contents(q, y)[0] == 321);
 }
 

@@ -82,7 +82,7 @@ class calls_on {
     gblas::col2im(q_, layer, x(layer.columns_size()), y(layer.images_size()));
     if constexpr (sizeof(T) > 2) {
       const gblas::sparse::csr_view<const T> sparse{
-          {side, side, 64 * side}, cells_[0].buffer(), cells_[0].buffer(), cells_[0].buffer()};
+          {side, side, 64 * side}, cells_[0].storage(), cells_[0].storage(), cells_[0].storage()};
       multiply(q_, 1, sparse, x(side), 0, y(side));
       multiply(q_, 1, sparse, b(side, 64, 0), 0, c(side, 64, 0));
     }
@@ -92,7 +92,7 @@ class calls_on {
   template <class Element>
   [[nodiscard]] gblas::matrix_view<Element> matrix(std::size_t buffer, int rows, int cols, bool is_transposed,
                                                    bool is_shifted) const {
-    return {cells_[buffer].buffer(),
+    return {cells_[buffer].storage(),
             {.rows = rows,
              .cols = cols,
              .offset = is_shifted ? 1 : 0,
@@ -111,7 +111,7 @@ class calls_on {
   }
 
   [[nodiscard]] gblas::vector_view<T> vector(std::size_t buffer, int64_t size) const {
-    return {cells_[buffer].buffer(), {.size = size}};
+    return {cells_[buffer].storage(), {.size = size}};
   }
   [[nodiscard]] gblas::vector_view<T> x(int64_t size) const { return vector(1, size); }
   [[nodiscard]] gblas::vector_view<T> y(int64_t size) const { return vector(2, size); }

@@ -38,7 +38,7 @@ TEST_CASE("commands honour memory's byte offset, and a launch refuses to drop on
   queue q = test::make_queue();
   detail::command_stream& stream = detail::state_of(q).stream;
   const auto words = test::filled<std::uint32_t>(q, {1, 2, 3, 4, 5});
-  const detail::memory start = words.buffer();
+  const detail::memory start = words.storage();
   stream.submit(detail::copy_command{start.plus(4), start.plus(16), 4});
   stream.submit(detail::fill_command{start.plus(4), 8, 9});
   CHECK(test::contents(q, words) == std::vector<std::uint32_t>{1, 9, 9, 4, 2});

@@ -119,7 +119,7 @@ TEST_CASE("compile_ahead builds the kernels of its calls, and runs none", "[cach
   CHECK(test::contents(q, x) == std::vector<float>{1, 2});
   const test::variable logs{"GBLAS_LOG", "1"};
   const std::string log = test::logged_by([&] {
-    queue logging{q.context(), q.device()};
+    queue logging = detail::sibling_of(q);
     scal(logging, 3, x);
     logging.finish();
   });

@@ -31,6 +31,7 @@ TEST_CASE("GBLAS_DEVICE means an index, or a part of a name in either case", "[q
 }
 
 TEST_CASE("a queue adopts a command queue, and outlives the user's handle", "[queue]") {
+  NEEDS_OPENCL();
   const queue first = test::make_queue();
   queue q{cl::CommandQueue{first.context(), first.device()}()};
   CHECK(q.context()() == first.context()());
@@ -46,6 +47,7 @@ TEST_CASE("a queue that was moved from says so", "[queue]") {
 }
 
 TEST_CASE("wait_for and record order two queues without the host", "[queue]") {
+  NEEDS_OPENCL();
   queue first = test::make_queue();
   queue second = test::make_queue();
   const auto a = filled<float>(first, 1, 1, {3});
@@ -67,6 +69,7 @@ TEST_CASE("wait_for and record order two queues without the host", "[queue]") {
 }
 
 TEST_CASE("wait_for keeps the events of a range that makes them as it is read", "[queue]") {
+  NEEDS_OPENCL();
   struct recordings {
     struct iterator {
       using value_type = cl::Event;
@@ -122,6 +125,7 @@ TEST_CASE("device_time spans all of the work, and needs a profiling queue", "[qu
 }
 
 TEST_CASE("queues on one context share programs, which die with the last of them", "[queue]") {
+  NEEDS_OPENCL();
   std::weak_ptr<detail::program_cache> programs;
   {
     const queue first;

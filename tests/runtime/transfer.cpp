@@ -17,7 +17,7 @@ TEST_CASE("any matrix view moves exactly its own cells", "[transfer]") {
     const auto size = static_cast<int>(detail::offset_of(shape, shape.rows - 1, shape.cols - 1) + 1);
     std::vector<int> expected(static_cast<std::size_t>(size), -1);
     const auto all = filled(q, size, 1, expected);
-    const matrix_view<int> part{all.buffer(), shape};
+    const matrix_view<int> part{all.storage(), shape};
     std::vector<int> host(static_cast<std::size_t>(shape.rows * shape.cols));
     std::iota(host.begin(), host.end(), 0);
     for (const int index : host) {
@@ -36,14 +36,14 @@ TEST_CASE("any matrix view moves exactly its own cells", "[transfer]") {
 TEST_CASE("vectors move in their own order, whatever the stride", "[transfer]") {
   queue q = test::make_queue();
   const auto all = filled<float>(q, 6, 1, {0, 0, 0, 0, 0, 0});
-  const vector_view<float> backward{all.buffer(), {.size = 3, .stride = -2, .offset = 5}};
+  const vector_view<float> backward{all.storage(), {.size = 3, .stride = -2, .offset = 5}};
   upload(q, std::array<float, 3>{1, 2, 3}, backward);
   CHECK(contents(q, all) == std::vector<float>{0, 3, 0, 2, 0, 1});
   std::vector<float> host(3);
   download(q, reversed(backward), std::span{host});
   CHECK(host == std::vector<float>{3, 2, 1});
 
-  const vector_view<float> repeated{all.buffer(), {.size = 3, .stride = 0, .offset = 3}};
+  const vector_view<float> repeated{all.storage(), {.size = 3, .stride = 0, .offset = 3}};
   download(q, repeated, host);
   CHECK(host == std::vector<float>{2, 2, 2});
   CHECK_INVALID(upload(q, host, repeated), "upload: the device vector has a stride of 0");
@@ -66,6 +66,6 @@ TEST_CASE("empty operands move nothing, and wrong sizes are refused", "[transfer
   vector<float> x{q, 3};
   std::vector<float> host(4);
   CHECK_INVALID(upload(q, host, x), "upload: the host range has 4 elements but the device operand has 3");
-  CHECK_INVALID(download(q, vector_view<float>(x.buffer(), {4}), host),
+  CHECK_INVALID(download(q, vector_view<float>(x.storage(), {4}), host),
                 "download: the device operand needs 4 elements but its buffer holds 3");
 }

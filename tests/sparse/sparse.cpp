@@ -134,7 +134,7 @@ TEST_CASE("a row of a million entries among empty ones is checked unsorted, and 
   vector<float> y{q, n};
   multiply(q, 1, a, ones, 0, y);
   CHECK((iamax(q, y) == n / 2 - 1 && asum(q, y) == n));
-  fill(q, 0, vector_view<float>{indices.buffer(), {.size = n / 2, .offset = n / 2}});
+  fill(q, 0, vector_view<float>{indices.storage(), {.size = n / 2, .offset = n / 2}});
   CHECK(check(q, a).message() == "entry 500001 at (500000, 0) repeats an earlier entry");
 }
 
@@ -199,18 +199,17 @@ TEST_CASE("check can use the caller's scratch, and leave its report on the devic
   const auto offsets = filled<int>(q, {0, 2}), columns = filled<int>(q, {1, 1});
   const auto values = filled<float>(q, {1, 2});
   const sparse::csr_view<const float> a{
-      {.rows = 1, .cols = 2, .nnz = 2, .sorted = false}, offsets.buffer(), columns.buffer()(), values};
+      {.rows = 1, .cols = 2, .nnz = 2, .sorted = false}, offsets.storage(), columns.storage(), values};
   const std::int64_t bytes = check_scratch_bytes(q, a);
   const vector<std::byte> scratch{q, bytes}, too_short{q, bytes - 1};
   scalar<sparse::report> found{q};
-  cl::UserEvent gate{q.context()};
-  q.wait_for(gate);
-  check(q, a, found, {.scratch = scratch.buffer()});
-  gate.setStatus(CL_COMPLETE);
+  test::gate gate{q};
+  check(q, a, found, {.scratch = scratch.storage()});
+  gate.open();
   CHECK(download(q, found) == sparse::report{status::duplicate, 1, 0, 1});
   CHECK(detail::state_of(q).sparse_scratch.bytes() == 0);
   CHECK_INVALID(
-      check(q, a, {.scratch = too_short.buffer()}),
+      check(q, a, {.scratch = too_short.storage()}),
       detail::text("sparse::check: the scratch needs ", bytes, " elements but its buffer holds ", bytes - 1));
 }
 
@@ -228,7 +227,7 @@ TEST_CASE("sparse routines refuse wrong arguments", "[sparse]") {
                 "csr_view: a symmetric or Hermitian matrix must be square, but this one is 1x2");
   CHECK_INVALID((sparse::bsr_view<float>{{.block_height = 0}, words, words, x}),
                 "bsr_view: a block is 0x1 but must have from 1 to 1073741824 elements");
-  CHECK_INVALID(check(q, csr{{1, 9, 5}, words, words.buffer(), x.buffer()}),
+  CHECK_INVALID(check(q, csr{{1, 9, 5}, words, words.storage(), x.storage()}),
                 "sparse::check: indices needs 5 elements but its buffer holds 4");
   CHECK_INVALID(multiply(q, 1, csr{{3, 4, 0}, words, words, x}, x, 0, x),
                 "sparse::multiply: A is 3x4 but y has 4 elements");

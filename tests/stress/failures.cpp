@@ -12,7 +12,7 @@ namespace {
 /// Makes each OpenCL call that gblas has.
 bool works(queue& q) {
   vector<float> x{q, 4};
-  const vector_view<float> even{x.buffer(), {.size = 2, .stride = 2}};
+  const vector_view<float> even{x.storage(), {.size = 2, .stride = 2}};
   upload(q, std::array<float, 4>{1, 2, 3, 4}, x);
   upload(q, std::array<float, 2>{5, 6}, even);
   q.wait_for(q.record());

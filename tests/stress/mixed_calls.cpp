@@ -27,7 +27,7 @@ mixed_calls::mixed_calls(queue& q)
 }
 
 void mixed_calls::enqueue_round() {
-  const auto cells = [](matrix<float>& whole) { return vector_view<float>{whole.buffer(), {n * n}}; };
+  const auto cells = [](matrix<float>& whole) { return vector_view<float>{whole.storage(), {n * n}}; };
   const auto lower = triangular(a_, uplo::lower);
   const sparse::csr_view<const float> identity{{n, n, n}, diagonal_, diagonal_, a_.col(0)};
   // Each comment gives the value of every element of the output.

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "described_devices.hpp"
+#include "gblas/backend/cuda/compiler_choice.hpp"
 #include "gblas/backend/opencl/backend.hpp"
 #include "gblas/backend/opencl/device_choice.hpp"
 #include "gblas/drivers/gemm/gemm.hpp"
@@ -32,6 +33,8 @@ inline void let_groups_meet(gblas::queue& q) {
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
   if (state.device->describe().is_cpu) state.facts.compute_capability = 70;
 }
+
+inline bool is_on_cuda() { return gblas::detail::wished_cuda_device() >= 0; }
 
 /// It runs none of them.
 inline int launches_of(gblas::queue& q, gblas::detail::callback<void()> calls) {
@@ -82,10 +85,14 @@ inline void follow_environment(gblas::queue& q) {
 inline gblas::queue make_queue(const gblas::queue_options& options = {}) {
   static const gblas::queue* const first = [] {
     auto* const made = new gblas::queue;  // The driver may be gone before statics die.
-    std::cout << "device: " << made->device_name() << std::endl;
+    std::cout << "device: " << made->device_name() << (is_on_cuda() ? ", through CUDA" : "") << std::endl;
+    // Or each of a CUDA queue's kernels would wait for an OpenCL context.
+    static const auto* const compiler =
+        new std::shared_ptr<void>{gblas::detail::state_of(*made).device->hold_compiler()};
+    static_cast<void>(compiler);
     return made;
   }();
-  gblas::queue q{first->context(), first->device(), options};
+  gblas::queue q = gblas::detail::sibling_of(*first, options);
   follow_environment(q);
   for (const gblas::detail::main_loop* loop : gblas::detail::main_loops) {
     if (!loop->is_for_cpus &&
@@ -105,6 +112,7 @@ inline gblas::queue make_unforced_queue() {
 /// An out-of-order queue, where the device has them.
 inline gblas::queue make_unordered_queue() {
   gblas::queue first = make_queue();
+  if (is_on_cuda()) return first;
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue unordered{first.context(), first.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                                    &status};
@@ -116,6 +124,20 @@ inline gblas::queue make_unordered_queue() {
   follow_environment(q);
   return q;
 }
+
+/// On OpenCL, the queue's later calls do not start before it is opened.
+class gate {
+ public:
+  explicit gate(gblas::queue& q) {
+    if (!is_on_cuda()) q.wait_for(event_ = cl::UserEvent{q.context()});
+  }
+  void open() {
+    if (!is_on_cuda()) event_.setStatus(CL_COMPLETE);
+  }
+
+ private:
+  cl::UserEvent event_;
+};
 
 inline bool supports(const gblas::queue& q, gblas::detail::element_format format) {
   return !facts_of(format).needs_fp64 || gblas::detail::state_of(q).facts.has_fp64;
@@ -157,3 +179,7 @@ std::vector<T> contents(gblas::queue& q, const gblas::matrix<T>& a) {
 }
 
 }  // namespace test
+
+/// For a test of OpenCL's own objects, or one that injects faults into its functions.
+#define NEEDS_OPENCL() \
+  if (test::is_on_cuda()) SKIP("it is about OpenCL, and the queue is on CUDA")

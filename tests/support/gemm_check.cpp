@@ -26,7 +26,7 @@ template <class T>
 class coefficient_source {
  public:
   coefficient_source(gblas::queue& q, const std::vector<number>& numbers, given how, int64_t count)
-      : how_(how), cells_(q, 2 * numbers.size() + 1), stored_(cells_.buffer(), {numbers.size(), 2, 1}) {
+      : how_(how), cells_(q, 2 * numbers.size() + 1), stored_(cells_.storage(), {numbers.size(), 2, 1}) {
     for (const number value : numbers) host_.push_back(gblas::detail::converted_to<T>(value));
     upload(q, host_, stored_);
     stored_ = stored_.segment(0, count);
@@ -35,7 +35,7 @@ class coefficient_source {
 
   [[nodiscard]] gblas::coefficient<T> shared() const {
     if (how_ == given::on_host) return host_[0];
-    return gblas::scalar_view<const T>{cells_.buffer(), 1};
+    return gblas::scalar_view<const T>{cells_.storage(), 1};
   }
 
   [[nodiscard]] gblas::batch_coefficient<T> for_batch() const {

@@ -87,7 +87,7 @@ template <class Value, class Routine>
 number either_form(const random_call& call, Routine routine) {
   if (call.engine() % 2 == 0) return widest(routine());
   gblas::vector<Value> cells{call.q, 2};
-  const gblas::scalar_view<Value> result{cells.buffer(), 1};
+  const gblas::scalar_view<Value> result{cells.storage(), 1};
   routine(result);
   return widest(download(call.q, result));
 }

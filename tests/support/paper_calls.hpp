@@ -49,7 +49,7 @@ class paper_calls {
   }
   int64_t offset() { return is_plain_ ? 0 : below(9); }
   int64_t count() { return one_in(4) ? size(300) : 1; }
-  [[nodiscard]] cl_mem buffer(std::size_t slot) const { return cells_[slot].buffer()(); }
+  [[nodiscard]] gblas::detail::memory buffer(std::size_t slot) const { return cells_[slot].storage(); }
 
   template <class Value = T>
   gblas::scalar_view<Value> cell(int place = 0) {
@@ -237,7 +237,7 @@ class paper_calls {
       const auto with_widths = [&]<class Offset, class Index>(Offset, Index) {
         // Every format and width goes on in one type of view.
         using any_view = sparse::csr_view<T>;
-        cl_mem cells = buffer(0);
+        const auto cells = buffer(0);
         switch (below(4)) {
           case 0:
             return any_view{sparse::csr_view<T, Offset, Index>{size, cells, cells, cells}.erased()};

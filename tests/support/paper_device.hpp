@@ -38,20 +38,21 @@ class paper_device final : public gblas::detail::backend {
   void take_over(gblas::queue& q) const {
     gblas::detail::queue_state* const state = &gblas::detail::state_of(q);
     std::destroy_at(state);
-    std::construct_at(state, sibling());
+    std::construct_at(state, sibling(false));
   }
 
   [[nodiscard]] gblas::detail::device_facts describe() const override { return facts_; }
-  [[nodiscard]] std::unique_ptr<backend> sibling() const override {
+  [[nodiscard]] std::unique_ptr<backend> sibling(bool /*profiles*/) const override {
     return std::make_unique<paper_device>(real_, facts_, built_);
   }
 
   gblas::detail::allocation allocate(int64_t /*bytes*/) override { return real_.allocate(1); }
   gblas::detail::memory_facts inspect(memory buffer) override {
-    return {.is_in_context = true, .bytes = facts_.global_bytes, .origin = buffer};
+    return {.bytes = facts_.global_bytes, .origin = buffer};
   }
   void realign(memory /*buffer*/, gblas::detail::byte_range /*cells*/, bool /*is_written*/) override {}
 
+  [[nodiscard]] gblas::detail::program_table& programs() const override { return real_.programs(); }
   /// A routine that needs several kernels builds them on several threads.
   void compile(const kernel_variant& variant, bool /*logs*/) override {
     static std::mutex building;

@@ -23,7 +23,7 @@ test_coefficient::test_coefficient(gblas::queue& q, element_format format, std::
     const auto store = [&]<class Stored>(Stored) {
       const auto value = gblas::detail::converted_to<Stored>(value_);
       upload(q, std::array{value, -value},
-             gblas::vector_view<Stored>{cells_.buffer(), {.size = 2, .offset = 1}});
+             gblas::vector_view<Stored>{cells_.storage(), {.size = 2, .offset = 1}});
     };
     is_real ? store(gblas::real_t<T>{}) : store(gblas::compute_t<T>{});
   });

@@ -23,7 +23,7 @@ class test_coefficient {
   [[nodiscard]] gblas::coefficient<gblas::compute_t<T>> as() const {
     using scalar = gblas::compute_t<T>;
     if (way_ == 0) return gblas::detail::converted_to<scalar>(value_);
-    const gblas::scalar_view<scalar> cell{cells_.buffer(), way_};
+    const gblas::scalar_view<scalar> cell{cells_.storage(), way_};
     if (way_ == 1) return cell;
     return negated(cell);
   }

@@ -26,8 +26,8 @@ number draw(values fill, std::mt19937& engine) {
   return {part(), part()};
 }
 
-gblas::vector_view<std::byte> all_bytes(const cl::Buffer& buffer, const std::vector<std::byte>& bytes) {
-  return {buffer, {.size = bytes.size()}};
+gblas::vector_view<std::byte> all_bytes(const test_memory& buffer, const std::vector<std::byte>& bytes) {
+  return {buffer.place, {.size = bytes.size()}};
 }
 
 }  // namespace
@@ -104,7 +104,12 @@ test_matrix::test_matrix(gblas::queue& q, element_format format, int64_t rows, i
       });
     });
   }
-  buffer_ = gblas::vector<std::byte>{q, bytes_.size()}.buffer();
+  if (memory_source) {
+    buffer_ = memory_source(bytes_.size(), size);
+  } else {
+    const auto owner = std::make_shared<gblas::vector<std::byte>>(q, bytes_.size());
+    buffer_ = {owner, owner->storage()};
+  }
   upload(q, bytes_, all_bytes(buffer_, bytes_));
 }
 

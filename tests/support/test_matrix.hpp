@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <gblas/gblas.hpp>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -47,6 +49,14 @@ struct form {
 storage random_storage(std::mt19937& engine);
 form random_form(structure format, packing cells, int64_t widest, std::mt19937& engine);
 
+struct test_memory {
+  std::shared_ptr<void> owner;
+  gblas::detail::memory place;
+};
+
+/// If it is set, operands take their memory from it, by their bytes and those of an element.
+inline std::function<test_memory(std::size_t, std::size_t)> memory_source;
+
 /// A batch of seeded matrices on the device. Every other cell of the buffer is a NaN that must stay as it is.
 class test_matrix {
  public:
@@ -56,7 +66,7 @@ class test_matrix {
   /// The storage of a full or banded matrix.
   template <class T>
   [[nodiscard]] gblas::matrix_view<T> view() const {
-    return {buffer_, cells_};
+    return {buffer_.place, cells_};
   }
 
   /// Made as a user would make it.
@@ -66,7 +76,7 @@ class test_matrix {
     const gblas::uplo triangle = form_.triangle;
     if constexpr (Packing == packing::packed) {
       const gblas::vector_view<T> cells{
-          buffer_, {shape_.rows * (shape_.rows + 1) / 2, 1, shape_.offset, shape_.conjugated}};
+          buffer_.place, {shape_.rows * (shape_.rows + 1) / 2, 1, shape_.offset, shape_.conjugated}};
       if constexpr (Structure == structure::symmetric)
         return packed_symmetric(cells, shape_.rows, triangle, shape_.layout);
       if constexpr (Structure == structure::hermitian)
@@ -123,7 +133,7 @@ class test_matrix {
   bool is_list_;
   std::vector<int64_t> shifts_;
   std::vector<std::byte> bytes_;
-  cl::Buffer buffer_;
+  test_memory buffer_;
 };
 
 /// A batch of seeded vectors, each a row of a test_matrix.

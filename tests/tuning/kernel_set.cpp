@@ -56,7 +56,7 @@ TEST_CASE("after compile_ahead, no random call needs another kernel", "[cache][k
       if (facts_of(format).needs_fp64 && !facts.has_fp64) continue;
       INFO(facts.name << ", " << facts_of(format).name << (turn % 2 == 1 ? ", tuned" : ""));
       std::vector<kernel_variant> built;
-      gblas::queue q{lender.context(), lender.device()};
+      gblas::queue q = gblas::detail::sibling_of(lender);
       test::paper_device{*gblas::detail::state_of(lender).device, facts, built}.take_over(q);
       std::mt19937 engine{++seed};
       if (turn % 2 == 1) tune_at_random(gblas::detail::state_of(q), format, engine);
@@ -99,19 +99,19 @@ TEST_CASE("compile_ahead builds the chosen families, and tells its progress", "[
             done.push_back(now.done);
           }});
   CHECK((done.front() == 0 && done.back() == 2 && std::ranges::is_sorted(done)));
-  const auto programs = gblas::detail::program_cache::shared_by(q.context()(), q.device()());
-  const int compiled = programs->compilations();
+  const auto& programs = gblas::detail::state_of(q).device->programs();
+  const int compiled = programs.compilations();
   auto image = test::filled<float>(q, {1, 2, 3});
   gblas::vector<float> columns{q, 4};
   im2col(q, {.height = 1, .width = 3, .filter_width = 2}, image, columns);
   CHECK(test::contents(q, columns) == std::vector<float>{1, 2, 2, 3});
-  CHECK(programs->compilations() == compiled);
+  CHECK(programs.compilations() == compiled);
 
   CHECK_THROWS_AS(
       gblas::compile_ahead<float>(
           q, {.progress = [](const gblas::compile_progress&) { throw std::logic_error{"enough"}; }}),
       std::logic_error);
-  CHECK(programs->compilations() == compiled);
+  CHECK(programs.compilations() == compiled);
   CHECK_INVALID(gblas::compile_ahead<float>(q, {.families = {static_cast<gblas::kernel_family>(9)}}),
                 "compile_ahead: there is no kernel_family number 9");
 }

@@ -31,6 +31,7 @@ tuner_run run_tuner(std::vector<std::string> words) {
 }  // namespace
 
 TEST_CASE("gblas-tune --verify fails if a check does", "[verify]") {
+  NEEDS_OPENCL();
   const std::vector<std::string> flags{"--verify", "--family=update", "--type=f32"};
   const tuner_run sound = run_tuner(flags);
   CHECK((sound.status == 0 && test::contains(sound.output, "All 3 checks passed.")));
@@ -40,6 +41,7 @@ TEST_CASE("gblas-tune --verify fails if a check does", "[verify]") {
 }
 
 TEST_CASE("gblas-tune --report writes the facts, the checks and the speed", "[verify]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   const std::string path = files.folder + "/report.txt";
   test::write_text(path, "gblas device report\nof last year\n");

@@ -22,6 +22,7 @@ TEMPLATE_TEST_CASE("each family's workload knows its result", "[tuner]", float, 
 }
 
 TEST_CASE("the tuner improves on poor parameters, and saves as it goes", "[tuner]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   queue q = test::make_unforced_queue();
   set_parameters<float>(q, kernel_family::gemm,
@@ -47,6 +48,7 @@ TEST_CASE("the tuner improves on poor parameters, and saves as it goes", "[tuner
 }
 
 TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   for (const test::fault kind : {test::fault::wrong_answer, test::fault::failed_launch}) {
     queue q = test::make_queue();
@@ -60,6 +62,7 @@ TEST_CASE("a candidate that fails or is wrong never wins", "[tuner]") {
 }
 
 TEST_CASE("the tuner stops before its next compilation, even within one routine", "[tuner]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   set_parameters<float>(q, kernel_family::matvec, {{"serial", 1}});
   const test::injected_fault watching{test::fault::none, "no kernel"};
@@ -73,6 +76,7 @@ TEST_CASE("the tuner stops before its next compilation, even within one routine"
 }
 
 TEST_CASE("the tuner launches nothing after its budget", "[tuner]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   const test::injected_fault watching{test::fault::none, "no kernel"};
   constexpr std::chrono::milliseconds budget{200};
@@ -108,6 +112,7 @@ TEST_CASE("the tuner refuses at once what it could not finish", "[tuner]") {
 }
 
 TEST_CASE("a class's winner is saved once it has held at unseen sizes", "[tuner]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   queue q = test::make_queue();
   set_parameters<float>(q, kernel_family::map, {{"serial", 1}});

@@ -112,6 +112,7 @@ TEST_CASE("verify launches every kernel and every main loop, on some device", "[
 }
 
 TEST_CASE("verify names a sabotaged kernel, and checks the others", "[verify]") {
+  NEEDS_OPENCL();
   const queue q = test::make_queue();
   const verify_options options{.families = {kernel_family::window, kernel_family::update}, .types = {"f32"}};
   for (const auto& [kind, problem] :
@@ -130,6 +131,7 @@ TEST_CASE("verify names a sabotaged kernel, and checks the others", "[verify]") 
 }
 
 TEST_CASE("verify sees a kernel that only the other shapes use", "[verify]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   test::use_shapes(q, test::shapes::cpu);
   const test::injected_fault injected{test::fault::wrong_answer, "matvec_symmetric"};
@@ -139,6 +141,7 @@ TEST_CASE("verify sees a kernel that only the other shapes use", "[verify]") {
 }
 
 TEST_CASE("verify reports a vendor's main loop that fails, even one that the queue gave up", "[verify]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   detail::queue_state& state = detail::state_of(q);
   if (!state.facts.is_cpu) SKIP("this lets a CPU stand in for an NVIDIA GPU");
@@ -155,6 +158,7 @@ TEST_CASE("verify reports a vendor's main loop that fails, even one that the que
 }
 
 TEST_CASE("verify reports a vendor's main loop that fails its self-check", "[verify]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   if (detail::state_of(q).facts.is_cpu) test::pretend(q, test::described("rdna3"));
   const auto offered = std::find_if(
@@ -168,6 +172,7 @@ TEST_CASE("verify reports a vendor's main loop that fails its self-check", "[ver
 }
 
 TEST_CASE("verify notes smaller work-groups, and leaves the queue as it was", "[verify]") {
+  NEEDS_OPENCL();
   const queue q = test::make_queue();
   const auto limits = detail::state_of(q).group_limits;
   const test::injected_fault injected{test::fault::large_group_refused, "update"};
@@ -182,6 +187,7 @@ TEST_CASE("verify notes smaller work-groups, and leaves the queue as it was", "[
 }
 
 TEST_CASE("verify checks what was tuned for larger sizes", "[verify]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   test::write_text(files.tuning(), "version 1\n[" + test::make_queue().device_name() +
                                        "]\nupdate f32 m=5000.. group_size=16\n");

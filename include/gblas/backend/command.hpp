@@ -23,6 +23,8 @@ concept kernel_argument =
 /// A copy of a launch's arguments.
 class kernel_arguments {
  public:
+  static constexpr unsigned most_arguments = 15;
+
   template <kernel_argument... Values>
   kernel_arguments(const Values&... values) {
     (add(values), ...);
@@ -55,8 +57,6 @@ class kernel_arguments {
   }
 
  private:
-  static constexpr unsigned most_arguments = 15;
-
   unsigned count_ = 0;
   unsigned memories_ = 0;
   std::uint16_t starts_[most_arguments + 1]{};
@@ -69,6 +69,8 @@ struct launch_command {
   int64_t groups;
   int group_size;
   kernel_arguments arguments;
+  /// More than 1 only on a device that has_clusters.
+  int cluster_size = 1;
 };
 
 struct fill_command {

@@ -40,6 +40,8 @@ struct device_facts {
   bool allows_ptx = true;
   /// A CPU whose driver gives each vector lane a work-item, and does not vectorise one work-item's loops.
   bool has_item_per_lane = false;
+  /// Groups can be launched in clusters, which share loads. Only CUDA can do that.
+  bool has_clusters = false;
 };
 
 /// Whether kernels should give each work-item a core to itself.

@@ -27,14 +27,26 @@ class unsupported : public error {
   using error::error;
 };
 
-/// An OpenCL call failed with `code()`.
-class opencl_error : public error {
+/// A call of the device's driver failed with `code()`.
+class driver_error : public error {
  public:
-  opencl_error(const std::string& message, int code) : error(message), code_(code) {}
+  driver_error(const std::string& message, int code) : error(message), code_(code) {}
   [[nodiscard]] int code() const noexcept { return code_; }
 
  private:
   int code_;
+};
+
+/// Its code is a cl_int.
+class opencl_error : public driver_error {
+ public:
+  using driver_error::driver_error;
+};
+
+/// Its code is a CUresult.
+class cuda_error : public driver_error {
+ public:
+  using driver_error::driver_error;
 };
 
 /// The device's compiler refused a kernel. The message ends with `log()`.

@@ -29,6 +29,11 @@ class owner {
   owner& operator=(owner&&) noexcept = default;
   ~owner() = default;
 
+  /// Its memory on any queue, from which to make other views.
+  [[nodiscard]] memory storage() const GBLAS_LIFETIMEBOUND { return data_.get(); }
+  /// Its address on a CUDA queue. Throws unsupported on an OpenCL one.
+  [[nodiscard]] void* data() const GBLAS_LIFETIMEBOUND { return data_.pointer(); }
+  /// Throws unsupported on a CUDA queue.
   [[nodiscard]] const cl::Buffer& buffer() const GBLAS_LIFETIMEBOUND { return data_.opencl_buffer(); }
   [[nodiscard]] View<T> view() GBLAS_LIFETIMEBOUND { return View<T>{data_.get(), shape_}; }
   [[nodiscard]] View<const T> view() const GBLAS_LIFETIMEBOUND { return View<const T>{data_.get(), shape_}; }
@@ -122,14 +127,14 @@ namespace gblas::detail {
 GBLAS_ENTRY allocation allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols,
                                 int element_bytes) {
   if (rows < 0 || cols < 0) fail(owner, ": the size ", rows, "x", cols, " is negative");
-  const queue_state& state = state_of(q);
+  queue_state& state = state_of(q);
   const int64_t bytes = saturating_multiply(saturating_multiply(rows, cols), element_bytes);
   if (bytes > state.facts.max_buffer_bytes) {
     fail(owner, ": ", rows, "x", cols, " elements of ", element_bytes,
          " bytes are too large an allocation: ", state.facts.name, " allows ", state.facts.max_buffer_bytes,
          " bytes in one buffer");
   }
-  return bytes == 0 ? allocation{} : state.device->allocate(bytes);
+  return bytes == 0 ? allocation{} : state.stream.allocate(bytes);
 }
 
 }  // namespace gblas::detail

@@ -16,6 +16,8 @@
 #include "gblas/core/lifetime.hpp"
 #include "gblas/runtime/device_choice.hpp"
 
+struct CUstream_st;
+
 namespace gblas {
 
 class queue;
@@ -30,6 +32,15 @@ namespace detail {
 struct queue_state;
 
 inline queue_state& state_of(const queue& q);
+/// It takes `state` over.
+inline queue queue_with(queue_state* state);
+
+/// On a new stream if `stream` is null.
+queue make_cuda_queue(int ordinal, CUstream_st* const* stream, bool profiles);
+CUstream_st* cuda_stream_of(const queue& q);
+/// Another queue that shares this one's memory and kernels.
+queue sibling_of(const queue& q, const queue_options& options = {});
+bool is_on_cuda(const queue& q);
 
 cl::Event retained(cl_event handle);
 inline cl::Event retained(const cl::Event& given) { return retained(given()); }
@@ -39,9 +50,9 @@ inline cl::Event retained(const cl::Event& given) { return retained(given()); }
 /// Where routines run, in the order of their calls. One thread at a time may use a queue.
 class queue {
  public:
-  /// A new context and queue on default_device().
+  /// A new context and queue on default_device(), or a CUDA queue if GBLAS_DEVICE names a device as cuda:0.
   queue() : queue(queue_options{}) {}
-  explicit queue(const queue_options& options) : queue(default_device(), options) {}
+  explicit queue(const queue_options& options);
 
   /// A new context and queue on `device`.
   explicit queue(const cl::Device& device, const queue_options& options = {});
@@ -61,6 +72,7 @@ class queue {
   }
   ~queue();
 
+  // A CUDA queue throws unsupported for these three, and for events.
   [[nodiscard]] const cl::Context& context() const GBLAS_LIFETIMEBOUND;
   [[nodiscard]] const cl::Device& device() const GBLAS_LIFETIMEBOUND;
   [[nodiscard]] const cl::CommandQueue& command_queue() const GBLAS_LIFETIMEBOUND;
@@ -98,6 +110,9 @@ class queue {
 
  private:
   friend detail::queue_state& detail::state_of(const queue& q);
+  friend queue detail::queue_with(detail::queue_state* state);
+
+  explicit queue(detail::queue_state& state) : state_(&state) {}
 
   [[nodiscard]] detail::queue_state& state() const {
     if (state_ == nullptr) detail::fail("queue: it was moved from");
@@ -112,10 +127,12 @@ class queue {
 };
 
 inline detail::queue_state& detail::state_of(const queue& q) { return q.state(); }
+inline queue detail::queue_with(queue_state* state) { return queue{*state}; }
 
 }  // namespace gblas
 
 #if GBLAS_HAS_BODIES
+#include "gblas/backend/cuda/self_check.hpp"
 #include "gblas/backend/opencl/backend.hpp"
 #include "gblas/runtime/queue_state.hpp"
 
@@ -127,11 +144,38 @@ GBLAS_ENTRY cl::Event retained(cl_event handle) {
   return cl::Event{handle, false};
 }
 
-inline const opencl_backend& opencl_of(const queue& q) {
+GBLAS_ENTRY bool is_on_cuda(const queue& q) {
+  return dynamic_cast<const cuda_backend*>(state_of(q).device.get()) != nullptr;
+}
+
+inline const opencl_backend& opencl_of(const queue& q, const char* member) {
+  if (is_on_cuda(q)) fail<unsupported>(member, ": the queue is on CUDA, and has no OpenCL object");
   return static_cast<const opencl_backend&>(*state_of(q).device);
 }
 
+GBLAS_ENTRY queue make_cuda_queue(int ordinal, CUstream_st* const* stream, bool profiles) {
+  cuda_device& device = checked_cuda_device(ordinal);
+  std::unique_ptr<backend> made{stream != nullptr ? new cuda_backend{device, *stream, profiles}
+                                                  : new cuda_backend{device, cu::blocking_stream, profiles}};
+  return queue_with(new queue_state{std::move(made)});
+}
+
+GBLAS_ENTRY CUstream_st* cuda_stream_of(const queue& q) {
+  if (!is_on_cuda(q)) fail<unsupported>("stream_of: the queue is on OpenCL, and has no CUDA stream");
+  return static_cast<const cuda_backend&>(*state_of(q).device).stream().get();
+}
+
+GBLAS_ENTRY queue sibling_of(const queue& q, const queue_options& options) {
+  return queue_with(new queue_state{state_of(q).device->sibling(options.profiling)});
+}
+
 }  // namespace detail
+
+GBLAS_ENTRY queue::queue(const queue_options& options) {
+  const int ordinal = detail::wished_cuda_device();
+  *this = ordinal >= 0 ? detail::make_cuda_queue(ordinal, nullptr, options.profiling)
+                       : queue{default_device(), options};
+}
 
 GBLAS_ENTRY queue::queue(const cl::Device& device, const queue_options& options)
     : queue(detail::create_context(device), device, options) {}
@@ -147,18 +191,30 @@ GBLAS_ENTRY queue::queue(cl_command_queue adopted) {
 
 GBLAS_ENTRY queue::~queue() { delete state_; }
 
-GBLAS_ENTRY const cl::Context& queue::context() const { return detail::opencl_of(*this).context(); }
-GBLAS_ENTRY const cl::Device& queue::device() const { return detail::opencl_of(*this).device(); }
+GBLAS_ENTRY const cl::Context& queue::context() const {
+  return detail::opencl_of(*this, "context").context();
+}
+GBLAS_ENTRY const cl::Device& queue::device() const { return detail::opencl_of(*this, "device").device(); }
 GBLAS_ENTRY const cl::CommandQueue& queue::command_queue() const {
-  return detail::opencl_of(*this).command_queue();
+  return detail::opencl_of(*this, "command_queue").command_queue();
 }
 GBLAS_ENTRY const std::string& queue::device_name() const { return state().facts.name; }
 
-GBLAS_ENTRY void queue::wait_for_all(std::span<const cl_event> events) { state().device->wait_for(events); }
-GBLAS_ENTRY cl::Event queue::record() { return state().device->mark(); }
+GBLAS_ENTRY void queue::wait_for_all(std::span<const cl_event> events) {
+  state().stream.require_no_capture("wait_for");
+  state().device->wait_for(events);
+}
+GBLAS_ENTRY cl::Event queue::record() {
+  state().stream.require_no_capture("record");
+  return state().device->mark();
+}
 GBLAS_ENTRY void queue::flush() { state().device->flush(); }
-GBLAS_ENTRY void queue::finish() { state().device->finish(); }
+GBLAS_ENTRY void queue::finish() {
+  state().stream.require_no_capture("finish");
+  state().device->finish();
+}
 GBLAS_ENTRY std::chrono::nanoseconds queue::time(detail::callback<void()> work) {
+  state().stream.require_no_capture("device_time");
   return state().device->time(work);
 }
 

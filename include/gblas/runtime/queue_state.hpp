@@ -23,8 +23,8 @@ struct queue_state {
         stream(*device, facts, logs),
         streaming(default_streaming(facts)),
         tuning(load_tuning(tuning_path(), facts)),
-        scratch(*device, default_scratch_limit(facts)),
-        sparse_scratch(*device, largest_integer) {
+        scratch(stream, default_scratch_limit(facts)),
+        sparse_scratch(stream, largest_integer) {
     group_limits.fill(facts.max_group_size);
 
     if (logs) {
@@ -111,6 +111,8 @@ struct queue_state {
   zeroed_words meeting_place;
   /// The subjects of drivers/gemm/self_check.hpp that are known to work.
   linked_list<int> passed_self_checks;
+  /// Its graphs know it by this, also when another queue has taken its address.
+  std::shared_ptr<const void> identity;
   gemm_wish forced;
   plan_cache gemm_plans;
 };

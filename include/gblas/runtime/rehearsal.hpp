@@ -14,6 +14,7 @@ using build_report = callback<void(int, int)>;
 /// Builds the programs on a thread for each core. A failure is left for the call that needs the program.
 inline void build_together(queue_state& q, const std::vector<kernel_variant>& variants,
                            const build_report* report = nullptr) {
+  const std::shared_ptr<void> compiler = q.device->hold_compiler();
   const std::size_t total = variants.size();
   std::atomic<std::size_t> next = 0;
   std::atomic<int> done = 0, failed = 0;

@@ -3,20 +3,31 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "gblas/backend/backend.hpp"
+#include "gblas/runtime/command_stream.hpp"
 
 namespace gblas::detail {
 
-/// Memory that successive calls reuse, which is safe because a queue's commands run in order.
+/// Memory that successive calls reuse, which is safe because a queue's commands run in order. The calls of a
+/// capture get their own, which belongs to their graph.
 class pooled_memory {
  public:
-  /// At least `bytes`, of unspecified content. It doubles as it grows, but not past `most`.
-  memory reserve(backend& device, int64_t bytes, int64_t most) {
+  /// At least `bytes`. It doubles as it grows, but not past `most`.
+  memory reserve(command_stream& stream, int64_t bytes, int64_t most, bool starts_as_zeros = false) {
+    const auto grow = [&](int64_t& size) {
+      const int64_t grown = std::max(bytes, std::min(2 * std::exchange(size, 0), most));
+      allocation made = starts_as_zeros ? stream.allocate_zeros(grown) : stream.allocate(grown);
+      size = grown;
+      return made;
+    };
+    if (const std::uint64_t capture = stream.capture(); capture != 0) {
+      if (capture != captured_.number) captured_ = {capture};
+      if (bytes > captured_.bytes) captured_.place = grow(captured_.bytes).get();
+      return captured_.place;
+    }
     if (bytes > bytes_) {
-      const int64_t grown = std::max(bytes, std::min(2 * bytes_, most));
-      release();
-      held_ = device.allocate(grown);
-      bytes_ = grown;
+      // First, as the device may lack room for both.
+      if (bytes_ > 0) stream.retire(std::exchange(held_, {}), bytes_);
+      held_ = grow(bytes_);
     }
     return held_.get();
   }
@@ -29,15 +40,22 @@ class pooled_memory {
   [[nodiscard]] int64_t bytes() const { return bytes_; }
 
  private:
+  struct graphs_memory {
+    std::uint64_t number = 0;
+    memory place{};
+    int64_t bytes = 0;
+  };
+
   allocation held_;
   int64_t bytes_ = 0;
+  graphs_memory captured_;
 };
 
 /// A queue's memory for intermediate results. A driver that calls others keeps its own in a scratch_frame,
 /// which takes half of the room and leaves them the other half. So nested drivers together keep to the limit.
 class scratch_stack {
  public:
-  scratch_stack(backend& device, int64_t limit) : device_(device), limit_(limit) {}
+  scratch_stack(command_stream& stream, int64_t limit) : stream_(stream), limit_(limit) {}
 
   [[nodiscard]] int64_t limit() const { return limit_; }
 
@@ -47,9 +65,9 @@ class scratch_stack {
   /// The top of the stack, for a driver that calls none that uses scratch. The next reservation takes its
   /// place. It grows past `bytes` to no more than `most`.
   memory reserve(int64_t bytes, int64_t most = largest_integer) {
-    if (bytes <= top_.bytes()) return top_.reserve(device_, bytes, most);
+    if (bytes <= top_.bytes()) return top_.reserve(stream_, bytes, most);
     if (bytes > limit_ - frame_bytes()) release_idle_frames();
-    return top_.reserve(device_, bytes, std::min({most, room(), limit_ - frame_bytes()}));
+    return top_.reserve(stream_, bytes, std::min({most, room(), limit_ - frame_bytes()}));
   }
 
   /// No frame may be open.
@@ -83,7 +101,7 @@ class scratch_stack {
   /// More would leave no useful room.
   static constexpr std::size_t most_frames = 8;
 
-  backend& device_;
+  command_stream& stream_;
   int64_t limit_;
   std::size_t depth_ = 0;
   /// The first `depth_` are open.
@@ -106,7 +124,7 @@ class scratch_frame {
 
   /// It takes the place of the frame's last reservation, and of the stack's top.
   memory reserve(int64_t bytes, int64_t most = largest_integer) {
-    const memory reserved = stack_.frames_[level_].reserve(stack_.device_, bytes, std::min(most, room()));
+    const memory reserved = stack_.frames_[level_].reserve(stack_.stream_, bytes, std::min(most, room()));
     if (stack_.bytes() > stack_.limit_) stack_.release();
     return reserved;
   }

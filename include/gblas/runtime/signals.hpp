@@ -2,46 +2,43 @@
 
 // The few words through which kernels signal to each other.
 
-#include "gblas/backend/backend.hpp"
+#include "gblas/runtime/scratch.hpp"
 
 namespace gblas::detail {
-
-inline allocation zeroed_memory(backend& device, int64_t bytes) {
-  allocation words = device.allocate(bytes);
-  device.run(fill_command{words.get(), bytes});
-  return words;
-}
 
 /// Words that each kernel finds at zero, and leaves at zero.
 class zeroed_words {
  public:
   /// `bytes` is the same in every call.
-  memory get(backend& device, int64_t bytes) {
-    if (!words_.get()) words_ = zeroed_memory(device, bytes);
-    return words_.get();
-  }
+  memory get(command_stream& stream, int64_t bytes) { return words_.reserve(stream, bytes, bytes, true); }
 
  private:
-  allocation words_;
+  pooled_memory words_;
 };
 
 /// Two words whose low bytes kernels raise with atomic_max. Clearing them would cost several launches' time,
-/// so each use has a larger stamp in the bytes above.
+/// so each use has a larger stamp in the bytes above. A graph repeats its stamps, and so must clear them.
 class stamped_maxima {
  public:
-  void renew(backend& device) {
-    if (stamp_ == last_stamp) words_ = zeroed_memory(device, 2 * sizeof stamp_);
-    stamp_ += 256;
+  void renew(command_stream& stream) {
+    constexpr int64_t bytes = 2 * sizeof stamp_;
+    const bool captures = stream.capture() != 0;
+    words_ = pool_.reserve(stream, bytes, bytes);
+    if (captures || own_stamp_ == last_stamp) stream.submit(fill_command{words_, bytes});
+    stamp_ = captures ? 0 : own_stamp_ += 256;
   }
 
-  [[nodiscard]] memory words() const { return words_.get(); }
+  [[nodiscard]] memory words() const { return words_; }
   [[nodiscard]] u32 stamp() const { return stamp_; }
 
  private:
   static constexpr u32 last_stamp = 0xFFFFFF00;
 
-  allocation words_;
-  u32 stamp_ = last_stamp;
+  pooled_memory pool_;
+  memory words_;
+  u32 stamp_ = 0;
+  /// That of the last use outside a capture.
+  u32 own_stamp_ = last_stamp;
 };
 
 }  // namespace gblas::detail

@@ -130,6 +130,7 @@ namespace gblas::detail {
 
 GBLAS_ENTRY void check_transfer(std::string_view routine, const queue_state& q, const transfer& job,
                                 std::size_t held) {
+  q.stream.require_no_capture(routine);
   check_buffer(routine, q, "the device operand", job.cells, access::host);
   if (static_cast<int64_t>(held) != job.count) {
     fail(routine, ": the host range has ", held, " elements but the device operand has ", job.count);

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "gblas/backend/cuda/compiler_choice.hpp"
 #include "gblas/backend/opencl/device_choice.hpp"
 #include "gblas/tuner/compile_workers.hpp"
 #include "gblas/tuner/flag_values.hpp"
@@ -79,6 +80,12 @@ inline void print_devices() {
     }
     std::cout << index++ << ": " << name_or_fault(device())
               << (objection.empty() ? "" : " (cannot run gblas: " + objection + ")") << '\n';
+  }
+  try {
+    for (int ordinal = 0; ordinal < count_cuda_devices(); ++ordinal)
+      std::cout << "cuda:" << ordinal << ": " << cuda_device_name(ordinal) << '\n';
+  } catch (const unsupported&) {
+    // Most machines have no CUDA.
   }
 }
 

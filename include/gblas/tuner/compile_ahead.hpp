@@ -69,7 +69,8 @@ GBLAS_ENTRY void detail::build_kernels_of(queue& q, callback<void()> calls) { re
 
 GBLAS_ENTRY void detail::build_kernel_set(queue& q, element_format format, const compile_options& options) {
   queue_state& state = state_of(q);
-  static_cast<void>(call_checker{"compile_ahead", state, format});
+  const call_checker check{"compile_ahead", state, format};
+  state.stream.hold_compiler();
   const unsigned families = family_bits("compile_ahead", options.families);
   std::vector<kernel_variant> set;
   add_kernels(state, format, families, set);

@@ -112,6 +112,7 @@ class compile_job {
 
   queue& q_;
   queue_state& state_;
+  std::shared_ptr<void> compiler_ = state_.device->hold_compiler();
   std::vector<kernel_family> families_;
   std::vector<element_format> formats_;
   std::vector<kernel_variant> kernels_;

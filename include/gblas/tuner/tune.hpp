@@ -88,7 +88,8 @@ inline std::vector<tune_result> tune(queue& q, const tune_options& options = {})
   if (options.saves && path.empty()) fail("tune: there is no tuning file to save to; set GBLAS_TUNING");
   if (options.saves) save_entry(path, user.facts, nullptr);
 
-  queue own{q.context(), q.device()};
+  const std::shared_ptr<void> compiler = user.device->hold_compiler();
+  queue own = sibling_of(q);
   state_of(own).facts = user.facts;
   state_of(own).allows_fallback = false;
   const std::function<void()> checkpoint = [&] {

@@ -102,6 +102,9 @@ struct main_loop;
 /// Where packed factors would pass the scratch limit, the product is done in two halves of m or n.
 enum class halving { none, rows, columns };
 
+/// The factor of which a pair of groups share the loads.
+enum class sharing { none, a, b };
+
 struct gemm_plan {
   const main_loop* loop = nullptr;
   gemm_tile tile{};
@@ -119,6 +122,7 @@ struct gemm_plan {
   halving halves = halving::none;
   /// It reads a mirrored factor where it lies. Other plans need that expanded.
   bool reads_mirror = false;
+  sharing shares = sharing::none;
 
   bool operator==(const gemm_plan&) const = default;
 };
@@ -137,6 +141,8 @@ struct gemm_wish {
   /// With a tile: a mirrored factor is read where it lies, even if expanding it is quicker.
   bool reads_mirror = false;
   int lanes_per_unit = 0;
+  /// Groups share this factor wherever they can, whether or not it pays.
+  sharing shares = sharing::none;
 
   [[nodiscard]] bool has_tile() const { return tile.m > 0; }
 };

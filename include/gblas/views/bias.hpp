@@ -23,7 +23,8 @@ class bias {
  public:
   bias() = default;
   bias(detail::bias_axis along, const vector_view<const T>& values)
-      : erased_{along, detail::data_of(values), detail::format_of<T>(), detail::tamed(values.shape())} {}
+      : erased_(detail::on_line<detail::bias_operand>(
+            {along, detail::data_of(values), detail::format_of<T>(), detail::tamed(values.shape())})) {}
 
   /// A 16-bit result also takes a float bias.
   template <std::same_as<float> Wide>

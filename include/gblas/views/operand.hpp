@@ -40,6 +40,23 @@ inline batch_layout tamed(const batch_layout& items, bool are_empty) {
   return are_empty ? batch_layout{batch_shape{items.count(), 0}} : items;
 }
 
+/// The operand, with a pointer's memory started on a line, and its offset counted from there.
+template <class Operand>
+Operand on_line(Operand a) {
+  if (!a.data.is_pointer()) return a;
+  const auto shift = [&](integer& offset) {
+    offset = saturating_add(offset, a.data.start_on_line(a.format.bytes));
+  };
+  if constexpr (requires { a.cells; }) {
+    shift(a.cells.offset);
+  } else if constexpr (requires { a.shape.whole; }) {
+    shift(a.shape.whole.offset);
+  } else {
+    shift(a.shape.offset);
+  }
+  return a;
+}
+
 /// A matrix, or a batch of them, without its type: what checks and drivers work on.
 struct matrix_operand {
   memory data{};
@@ -52,13 +69,13 @@ struct matrix_operand {
 
 template <class T>
 matrix_operand operand(const matrix_view<T>& a) {
-  return {data_of(a), operand_format::of<T>(), tamed(a.shape())};
+  return on_line<matrix_operand>({data_of(a), operand_format::of<T>(), tamed(a.shape())});
 }
 
 template <class T>
 matrix_operand operand(const matrix_batch<T>& a) {
-  return {data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
-          tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
+  return on_line<matrix_operand>({data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
+                                  tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)});
 }
 
 /// A matrix whose shape counts from `place`, which lies a whole number of elements into its buffer.
@@ -94,18 +111,18 @@ struct vector_operand {
 
 template <class T>
 vector_operand operand(const vector_view<T>& x) {
-  return {data_of(x), operand_format::of<T>(), tamed(x.shape())};
+  return on_line<vector_operand>({data_of(x), operand_format::of<T>(), tamed(x.shape())});
 }
 
 template <class T>
 vector_operand operand(const vector_batch<T>& x) {
-  return {data_of(x.base()), operand_format::of<T>(), tamed(x.base().shape()),
-          tamed(x.items(), x.base().size() == 0)};
+  return on_line<vector_operand>({data_of(x.base()), operand_format::of<T>(), tamed(x.base().shape()),
+                                  tamed(x.items(), x.base().size() == 0)});
 }
 
 template <class T>
 vector_operand operand(const scalar_view<T>& s) {
-  return {data_of(s), operand_format::of<T>(), {.size = 1, .offset = s.offset()}};
+  return on_line<vector_operand>({data_of(s), operand_format::of<T>(), {.size = 1, .offset = s.offset()}});
 }
 
 inline matrix_operand footprint(const vector_operand& x) {
@@ -125,13 +142,13 @@ struct structured_operand {
 
 template <class T, structure Structure, packing Packing>
 structured_operand operand(const structured_view<T, Structure, Packing>& a) {
-  return {data_of(a), operand_format::of<T>(), tamed(a.shape())};
+  return on_line<structured_operand>({data_of(a), operand_format::of<T>(), tamed(a.shape())});
 }
 
 template <class T>
 structured_operand operand(const triangular_batch<T>& a) {
-  return {data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
-          tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)};
+  return on_line<structured_operand>({data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
+                                      tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)});
 }
 
 inline structured_operand as_structured(const structured_operand& a) { return a; }

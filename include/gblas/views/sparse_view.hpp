@@ -81,11 +81,15 @@ struct sparse_operand {
   }
 };
 
-/// One of a sparse matrix's arrays: a contiguous vector, or a whole buffer.
+/// One of a sparse matrix's arrays: a contiguous vector, a whole buffer, or all from a pointer on.
 template <class T>
 struct sparse_array {
   sparse_array(const cl::Buffer& buffer) : sparse_array(buffer()) {}
   sparse_array(cl_mem buffer) : cells{buffer, operand_format::of<T>(), {.size = largest_integer}} {}
+  sparse_array(device_pointer start) : sparse_array(memory{start}) {}
+  template <std::same_as<memory> Storage>
+  sparse_array(Storage start)
+      : cells(on_line<vector_operand>({start, operand_format::of<T>(), {.size = largest_integer}})) {}
 
   template <class V>
     requires in_vector<V> && std::convertible_to<view_t<V>, vector_view<T>>

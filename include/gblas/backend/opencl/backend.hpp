@@ -9,28 +9,18 @@
 #include "gblas/backend/opencl/aligned_copies.hpp"
 #include "gblas/backend/opencl/device_needs.hpp"
 #include "gblas/backend/opencl/ordered_queue.hpp"
+#include "gblas/backend/opencl/pointers.hpp"
 #include "gblas/backend/opencl/program_cache.hpp"
 
 namespace gblas::detail {
 
-inline cl::Context create_context(const cl::Device& device) {
-  if (device() == nullptr) fail("queue: the device is null");
-  require_usable(device());
-  auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
-  const cl_context_properties properties[]{CL_CONTEXT_PLATFORM,
-                                           reinterpret_cast<cl_context_properties>(platform), 0};
-  cl_int status = CL_SUCCESS;
-  cl_context context = clCreateContext(properties, 1, &device(), nullptr, nullptr, &status);
-  // A loader refuses a platform that it does not list, but still finds the driver through the device.
-  if (status == CL_INVALID_PLATFORM)
-    context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
-  check(status, "clCreateContext");
-  return cl::Context{context, false};
-}
-
 inline cl::CommandQueue create_queue(cl_context context, cl_device_id device, bool profiles) {
   return create<cl::CommandQueue>("clCreateCommandQueue", create_command_queue, context, device,
                                   profiles ? CL_QUEUE_PROFILING_ENABLE : 0U);
+}
+
+inline copy_command copy_of(cl_mem from, cl_mem to, byte_range cells) {
+  return {memory{from}.plus(cells.start), memory{to}.plus(cells.start), cells.end - cells.start};
 }
 
 class opencl_backend final : public backend {
@@ -39,7 +29,8 @@ class opencl_backend final : public backend {
       : context_(query<cl_context>(clGetCommandQueueInfo, commands(), CL_QUEUE_CONTEXT), true),
         device_(query<cl_device_id>(clGetCommandQueueInfo, commands(), CL_QUEUE_DEVICE), true),
         queue_(commands),
-        programs_(program_cache::shared_by(context_(), device_())) {}
+        programs_(program_cache::shared_by(context_(), device_())),
+        pointers_(context_(), device_()) {}
 
   ~opencl_backend() override {
     for (const sent_words& pending : in_flight_) {
@@ -50,11 +41,13 @@ class opencl_backend final : public backend {
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const cl::Device& device() const { return device_; }
   [[nodiscard]] const cl::CommandQueue& command_queue() const { return queue_.queue(); }
+  ordered_queue& commands() { return queue_; }
+  aligned_copies& misaligned() { return misaligned_; }
 
   [[nodiscard]] device_facts describe() const override { return query_device(device_()); }
 
-  [[nodiscard]] std::unique_ptr<backend> sibling() const override {
-    return on(create_queue(context_(), device_(), false));
+  [[nodiscard]] std::unique_ptr<backend> sibling(bool profiles) const override {
+    return on(create_queue(context_(), device_(), profiles));
   }
 
   static std::unique_ptr<backend> on(const cl::CommandQueue& commands) {
@@ -68,11 +61,12 @@ class opencl_backend final : public backend {
 
   memory_facts inspect(memory place) override {
     misaligned_.begin_check();
+    if (place.is_pointer()) return pointers_.inspect(place);
     cl_mem buffer = place.opencl_buffer();
-    if (query<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_()) return {};
+    if (query<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_())
+      return {"'s buffer belongs to another context than the queue"};
     const auto flags = query<cl_mem_flags>(clGetMemObjectInfo, buffer, CL_MEM_FLAGS);
     memory_facts facts{
-        .is_in_context = true,
         .bytes = static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE)),
         .is_readable = (flags & CL_MEM_WRITE_ONLY) == 0,
         .is_writable = (flags & CL_MEM_READ_ONLY) == 0,
@@ -90,12 +84,16 @@ class opencl_backend final : public backend {
     misaligned_.add(buffer.opencl_buffer(), cells, is_written);
   }
 
-  void compile(const kernel_variant& variant, bool logs) override { programs_->get(variant, logs); }
+  [[nodiscard]] program_table& programs() const override { return *programs_; }
+
+  cl::Kernel create_kernel(const kernel_variant& variant, bool logs) {
+    return create<cl::Kernel>("clCreateKernel", clCreateKernel,
+                              static_cast<cl_program>(programs_->get(variant, logs)), variant.source->name);
+  }
 
   /// Kernel objects are not shared, because setting their arguments is not thread-safe.
   std::unique_ptr<loaded_kernel> load(const kernel_variant& variant, bool logs) override {
-    const auto object = create<cl::Kernel>("clCreateKernel", clCreateKernel, programs_->get(variant, logs),
-                                           variant.source->name);
+    const auto object = create_kernel(variant, logs);
     cl_ulong bytes = 0;
     check(clGetKernelWorkGroupInfo(object(), device_(), CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
                                    nullptr),
@@ -105,40 +103,45 @@ class opencl_backend final : public backend {
     return loaded;
   }
 
-  std::string verdict(int subject, callback<std::string()> examine) override {
-    return programs_->verdict(subject, examine);
+  /// `null_arguments` has a bit for each that is known to be null. Most stay so, and need not be set again.
+  void set_arguments(cl_kernel kernel, const kernel_arguments& arguments, unsigned& null_arguments,
+                     aligned_copies::copier copy) {
+    for (cl_uint position = 0; position < arguments.size(); ++position) {
+      if (!arguments.is_memory(position)) {
+        check(clSetKernelArg(kernel, position, arguments.bytes_at(position), arguments.value_at(position)),
+              "clSetKernelArg");
+        continue;
+      }
+      const memory place = arguments.memory_at(position);
+      const unsigned bit = 1U << position;
+      if (!place && (null_arguments & bit) != 0) continue;
+      null_arguments &= ~bit;
+      if (place.is_pointer()) {
+        pointers_.set_argument(kernel, position, place);
+        continue;
+      }
+      cl_mem buffer = place.opencl_buffer();
+      if (!misaligned_.empty()) buffer = misaligned_.argument_for(buffer, copy);
+      check(clSetKernelArg(kernel, position, sizeof(cl_mem), &buffer), "clSetKernelArg");
+      if (!place) null_arguments |= bit;
+    }
+  }
+
+  void launch(cl_kernel kernel, std::size_t global_size, std::size_t group_size) {
+    queue_.enqueue("clEnqueueNDRangeKernel", false, clEnqueueNDRangeKernel, kernel, 1U, nullptr, &global_size,
+                   &group_size);
   }
 
   void run(const launch_command& command) override {
     auto& loaded = static_cast<opencl_kernel&>(*command.kernel->loaded);
-    cl_kernel kernel = loaded.object();
-    const auto copy = [this](cl_mem from, cl_mem to, byte_range cells) {
-      run(copy_command{memory{from}.plus(cells.start), memory{to}.plus(cells.start),
-                       cells.end - cells.start});
-    };
-    const kernel_arguments& arguments = command.arguments;
-    for (cl_uint position = 0; position < arguments.size(); ++position) {
-      if (arguments.is_memory(position)) {
-        cl_mem buffer = arguments.memory_at(position).opencl_buffer();
-        if (!misaligned_.empty()) buffer = misaligned_.argument_for(buffer, copy);
-        const unsigned bit = 1U << position;
-        if (buffer == nullptr && (loaded.null_arguments & bit) != 0) continue;
-        loaded.null_arguments &= ~bit;
-        check(clSetKernelArg(kernel, position, sizeof(cl_mem), &buffer), "clSetKernelArg");
-        if (buffer == nullptr) loaded.null_arguments |= bit;
-      } else {
-        check(clSetKernelArg(kernel, position, arguments.bytes_at(position), arguments.value_at(position)),
-              "clSetKernelArg");
-      }
-    }
-    const std::size_t local = size_of(command.group_size);
-    const std::size_t global = size_of(command.groups) * local;
-    queue_.enqueue("clEnqueueNDRangeKernel", false, clEnqueueNDRangeKernel, kernel, 1U, nullptr, &global,
-                   &local);
+    const auto copy = [this](cl_mem from, cl_mem to, byte_range cells) { run(copy_of(from, to, cells)); };
+    set_arguments(loaded.object(), command.arguments, loaded.null_arguments, copy);
+    launch(loaded.object(), size_of(command.groups * command.group_size), size_of(command.group_size));
     if (!misaligned_.empty()) misaligned_.write_back(copy);
   }
 
   void run(const fill_command& command) override {
+    if (command.to.is_pointer()) return pointers_.fill(queue_, command);
     queue_.enqueue("clEnqueueFillBuffer", false, clEnqueueFillBuffer, command.to.opencl_buffer(),
                    &command.word, sizeof command.word, size_of(command.to.offset()), size_of(command.bytes));
   }
@@ -150,11 +153,15 @@ class opencl_backend final : public backend {
   }
 
   void run(const read_command& command) override {
+    if (command.from.is_pointer())
+      return pointers_.move_lines(queue_, command.from, command.to, command.lines, true);
     move_lines("clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, command.from,
                static_cast<char*>(command.to), command.lines);
   }
 
   void run(const write_command& command) override {
+    if (command.to.is_pointer())
+      return pointers_.move_lines(queue_, command.to, command.from, command.lines, false);
     move_lines("clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, command.to,
                static_cast<const char*>(command.from), command.lines);
   }
@@ -180,7 +187,6 @@ class opencl_backend final : public backend {
   struct opencl_kernel final : loaded_kernel {
     explicit opencl_kernel(cl::Kernel built) : object(std::move(built)) {}
     cl::Kernel object;
-    /// A bit for each that is known to be null. Most stay so, and need not be set again.
     unsigned null_arguments = 0;
   };
 
@@ -221,6 +227,7 @@ class opencl_backend final : public backend {
   cl::Device device_;
   ordered_queue queue_;
   std::shared_ptr<program_cache> programs_;
+  opencl_pointers pointers_;
   aligned_copies misaligned_;
   linked_list<sent_words> in_flight_;
 };

@@ -33,4 +33,19 @@ inline void require_usable(cl_device_id device) {
     fail<unsupported>(device_name(device), " cannot run gblas: ", objection);
 }
 
+inline cl::Context create_context(const cl::Device& device) {
+  if (device() == nullptr) fail("queue: the device is null");
+  require_usable(device());
+  auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device(), CL_DEVICE_PLATFORM);
+  const cl_context_properties properties[]{CL_CONTEXT_PLATFORM,
+                                           reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl_context context = clCreateContext(properties, 1, &device(), nullptr, nullptr, &status);
+  // A loader refuses a platform that it does not list, but still finds the driver through the device.
+  if (status == CL_INVALID_PLATFORM)
+    context = clCreateContext(nullptr, 1, &device(), nullptr, nullptr, &status);
+  check(status, "clCreateContext");
+  return cl::Context{context, false};
+}
+
 }  // namespace gblas::detail

@@ -9,39 +9,17 @@
 #include "gblas/backend/memory.hpp"
 #include "gblas/backend/opencl/checked.hpp"
 #include "gblas/core/integer.hpp"
-
-#ifdef _WIN32
-struct HINSTANCE__;
-#else
-#include <dlfcn.h>
-#endif
+#include "gblas/core/libraries.hpp"
 
 namespace gblas::detail {
 
-#ifdef _WIN32
-
-// As <windows.h> declares them.
-using windows_function = std::intptr_t(__stdcall*)();
-extern "C" __declspec(dllimport) HINSTANCE__* __stdcall LoadLibraryA(const char*);
-extern "C" __declspec(dllimport) windows_function __stdcall GetProcAddress(HINSTANCE__*, const char*);
-
+#if defined(_WIN32)
 inline constexpr const char* clblast_names[]{"clblast.dll", "libclblast.dll"};
-inline void* load_library(const char* name) { return LoadLibraryA(name); }
-inline void* address_in(void* library, const char* name) {
-  return reinterpret_cast<void*>(GetProcAddress(static_cast<HINSTANCE__*>(library), name));
-}
-
-#else
-
-#ifdef __APPLE__
+#elif defined(__APPLE__)
 inline constexpr const char* clblast_names[]{"libclblast.1.dylib", "/opt/homebrew/lib/libclblast.1.dylib",
                                              "/usr/local/lib/libclblast.1.dylib"};
 #else
 inline constexpr const char* clblast_names[]{"libclblast.so.1"};
-#endif
-inline void* load_library(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
-inline void* address_in(void* library, const char* name) { return dlsym(library, name); }
-
 #endif
 
 /// The library stays loaded.
@@ -50,7 +28,13 @@ class installed_clblast {
   // Its enumerators.
   static constexpr int col_major = 102, not_transposed = 111, transposed = 112, lower = 122;
 
-  explicit installed_clblast(const cl::CommandQueue& commands) : commands_(commands) {
+  /// `commands` is null for a CUDA queue.
+  explicit installed_clblast(const cl::CommandQueue* commands)
+      : commands_(commands != nullptr ? *commands : cl::CommandQueue{}) {
+    if (commands == nullptr) {
+      absence_ = "the queue is on CUDA";
+      return;
+    }
     for (const char* name : clblast_names) library_ = library_ != nullptr ? library_ : load_library(name);
     if (library_ == nullptr) {
       absence_ = "it is not installed";

@@ -2,10 +2,7 @@
 
 #include "gblas/backend/opencl/checked.hpp"
 #include "gblas/core/environment.hpp"
-
-#ifdef __linux__
-#include <dlfcn.h>
-#endif
+#include "gblas/core/libraries.hpp"
 
 namespace gblas::detail {
 
@@ -24,27 +21,16 @@ inline platform_list listed_platforms() {
 
 #ifdef __linux__
 
-#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
-// These are in libdl, which the ICD loader brings along. Weak references to them need no -ldl.
-static void* open_library(const char*, int) __attribute__((weakref("dlopen")));
-static void* find_symbol(void*, const char*) __attribute__((weakref("dlsym")));
-inline bool can_open_libraries() { return &open_library != nullptr && &find_symbol != nullptr; }
-#else
-inline void* open_library(const char* name, int mode) { return dlopen(name, mode); }
-inline void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
-inline bool can_open_libraries() { return true; }
-#endif
-
 /// Asks a driver as the loader would, by cl_khr_icd. Calls on what it returns still go through the loader.
 /// The library stays loaded.
 inline platform_list platforms_in_library(const char* name) {
-  void* const driver = can_open_libraries() ? open_library(name, RTLD_LAZY | RTLD_LOCAL) : nullptr;
+  void* const driver = load_library(name);
   if (driver == nullptr) return platform_list{0};
   constexpr const char* entry_name = "clIcdGetPlatformIDsKHR";
   const auto look_up =
-      reinterpret_cast<void* (*)(const char*)>(find_symbol(driver, "clGetExtensionFunctionAddress"));
+      reinterpret_cast<void* (*)(const char*)>(address_in(driver, "clGetExtensionFunctionAddress"));
   void* entry = look_up != nullptr ? look_up(entry_name) : nullptr;
-  if (entry == nullptr) entry = find_symbol(driver, entry_name);
+  if (entry == nullptr) entry = address_in(driver, entry_name);
   const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(entry);
   cl_uint count = 0;
   if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return platform_list{0};

@@ -51,10 +51,11 @@ inline std::string retarget(std::string ptx) {
   return ptx;
 }
 
-inline cl::Program build_retargeted(cl_context context, cl_device_id device, const kernel_variant& variant) {
+/// The kernel's PTX, retargeted if it needs that.
+inline std::string ptx_of(cl_context context, cl_device_id device, const kernel_variant& variant) {
   // The option leaves the PTX as it is, and shortens its assembly, whose result is thrown away.
-  const cl::Program first = build_from_source(context, device, variant, " -cl-nv-opt-level=1");
-  return build_from_binary(context, device, variant, retarget(binary_of(first)));
+  const std::string ptx = binary_of(build_from_source(context, device, variant, " -cl-nv-opt-level=1"));
+  return variant.source->needs_retargeting ? retarget(ptx) : ptx;
 }
 
 }  // namespace gblas::detail

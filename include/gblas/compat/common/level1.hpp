@@ -66,8 +66,7 @@ inline void sdsdot(call& in) {
 /// The real part of a cell of type T, which is how CLBlast stores a complex vector's norms.
 template <class T>
 scalar_view<real_part_t<T>> real_part_of(const operand& cell) {
-  return scalar_view<real_part_t<T>>{static_cast<cl_mem>(cell.memory),
-                                     cell.cells.offset * (complex_element<T> ? 2 : 1)};
+  return scalar_view<real_part_t<T>>{cell.storage(), cell.cells.offset * (complex_element<T> ? 2 : 1)};
 }
 
 template <class T, bool IsEuclidean>

@@ -65,6 +65,8 @@ struct operand {
   void* memory = nullptr;
   /// What C and Fortran align an element to.
   std::size_t alignment = 1;
+  /// Where a host array's copy lies, in place of `memory`.
+  detail::memory staged{};
 
   template <class T>
   static operand of(kind is, char name, compat::use how, const matrix_shape& cells) {
@@ -79,18 +81,19 @@ struct operand {
   [[nodiscard]] bool is_read() const { return use == use::read || use == use::updated; }
   [[nodiscard]] bool is_written() const { return use >= use::written; }
 
-  // For operands whose memory is a cl_mem.
+  // For operands on the device.
+  [[nodiscard]] detail::memory storage() const { return staged ? staged : static_cast<cl_mem>(memory); }
   template <class T>
   [[nodiscard]] matrix_view<T> matrix() const {
-    return {static_cast<cl_mem>(memory), cells};
+    return {storage(), cells};
   }
   template <class T>
   [[nodiscard]] vector_view<T> vector() const {
-    return {static_cast<cl_mem>(memory), {cells.cols, cells.ld, cells.offset}};
+    return {storage(), {cells.cols, cells.ld, cells.offset}};
   }
   template <class T>
   [[nodiscard]] scalar_view<T> scalar() const {
-    return scalar_view<T>{static_cast<cl_mem>(memory), cells.offset};
+    return scalar_view<T>{storage(), cells.offset};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "gblas/backend/opencl/api.hpp"
+#include "gblas/backend/pinned_area.hpp"
 #include "gblas/runtime/queue.hpp"
 #include "gblas/runtime/queue_state.hpp"
 #include "gblas/views/batch_view.hpp"
@@ -30,6 +31,13 @@ const batch_layout& layout_of(const batch_view<View>& batch) {
 
 /// The queue then accepts read-only and write-only buffers anywhere.
 inline void ignore_buffer_flags(queue& q) { state_of(q).checks_buffer_flags = false; }
+
+inline std::int64_t device_bytes(const queue& q) { return state_of(q).facts.global_bytes; }
+inline std::int64_t most_buffer_bytes(const queue& q) { return state_of(q).facts.max_buffer_bytes; }
+
+inline std::unique_ptr<pinned_area> pinned_area_for(const queue& q, std::size_t bytes) {
+  return make_pinned_area(*state_of(q).device, bytes);
+}
 
 /// Calls `work`, and returns the event of the last command that it enqueued, or else a marker.
 template <class Work>

@@ -89,8 +89,9 @@ class argument_lists {
   /// Null if there was no list. The memory holds them for the commands enqueued before the next send.
   memory send(queue_state& q) {
     if (words_.empty()) return {};
+    if (q.stream.capture() != 0) return q.stream.constant_in_graph(words_);
     const memory to =
-        q.lists.reserve(*q.device, std::ssize(words_) * int64_t{sizeof(int64_t)}, largest_integer);
+        q.lists.reserve(q.stream, std::ssize(words_) * int64_t{sizeof(int64_t)}, largest_integer);
     q.stream.submit(send_command{std::move(words_), to});
     return to;
   }

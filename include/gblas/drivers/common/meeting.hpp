@@ -21,7 +21,7 @@ inline constexpr int64_t most_meetings = static_cast<int64_t>(meeting_constant::
 inline constexpr int64_t meeting_room_bytes = static_cast<int64_t>(meeting_constant::room_bytes);
 
 inline memory meeting_place(queue_state& q) {
-  return q.meeting_place.get(*q.device, most_meetings * 4 + meeting_room_bytes);
+  return q.meeting_place.get(q.stream, most_meetings * 4 + meeting_room_bytes);
 }
 
 /// Scratch for partial sums, or null if their groups meet and they fit the meeting place.

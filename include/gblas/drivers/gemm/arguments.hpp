@@ -169,12 +169,15 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
                        bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal) |
                        bit_if(call.bias.format == element_format::f32, gemm_flag::has_float_bias) |
-                       output_flags(call.c) | call.mirror_flags,
+                       bit_if(plan.shares == sharing::a, gemm_flag::shares_a) |
+                       bit_if(plan.shares == sharing::b, gemm_flag::shares_b) | output_flags(call.c) |
+                       call.mirror_flags,
               .form = static_cast<u32>(call.form),
               .bias = static_cast<u32>(call.bias.along),
               .activation = static_cast<u32>(call.activation)}};
   gemm_job& job = arguments.job;
-  const int64_t swath = plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m : 16;
+  // It is even, so that a pair of groups stays in one column.
+  const int64_t swath = plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m / 2 * 2 : 16;
   job.tiles_per_item = divisor_of(tiles_per_item(problem, plan.tile));
   job.tiles_per_swath = divisor_of(std::min<int64_t>(swath, job.tiles_down) * job.tiles_across);
   job.swath = divisor_of(swath);

@@ -60,7 +60,7 @@ bool try_loop(queue_state& q, const gemm_problem& problem, const gemm_plan& plan
     return true;
   } catch (const error& failure) {
     if (!plan.loop->is_vendors || has_written) throw;
-    const bool lasts = dynamic_cast<const opencl_error*>(&failure) == nullptr;
+    const bool lasts = dynamic_cast<const driver_error*>(&failure) == nullptr;
     if (q.logs)
       log_line(lasts ? "giving up" : "this call skips", " the ", plan.loop->name, " loop: ", failure.what());
     if (lasts) q.give_up(*plan.loop);

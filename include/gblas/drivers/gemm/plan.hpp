@@ -185,7 +185,10 @@ inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& 
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
                       device.max_group_size, " and ", device.local_bytes, " bytes of local memory");
   }
-  return contest.winner();
+  gemm_plan plan = contest.winner();
+  if (device.has_clusters && plan.loop->shares != nullptr)
+    plan.shares = plan.loop->shares(problem, plan, wish);
+  return plan;
 }
 
 /// Halves the side with the larger packed factor, if only scratch keeps the product off the tensor cores and
@@ -244,6 +247,8 @@ inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) 
   if (tile.slices > 1) words += text(", ", tile.slices, " slices");
   if (plan.split_tiles > 0) words += text(", ", plan.split_tiles, " tiles split ", plan.splits, " ways");
   if (plan.round_tiles < plan.split_tiles) words += text(" in rounds of ", plan.round_tiles);
+  if (plan.shares != sharing::none)
+    words += plan.shares == sharing::a ? ", pairs share A" : ", pairs share B";
   if (plan.packs_a) words += ", A packed";
   if (plan.packs_b) words += ", B packed";
   return words;

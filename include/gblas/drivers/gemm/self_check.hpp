@@ -52,12 +52,14 @@ class known_matrix {
 /// Multiplies on a queue of its own, so that it waits for none of the user's work. Throws if anything is
 /// wrong. It takes the tile that is wanted, and so mostly needs no kernel of its own.
 inline void run_self_check(const queue_state& user, const gemm_plan& wanted, element_format format) {
-  queue_state q{user.device->sibling()};
+  queue_state q{user.device->sibling(false)};
   q.facts = user.facts;
   q.allows_fallback = false;
-  // More than one block of any instruction each way, and a ragged edge.
-  constexpr int64_t m = 72;
-  constexpr int64_t n = 19;
+  const std::span<const tile_choice> choices = wanted.loop->tiles(format, wanted.math, output_form::whole);
+  const gemm_tile& tile = find_tile(choices, wanted.tile) != nullptr ? wanted.tile : choices.back().tile;
+  // More than one block of any instruction each way, and a ragged edge. A pair of groups needs two tiles.
+  const int64_t m = wanted.shares == sharing::b ? tile.m + 8 : wanted.shares == sharing::a ? 56 : 72;
+  const int64_t n = wanted.shares == sharing::a ? tile.n + 3 : 19;
   constexpr int64_t k = 264;
   // A unit that takes half's subnormals for 0 would lose real data.
   const double step = format == element_format::f16 ? 0x1p-24 : 1;
@@ -73,12 +75,11 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
                        .c = c.operand(),
                        .math = wanted.math};
   const gemm_problem problem = problem_of(call, q.scratch.room());
-  const std::span<const tile_choice> choices = wanted.loop->tiles(format, wanted.math, output_form::whole);
-  const gemm_tile& tile = find_tile(choices, wanted.tile) != nullptr ? wanted.tile : choices.back().tile;
-  const gemm_plan plan = wanted.loop->plan_for(tile, problem);
+  gemm_plan plan = wanted.loop->plan_for(tile, problem);
+  plan.shares = wanted.shares;
   bool has_written = false;
   split_product{q, call, problem, plan, gate_of(plan)}.enqueue(has_written);
-  const fixed_list<std::complex<double>> expected(m * n);
+  const fixed_list<std::complex<double>> expected(static_cast<std::size_t>(m * n));
   for (int64_t cell = 0; cell < m * n; ++cell) {
     std::complex<double> sum = 0;
     for (int64_t term = 0; term < k; ++term) sum += a.at(cell % m, term) * b.at(term, cell / m);
@@ -98,7 +99,7 @@ inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element
     try {
       run_self_check(q, plan, format);
       return {};
-    } catch (const opencl_error& failure) {
+    } catch (const driver_error& failure) {
       if (is_want_of_memory(failure)) throw;
       // Other failures may mean either.
       if (was_refused) return failure.what();
@@ -111,16 +112,17 @@ inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element
 /// Queues that pretend to be different GPUs may share a device, and so its verdicts.
 inline int self_check_subject(const gemm_plan& plan, element_format format, const device_facts& device) {
   return static_cast<int>(device.architecture) << 24 | number_of(*plan.loop) << 16 |
-         static_cast<int>(plan.math) << 8 | static_cast<int>(format);
+         static_cast<int>(plan.shares) << 12 | static_cast<int>(plan.math) << 8 | static_cast<int>(format);
 }
 
-/// Throws unless the plan's main loop has passed its self-check for this format on this device. Only an
-/// opencl_error leaves the verdict open.
+/// Throws unless the plan's main loop has passed its self-check for this format on this device. Only a
+/// driver_error leaves the verdict open.
 inline void require_self_check(queue_state& q, const gemm_plan& plan, element_format format) {
   const int subject = self_check_subject(plan, format, q.facts);
   for (const int passed : q.passed_self_checks) {
     if (passed == subject) return;
   }
+  q.stream.hold_compiler();
   const std::string fault = q.device->verdict(subject, [&] { return fault_in(q, plan, format); });
   if (!fault.empty()) throw error{fault};
   q.passed_self_checks.add() = subject;

@@ -48,7 +48,7 @@ class split_product {
   /// Sets `has_written` once a command that writes C is enqueued.
   void enqueue(bool& has_written) const {
     gemm_arguments arguments = arguments_of(q_, call_, problem_, plan_);
-    if (gate_ == gating::if_safe) q_.gate.renew(*q_.device);
+    if (gate_ == gating::if_safe) q_.gate.renew(q_.stream);
     arguments.job.flags |= layouts_;
     arguments.job.gate = static_cast<u32>(gate_);
     // Each buffer adds to a launch's time.
@@ -96,6 +96,7 @@ class split_product {
       command.arguments.add(first_free);
       command.arguments.add(workspace);
     }
+    if (plan_.shares != sharing::none) command.cluster_size = 2;
     if (call_.window != nullptr) command.arguments.add(window_argument_of(*call_.window));
     q_.stream.submit(command);
   }

@@ -109,7 +109,7 @@ inline void launch_solve_vector(queue_state& q, const checked_structured& triang
     if (q.logs) log_line("solve ", facts_of(format).name, " ", n, ": blocks of ", chained.block, ", chained");
     const int64_t groups = ceil_div_power(n, chained.block);
     return q.stream.launch(chained.variant, groups, chained.group_size, job, a.data, x.data,
-                           groups > 1 ? q.chain.get(*q.device, chain_bytes) : memory{});
+                           groups > 1 ? q.chain.get(q.stream, chain_bytes) : memory{});
   }
 
   const auto [block, group_size, variant] = vector_solver{format, tuned, q.facts, false};

@@ -25,7 +25,9 @@ GBLAS_SHARED_ENUM(
     /// C's columns start and end on a run, or on 16 bytes.
     c_is_in_runs = 4096, c_is_in_chunks = 8192,
     /// Only a triangle of it is stored, and the `bias` argument holds the squares on its diagonal.
-    a_is_mirrored = 16384, b_is_mirrored = 32768, mirror_is_conjugate = 65536);
+    a_is_mirrored = 16384, b_is_mirrored = 32768, mirror_is_conjugate = 65536,
+    /// Groups run in clusters of two, whose tiles have this factor in common. Each loads half of it for both.
+    shares_a = 131072, shares_b = 262144);
 
 /// How much of the epilogue a kernel has. What it has, the job chooses at run time.
 GBLAS_SHARED_ENUM(finishing,
@@ -186,8 +188,15 @@ INLINE uint2 place_in_rectangle(const gemm_job* job, const uint in_item) {
   const uint in_swath = in_item - swath * job->tiles_per_swath.value;
   const uint top = swath * job->swath.value;
   const bool is_last = top + job->swath.value >= job->tiles_down;
-  const uint across = is_last ? divided(in_swath, &job->last_swath) : divided(in_swath, &job->swath);
-  return (uint2)(top + in_swath - across * min(job->swath.value, job->tiles_down - top), across);
+#if HAS_CLUSTERS
+  // Tiles that share A lie side by side.
+  const uint doubling = job->flags & SHARES_A ? 1 : 0;
+#else
+  const uint doubling = 0;
+#endif
+  const uint turn = in_swath >> doubling;
+  const uint across = is_last ? divided(turn, &job->last_swath) : divided(turn, &job->swath);
+  return (uint2)(top + turn - across * min(job->swath.value, job->tiles_down - top), across << doubling | in_swath & doubling);
 }
 
 INLINE void locate_tile(work_unit* work, const gemm_job* job, const uint in_launch) {

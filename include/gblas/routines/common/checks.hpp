@@ -25,6 +25,14 @@ class call_checker {
     }
   }
 
+  call_checker(const call_checker&) = delete;
+  call_checker& operator=(const call_checker&) = delete;
+  /// It lives as long as its call.
+  ~call_checker() { q_.stream.end_call(); }
+
+  /// For a call that waits for the device.
+  void outside_capture() const { q_.stream.require_no_capture(routine_); }
+
   template <class... Pieces>
   void require(bool holds, const Pieces&... complaint) const {
     if (!holds) fail(routine_, ": ", complaint...);

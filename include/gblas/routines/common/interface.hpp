@@ -3,6 +3,7 @@
 // What the templates of every routine need.
 
 #include "gblas/core/linkage.hpp"
+#include "gblas/runtime/graph.hpp"
 #include "gblas/runtime/queue.hpp"
 #include "gblas/views/bias.hpp"
 #include "gblas/views/coefficient.hpp"

@@ -181,6 +181,7 @@ GBLAS_ENTRY void checked_reduce(std::string_view routine, queue& q, reduction op
                                 const reduction_result& result, const coefficient_operand& addend) {
   const call_checker check{routine, state_of(q),
                            operation == reduction::wide_dot ? element_format::f64 : x.format.element};
+  if (result.host != nullptr) check.outside_capture();
   if (y != nullptr) check.same_size("x", x, "y", *y);
   // All bits set stands for no index.
   const bool is_narrow = operation >= reduction::largest_magnitude && result.cell.format.bytes == 4;

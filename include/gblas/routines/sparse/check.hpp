@@ -10,8 +10,8 @@ namespace gblas {
 namespace sparse {
 
 struct check_options {
-  /// A cl::Buffer or a cl_mem of at least check_scratch_bytes(). Without one, the queue's own scratch is
-  /// used.
+  /// A cl::Buffer, cl_mem or device_pointer of at least check_scratch_bytes(). Without one, the queue's own
+  /// scratch is used.
   detail::memory scratch{};
 };
 
@@ -62,17 +62,18 @@ GBLAS_ENTRY sparse::report checked_sparse_check(queue& q, const sparse_operand& 
                                                 const vector_operand* report, memory scratch) {
   queue_state& state = state_of(q);
   const call_checker check{"sparse::check", state, a.values.format};
+  if (report == nullptr) check.outside_capture();
   const checked_vector result =
       report != nullptr ? check.output("the report", *report, access::write) : checked_vector{};
   check_arrays(check, a, "report", result);
+  const int64_t given_bytes = scratch ? sparse_check{state, a}.scratch().bytes() : 0;
   if (scratch) {
-    const vector_operand bytes{scratch, operand_format::raw(1), {sparse_check{state, a}.scratch().bytes()}};
+    const vector_operand bytes{scratch, operand_format::raw(1), {given_bytes}};
     const checked_vector given = check.output("the scratch", bytes, access::read_write);
     check.require(given.place.is_aligned, "the scratch does not start on 16 bytes");
     check.apart("the scratch", given, "report", result);
     check_arrays(check, a, "scratch", given);
   }
-  const int64_t given_bytes = scratch ? state.device->inspect(scratch).bytes : 0;
   with_fallback(state, kernel_family::sparse, a.values.format, [&] {
     sparse_check work{state, a};
     // Smaller groups need more scratch than the caller was told.

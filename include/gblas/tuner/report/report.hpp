@@ -2,6 +2,7 @@
 
 // The file that gblas-tune --report writes.
 
+#include "gblas/backend/cuda/backend.hpp"
 #include "gblas/backend/opencl/device_details.hpp"
 #include "gblas/core/user_files.hpp"
 #include "gblas/tuner/report/speed.hpp"
@@ -76,7 +77,9 @@ inline std::string facts_text(const queue& q) {
       text(version, ", built by ", compiler_name(), " for ", system_name(), ", ", 8 * sizeof(void*), "-bit"));
   add("device", text(device.name, device.is_cpu ? " (a CPU)" : ""));
   add("driver", device.driver);
-  list_details(q.device(), add);
+  const auto* const on_cuda = dynamic_cast<const cuda_backend*>(state.device.get());
+  if (on_cuda != nullptr) add("back end", "CUDA");
+  list_details(on_cuda != nullptr ? on_cuda->device().opencl_device() : q.device(), add);
   add("compute units", text(device.compute_units));
   add("work-groups", text("up to ", device.max_group_size));
   add("float vectors", text(device.float_vector_width));

@@ -64,7 +64,7 @@ class speed_table {
  public:
   /// `announce` is told what is about to be timed, and `take` gets each finished line.
   speed_table(queue& q, callback<void(const std::string&)> announce, callback<void(const std::string&)> take)
-      : q_(q), clblast_(q.command_queue()), announce_(announce), take_(take) {}
+      : q_(q), clblast_(is_on_cuda(q) ? nullptr : &q.command_queue()), announce_(announce), take_(take) {}
 
   void measure(const verify_options& options) {
     if (!clblast_.absence().empty()) take_("CLBlast is left out: " + clblast_.absence() + ".");

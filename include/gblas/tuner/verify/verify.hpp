@@ -120,14 +120,15 @@ class verifier {
     } catch (const error& failure) {
       result.failures.push_back(finding(failure.what()));
       if (planned.check.loop != nullptr) failed_loops(planned.format) |= 1U << number_of(*planned.check.loop);
-      if (dynamic_cast<const opencl_error*>(&failure) != nullptr) own_.reset();
+      if (dynamic_cast<const driver_error*>(&failure) != nullptr) own_.reset();
     }
   }
 
  private:
   /// No check inherits what another has forced, given up or fallen back to.
   trial start(const planned_check& planned) {
-    if (!own_) own_.emplace(user_.device());
+    if (!own_) own_ = is_on_cuda(user_) ? sibling_of(user_) : queue{user_.device()};
+    if (!compiler_) compiler_ = state_of(user_).device->hold_compiler();
     queue_state& q = state_of(*own_);
     q.facts = facts_;
     // The other routines are still checked, on the loop that a user's queue would go on to.
@@ -161,6 +162,7 @@ class verifier {
 
   const queue& user_;
   device_facts facts_;
+  std::shared_ptr<void> compiler_;
   std::optional<queue> own_;
   /// As device_facts::barred_loops.
   std::array<unsigned, format_count> failed_loops_{};

@@ -59,6 +59,8 @@ struct main_loop {
   /// The scratch that each group has to itself. If there is any, the kernel's last two arguments are where
   /// the first group's starts, and this.
   int64_t (*workspace_bytes)(const gemm_problem&, const gemm_plan&) = nullptr;
+  /// Which factor its groups share in a plan that is otherwise complete, on a device that has clusters.
+  sharing (*shares)(const gemm_problem&, const gemm_plan&, const gemm_wish&) = nullptr;
   /// For `units` of work, with `room` bytes for workspaces.
   loop_grid (*grid)(int64_t units, int64_t room, const gemm_problem&, const gemm_plan&,
                     const device_facts&) = nullptr;

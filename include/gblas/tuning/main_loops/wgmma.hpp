@@ -80,23 +80,48 @@ inline int64_t depth_of(int64_t roundings, const gemm_problem& /*problem*/, cons
 /// Two TMA maps.
 inline int64_t workspace_bytes(const gemm_problem& /*problem*/, const gemm_plan& /*plan*/) { return 256; }
 
+/// Whether each two units of work in a row have that factor in common.
+inline bool can_share(sharing factor, const gemm_problem& problem, const gemm_plan& plan) {
+  const int64_t down = ceil_div(problem.m, plan.tile.m);
+  const int64_t across = ceil_div(problem.n, plan.tile.n);
+  if (problem.form != output_form::whole || plan.split_tiles % 2 != 0 || plan.round_tiles < plan.split_tiles)
+    return false;
+  if (factor == sharing::b) return down % 2 == 0;
+  // Pairs side by side change the order of tiles, which the kernel that adds up parts does not know.
+  return across % 2 == 0 && (down == 1 || plan.split_tiles == 0);
+}
+
+inline sharing shares(const gemm_problem& problem, const gemm_plan& plan, const gemm_wish& wish) {
+  if (wish.shares != sharing::none)
+    return can_share(wish.shares, problem, plan) ? wish.shares : sharing::none;
+  const std::string_view trial = environment("GBLAS_TRY_PAIR");
+  const sharing first = trial == "a" ? sharing::a : sharing::b;
+  return !trial.empty() && can_share(first, problem, plan) ? first : sharing::none;
+}
+
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
                       const device_facts& device) {
   // No more groups than the turns need: those in flight then share more of their factors in cache.
   const int64_t turns = ceil_div(units, device.compute_units);
   const int64_t groups =
       plan.split_tiles > 0 ? std::min<int64_t>(units, device.compute_units) : ceil_div(units, turns);
-  return {groups, 128 + 32 * workers_of(plan.tile)};
+  const int64_t cluster = plan.shares != sharing::none ? 2 : 1;
+  return {std::min(round_up(groups, cluster), std::max(device.compute_units / cluster, int64_t{1}) * cluster),
+          128 + 32 * workers_of(plan.tile)};
 }
 
 inline kernel_variant variant(const gemm_key& shared, const gemm_problem& problem, const gemm_plan& plan,
-                              const device_facts& /*device*/) {
+                              const device_facts& device) {
   // The loop over pieces is too long to hold in four layouts, and TF32 has only one.
-  return kernels::gemm_wgmma_kernel.with(
-      warps::for_any_output(shared),
-      {.tile_m = plan.tile.m, .tile_n = plan.tile.n, .stages = plan.tile.stages, .math = plan.math},
-      plan.math == math::standard ? layout_key{}
-                                  : warps::fixing(warps::direction_flags, layout_flags(problem)));
+  return kernels::gemm_wgmma_kernel.with(warps::for_any_output(shared),
+                                         {.tile_m = plan.tile.m,
+                                          .tile_n = plan.tile.n,
+                                          .stages = plan.tile.stages,
+                                          .math = plan.math,
+                                          .has_clusters = device.has_clusters},
+                                         plan.math == math::standard
+                                             ? layout_key{}
+                                             : warps::fixing(warps::direction_flags, layout_flags(problem)));
 }
 
 }  // namespace wgmma
@@ -114,6 +139,7 @@ inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .suits = warps::stages_fit,
                                       .depth_of = wgmma::depth_of,
                                       .workspace_bytes = wgmma::workspace_bytes,
+                                      .shares = wgmma::shares,
                                       .grid = wgmma::grid,
                                       .variant = wgmma::variant};
 

@@ -19,6 +19,25 @@ INLINE void arrive_expecting(const uint barrier, const uint bytes) {
   PTX("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
 }
 
+INLINE uint cluster_size() {
+  uint size = 1;
+#if HAS_CLUSTERS
+  __asm__("mov.u32 %0, %%cluster_nctarank;" : "=r"(size));
+#endif
+  return size;
+}
+
+// At the same barrier of one of the cluster's groups.
+INLINE void arrive_in_group(const uint barrier, const uint rank) {
+  PTX("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(barrier),
+      "r"(rank) : "memory");
+}
+
+// After it, each group may use the barriers that the others have set up.
+INLINE void meet_cluster() {
+  PTX("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
 // Returns once the barrier's phase of this parity is over.
 INLINE void await(const uint barrier, const uint parity) {
   PTX("{ .reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1; @!over bra again; }" ::"r"(barrier),
@@ -89,10 +108,13 @@ INLINE bool is_elected() {
 #define COPY_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
 #define BOX_OPERANDS "r"(to), "l"(map), "r"(cell), "r"(line), "r"(item), "r"(barrier)
 
-// Any policy slows loads that several groups share, so those have none.
+// Any policy slows loads that several groups share, so those have none. A shared box goes to the same place in both
+// groups of the cluster, and counts at both their barriers.
 INLINE void copy_box(const uint to, __global const void* map, const int cell, const int line, const int item,
-                     const uint barrier, const ulong policy) {
-  if (policy != 0) {
+                     const uint barrier, const ulong policy, const bool is_shared) {
+  if (is_shared) {
+    PTX("//@ " COPY_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::BOX_OPERANDS, "h"((ushort)3) : "memory");
+  } else if (policy != 0) {
     PTX(COPY_BOX ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::BOX_OPERANDS, "l"(policy) : "memory");
   } else {
     PTX(COPY_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::BOX_OPERANDS : "memory");

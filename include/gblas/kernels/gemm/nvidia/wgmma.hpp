@@ -14,6 +14,7 @@ GBLAS_SHARED_STRUCT(wgmma_key, {
   int tile_n = 0;
   int stages = 0;
   gblas::math math{};
+  int has_clusters = 0;
 });
 
 namespace kernels {
@@ -115,8 +116,13 @@ INLINE cursor after(cursor at) {
   return at;
 }
 
+// A stage is free once the consumers of all groups that its loads go to have left it.
 INLINE void release(const cursor at) {
+#if HAS_CLUSTERS
+  if (lane_id() < cluster_size()) arrive_in_group(emptied_barrier(at), lane_id());
+#else
   if (lane_id() == 0) arrive(emptied_barrier(at));
+#endif
 }
 
 INLINE int steps_of(const gemm_job* job, const work_unit* work, __global const real* alpha_buffer) {
@@ -143,7 +149,12 @@ INLINE void produce(const gemm_job* job, const bool is_a, __global const char* b
   factor.line_bytes = factor.lines > 1 ? ld * ELEMENT_BYTES : 16;
   factor.item_bytes = step == 0 ? 16 : step * ELEMENT_BYTES;
   // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
-  factor.box_lines = is_k_major ? min(width, extent) : TILE_K;
+  const uint panel_lines = is_k_major ? min(width, extent) : TILE_K;
+  // Each group of a pair loads half of the lines, in whole sets of the eight that are swizzled together.
+  const bool is_shared = HAS_CLUSTERS && job->flags & (is_a ? SHARES_A : SHARES_B);
+  factor.box_lines = is_shared ? (panel_lines + 15) / 16 * 8 : panel_lines;
+  const uint own_line = is_shared ? get_group_id(0) % 2 * factor.box_lines : 0;
+  const uint panel_bytes = 128 * (is_k_major ? factor.box_lines * (is_shared ? 2 : 1) : width);
   publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
   if (!is_elected()) return;
 
@@ -157,20 +168,22 @@ INLINE void produce(const gemm_job* job, const bool is_a, __global const char* b
     const int item = step == 0 ? 0 : work.item;
     int along_k = work.first_k * PIECES;
     _Pragma("unroll 1") for (int left = steps_of(job, &work, alpha_buffer) * PIECES; left > 0; --left) {
-      const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES);
+      const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES) + 128 * own_line;
       await(emptied_barrier(at), at.parity);
-      arrive_expecting(filled_barrier(at), 128 * (is_k_major ? factor.box_lines : width));
+      arrive_expecting(filled_barrier(at), panel_bytes);
       if (is_k_major) {
-        copy_box(panel, map, along_k, first, item, filled_barrier(at), policy);
+        copy_box(panel, map, along_k, first + own_line, item, filled_barrier(at), policy, is_shared);
       } else {
         UNROLL for (int i = 0; i < MAX(TILE_M, TILE_N); i += 64) {
-          if (i < width) copy_box(panel + i * 128, map, first + i, along_k, item, filled_barrier(at), policy);
+          if (i < width) copy_box(panel + i * 128, map, first + i, along_k + own_line, item, filled_barrier(at), policy, is_shared);
         }
       }
       along_k += TILE_K;
       at = after(at);
     }
   }
+  // The other group must find these barriers until its last release.
+  _Pragma("unroll 1") for (int left = is_shared ? STAGES : 0; left > 0; --left, at = after(at)) await(emptied_barrier(at), at.parity);
 }
 
 #if MATH == SPLIT
@@ -213,10 +226,11 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
   if (get_local_id(0) < STAGES) {
     const cursor at = {base, get_local_id(0), 0};
     init_barrier(filled_barrier(at), 2);
-    init_barrier(emptied_barrier(at), 4 * CONSUMERS);
+    init_barrier(emptied_barrier(at), 4 * CONSUMERS * cluster_size());
     PTX("fence.proxy.async.shared::cta;" ::: "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (cluster_size() > 1) meet_cluster();
 
   if (warp < 4) {
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));

@@ -7,7 +7,8 @@
 
 namespace bench {
 
-class opencl_backend final : public backend {
+/// gblas's own queue, on OpenCL or CUDA.
+class queue_backend final : public backend {
  public:
   gblas::queue& queue() { return queue_; }
   void wait() override { queue_.finish(); }
@@ -15,12 +16,14 @@ class opencl_backend final : public backend {
  private:
   array allocate(std::size_t bytes) override;
   void write(void* to, std::span<const std::byte> bytes) override;
-  void repeat(void* memory, std::size_t position, std::size_t bytes) override;
+  void repeat(void* cells, std::size_t position, std::size_t bytes) override;
   void read(void* from, std::size_t position, std::span<std::byte> bytes) override;
 
   gblas::queue queue_;
 };
 
-inline cl_mem buffer_of(const array& memory) { return static_cast<cl_mem>(memory.get()); }
+inline gblas::detail::memory buffer_of(const array& cells) {
+  return *static_cast<const gblas::detail::memory*>(cells.get());
+}
 
 }  // namespace bench

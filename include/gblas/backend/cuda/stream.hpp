@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "gblas/backend/command.hpp"
+#include "gblas/backend/cuda/context.hpp"
+
+namespace gblas::detail {
+
+struct cuda_kernel final : loaded_kernel {
+  cu::handle function = nullptr;
+  bool overlaps = false;
+};
+
+/// Puts commands on a stream. Its context must be current.
+class cuda_stream {
+ public:
+  /// Null is the legacy default stream.
+  cuda_stream(const cuda_context& context, cu::stream adopted) : context_(context), handle_(adopted) {}
+  /// A new one.
+  cuda_stream(const cuda_context& context, cu::stream_kind kind) : context_(context), is_own_(true) {
+    const side_work_scope scope{context};
+    context.driver.create_stream(&handle_, kind);
+  }
+  cuda_stream(const cuda_stream&) = delete;
+  cuda_stream& operator=(const cuda_stream&) = delete;
+  ~cuda_stream() {
+    if (!is_own_) return;
+    const side_work_scope scope{context_};
+    context_.driver.destroy_stream.unchecked(handle_);
+  }
+
+  [[nodiscard]] cu::stream get() const { return handle_; }
+
+  /// It does not look at the command's own kernel, whose queue may be gone.
+  void launch(const cuda_kernel& kernel, const launch_command& command) const {
+    if (command.groups > most_groups)
+      fail<unsupported>("a launch of ", command.groups, " groups is more than CUDA takes");
+    const kernel_arguments& arguments = command.arguments;
+    cu::address addresses[kernel_arguments::most_arguments];
+    const void* values[kernel_arguments::most_arguments];
+    for (unsigned position = 0; position < arguments.size(); ++position) {
+      values[position] = arguments.value_at(position);
+      if (!arguments.is_memory(position)) continue;
+      addresses[position] = arguments.memory_at(position).address();
+      values[position] = &addresses[position];
+    }
+    cu::launch_attribute attributes[2];
+    unsigned count = 0;
+    if (kernel.overlaps) attributes[count++] = {cu::launch_option::overlap, {1}};
+    if (command.cluster_size > 1)
+      attributes[count++] = {cu::launch_option::cluster_size,
+                             {static_cast<unsigned>(command.cluster_size), 1, 1}};
+    const cu::launch_config config{{static_cast<unsigned>(command.groups), 1, 1},
+                                   {static_cast<unsigned>(command.group_size), 1, 1},
+                                   0,
+                                   handle_,
+                                   attributes,
+                                   count};
+    context_.driver.launch(&config, kernel.function, values, nullptr);
+  }
+
+  void put(const fill_command& command) const {
+    context_.driver.fill(command.to.address(), command.word, size_of(command.bytes) / sizeof command.word,
+                         handle_);
+  }
+
+  void put(const copy_command& command) const {
+    context_.driver.copy(command.to.address(), command.from.address(), size_of(command.bytes), handle_);
+  }
+
+  /// CUDA takes up to 64 KB from pageable memory at once, and may wait for the stream with more.
+  void put(const send_command& command) const {
+    constexpr std::size_t piece = 8192;
+    for (std::size_t first = 0; first < command.words.size(); first += piece) {
+      context_.driver.write(command.to.address() + first * sizeof(int64_t), &command.words[first],
+                            std::min(piece, command.words.size() - first) * sizeof(int64_t), handle_);
+    }
+  }
+
+  void put(const read_command& command) const { move_lines(command.from, command.to, command.lines, true); }
+  void put(const write_command& command) const { move_lines(command.to, command.from, command.lines, false); }
+
+  /// The number of the capture that is under way on it, or 0.
+  std::uint64_t capture(cu::handle* graph = nullptr) const {
+    int status = 0;
+    std::uint64_t number = 0;
+    // The legacy default stream cannot be captured.
+    if (handle_ != nullptr) context_.driver.capture_facts(handle_, &status, &number, graph, nullptr, nullptr);
+    return status != 0 ? number + 1 : 0;
+  }
+
+ private:
+  static constexpr int64_t most_groups = 0x7FFFFFFF;
+  static constexpr int64_t most_pitch = 0x7FFFFFFF;
+
+  static std::size_t size_of(int64_t count) { return static_cast<std::size_t>(count); }
+
+  void move_lines(memory place, const void* host, byte_lines lines, bool reads) const {
+    if (lines.pitch == lines.bytes) lines = {lines.bytes * lines.count};
+    const std::size_t width = size_of(lines.bytes);
+    if (lines.count > 1 && lines.pitch <= most_pitch) {
+      const cu::rectangle_side here{.memory_type = cu::host_memory, .host = host, .pitch = width};
+      const cu::rectangle_side there{
+          .memory_type = cu::device_memory, .device = place.address(), .pitch = size_of(lines.pitch)};
+      const cu::rectangle_copy copy{reads ? there : here, reads ? here : there, width, size_of(lines.count)};
+      return context_.driver.copy_rectangle(&copy, handle_);
+    }
+    for (int64_t line = 0; line < lines.count; ++line) {
+      char* const here = const_cast<char*>(static_cast<const char*>(host)) + line * lines.bytes;
+      const cu::address there = place.plus(line * lines.pitch).address();
+      if (reads) context_.driver.read(here, there, width, handle_);
+      if (!reads) context_.driver.write(there, here, width, handle_);
+    }
+  }
+
+  cuda_context context_;
+  cu::stream handle_ = nullptr;
+  bool is_own_ = false;
+};
+
+}  // namespace gblas::detail
