@@ -1,5 +1,6 @@
-// Solves a sparse Poisson problem by conjugate gradients. Vectors and scalars stay on the device, and the
-// host waits only to look at the residual now and then. An argument sets the side of the grid.
+// Solves a sparse Poisson problem by conjugate gradients. Vectors and scalars stay on the device. Ten steps
+// are one graph, and the host waits only to look at the residual between its launches. An argument sets the
+// side of the grid.
 
 #include <cmath>
 #include <cstdlib>
@@ -56,8 +57,7 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
   };
   dot(q, residual, residual, square);
   const float tolerance = 1e-5F * nrm2(q, b);
-  int iterations = 0;
-  while (iterations < 1000 && (iterations % 10 != 0 || std::sqrt(download(q, square)) > tolerance)) {
+  const auto iterate = [&] {
     sparse::multiply(q, 1, a, direction, 0, image);
     dot(q, direction, image, step);
     keep_from_zero(step);
@@ -69,8 +69,15 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
     divide(q, next_square, square, step);
     axpby(q, 1, residual, step, direction);
     std::swap(square, next_square);
-    ++iterations;
-  }
+  };
+  // It is even, so that the two squares end where they began.
+  constexpr int steps_at_once = 10;
+  const gblas::graph steps = capture(q, [&] {
+    for (int made = 0; made < steps_at_once; ++made) iterate();
+  });
+  int iterations = 0;
+  for (; iterations < 1000 && std::sqrt(download(q, square)) > tolerance; iterations += steps_at_once)
+    launch(q, steps);
   return iterations;
 }
 

@@ -3,8 +3,8 @@
 // What the manual's snippets take for granted. They are compiled and never linked.
 
 #include <Eigen/SparseCore>
+#include <gblas/cuda.hpp>
 #include <gblas/eigen.hpp>
-#include <gblas/gblas.hpp>
 #include <gblas/tuner.hpp>
 #include <iostream>
 #include <stdexcept>
@@ -15,6 +15,8 @@ using namespace gblas;
 extern queue q;
 extern cl_command_queue command_queue;
 extern cl::Buffer buffer, row_offsets, columns, values, a_cells, b_cells, c_cells;
+extern CUstream_st* stream;
+extern float* pointer;
 extern int m, n, k, lda, nnz;
 extern float alpha, beta;
 extern matrix<float> A, B, C, L, S, cells;
