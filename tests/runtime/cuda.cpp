@@ -42,7 +42,12 @@ class callers_graph {
   callers_graph& operator=(const callers_graph&) = delete;
   ~callers_graph() { context_.driver.destroy_instance.unchecked(instance_); }
 
-  void launch() const { context_.driver.launch_graph(instance_, stream_); }
+  /// It waits.
+  void launch() const {
+    const detail::context_scope scope{context_};
+    context_.driver.launch_graph(instance_, stream_);
+    context_.driver.finish(stream_);
+  }
 
  private:
   detail::cuda_context context_ = context_of_tests();
@@ -64,21 +69,20 @@ TEST_CASE("first calls work inside the caller's capture, whose graph outlives th
   scalar<float> total{other};
   const vector_view<float> cells{c.storage(), {n * n}};
   const detail::cuda_stream stream{context_of_tests(), cu::blocking_stream};
-  std::optional<queue> q = cuda::make_queue({.device = detail::wished_cuda_device(), .stream = stream.get()});
-  const callers_graph step{stream.get(), [&] {
-                             gemm(*q, 1, a, a, 0, c, {.math = math::split});
-                             launch(*q, capture(*q, [&] { scal(*q, 0x1p-11, cells); }));
-                             axpy(*q, per_item(std::vector{2, 3}), batched(a.col(0), std::vector{0, 0}),
-                                  batched(c.col(0), std::vector{n, 0}));
-                             asum(*q, cells, total);
-                             CHECK_THROWS_AS(asum(*q, cells), invalid_argument);
-                           }};
-  q.reset();
+  const auto calls = [&] {
+    queue q = cuda::make_queue({.device = detail::wished_cuda_device(), .stream = stream.get()});
+    gemm(q, 1, a, a, 0, c, {.math = math::split});
+    launch(q, capture(q, [&] { scal(q, 0x1p-11, cells); }));
+    axpy(q, per_item(std::vector{2, 3}), batched(a.col(0), std::vector{0, 0}),
+         batched(c.col(0), std::vector{n, 0}));
+    asum(q, cells, total);
+    CHECK_THROWS_AS(asum(q, cells), invalid_argument);
+  };
+  const callers_graph step{stream.get(), calls};
   for (const float entry : {1.0F, 2.0F}) {
     fill(other, entry, vector_view<float>{a.storage(), {n * n}});
     other.finish();
     step.launch();
-    context_of_tests().driver.finish(stream.get());
     CHECK(download(other, total) == entry * entry * n * n + entry * 5 * n);
   }
 }
@@ -102,11 +106,43 @@ TEST_CASE("warm calls do not wait for the caller's stream", "[cuda]") {
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
   };
   const cu::function<cu::stream, void (*)(void*), void*> call_on_host = "cuLaunchHostFunc";
+  const detail::context_scope scope{context_of_tests()};
   call_on_host(cuda::stream_of(own.q), block, &is_open);
   calls();
   is_open = true;
   CHECK(contents(own.q, x).back() == 12);
   CHECK_FALSE(has_given_up);
+}
+
+TEST_CASE("managed memory, a stream's pool and a graph's own allocations are operands", "[cuda]") {
+  NEEDS_CUDA();
+  callers_stream own;
+  const detail::context_scope scope{context_of_tests()};
+  const cu::function<cu::address*, std::size_t, unsigned> allocate_managed = "cuMemAllocManaged";
+  const cu::function<cu::address*, std::size_t, cu::stream> allocate_in_order = "cuMemAllocAsync";
+  const cu::function<cu::address, cu::stream> release_in_order = "cuMemFreeAsync";
+  scalar<float> total{own.q};
+  const auto add_up = [&](cu::address start, float entry) {
+    const vector_view<float> x{device_pointer{start}, {100}};
+    fill(own.q, entry, x);
+    sum(own.q, x, total);
+  };
+  const auto add_up_in_pool = [&](float entry) {
+    cu::address start = 0;
+    allocate_in_order(&start, 400, own.stream.get());
+    add_up(start, entry);
+    release_in_order(start, own.stream.get());
+  };
+  cu::address managed = 0;
+  constexpr unsigned attach_global = 1;
+  allocate_managed(&managed, 400, attach_global);
+  add_up(managed, 1);
+  CHECK(download(own.q, total) == 100);
+  cu::loaded_driver().release(managed);
+  add_up_in_pool(2);
+  CHECK(download(own.q, total) == 200);
+  callers_graph{own.stream.get(), [&] { add_up_in_pool(3); }}.launch();
+  CHECK(download(own.q, total) == 300);
 }
 
 TEST_CASE("a CUDA queue leaves the thread's context as it was", "[cuda]") {

@@ -18,6 +18,8 @@ class cuda_backend final : public backend {
         stream_(device.context, adopted),
         profiles_(profiles) {
     const context_scope scope{device.context};
+    // Some drivers refuse the question during a capture, and spoil that.
+    if (stream_.capture() != 0) return;
     cu::handle owner = nullptr;
     driver_.stream_context(adopted, &owner);
     if (owner != device.context.handle)
