@@ -5,7 +5,9 @@
 
 uint nvvm_local_id(void) __asm__("llvm.nvvm.read.ptx.sreg.tid.x");
 uint nvvm_group_id(void) __asm__("llvm.nvvm.read.ptx.sreg.ctaid.x");
+uint nvvm_group_size(void) __asm__("llvm.nvvm.read.ptx.sreg.ntid.x");
 uint nvvm_first_group(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg0");
+uint nvvm_global_offset(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg3");
 uint nvvm_groups(void) __asm__("llvm.nvvm.read.ptx.sreg.envreg6");
 void nvvm_barrier(void) __asm__("llvm.nvvm.barrier0");
 float nvvm_widen(ushort) __asm__("llvm.convert.from.fp16.f32");
@@ -14,15 +16,20 @@ uint __nv_umulhi(uint, uint);
 int __nv_clzll(long);
 
 BUILTIN size_t get_local_id(uint axis) { return nvvm_local_id(); }
-// OpenCL's group numbers start at, and are counted in, registers that the driver sets.
+BUILTIN size_t get_local_size(uint axis) { return nvvm_group_size(); }
+// As in NVIDIA's compiler, the first group, the offset and the number of groups are registers that its driver sets.
 BUILTIN size_t get_group_id(uint axis) { return nvvm_first_group() + nvvm_group_id(); }
 BUILTIN size_t get_num_groups(uint axis) { return nvvm_groups(); }
+BUILTIN size_t get_global_size(uint axis) { return get_num_groups(0) * get_local_size(0); }
+BUILTIN size_t get_global_id(uint axis) {
+  return nvvm_global_offset() + get_group_id(0) * get_local_size(0) + get_local_id(0);
+}
 BUILTIN void barrier(uint fences) { nvvm_barrier(); }
-BUILTIN uint atomic_inc(volatile __global uint* cell) { return __sync_fetch_and_add(cell, 1); }
 BUILTIN float vload_half(size_t at, const half* cells) { return nvvm_widen(((const ushort*)cells)[at]); }
 BUILTIN void vstore_half_rte(float x, size_t at, half* cells) { ((ushort*)cells)[at] = nvvm_narrow(x); }
 BUILTIN uint mul_hi(uint a, uint b) { return __nv_umulhi(a, b); }
 BUILTIN uint clz(uint x) { return __builtin_clz(x); }
+BUILTIN int clz(int x) { return __builtin_clz(x); }
 BUILTIN long clz(long x) { return __nv_clzll(x); }
 BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
 
@@ -35,6 +42,26 @@ FOR_INTEGERS(uint)
 FOR_INTEGERS(long)
 FOR_INTEGERS(ulong)
 FOR_INTEGERS(uint2)
+FOR_INTEGERS(uint4)
+
+#define ATOMIC(instruction, ...)                                       \
+  uint held;                                                           \
+  __asm__ volatile(instruction : "=r"(held) : __VA_ARGS__ : "memory"); \
+  return held;
+#define ATOMICS_IN(space, prefix)                                                                          \
+  BUILTIN uint atomic_inc(volatile space uint* cell) { return __sync_fetch_and_add(cell, 1); }             \
+  BUILTIN uint atomic_or(volatile space uint* cell, uint bits) { return __sync_fetch_and_or(cell, bits); } \
+  BUILTIN uint atomic_min(volatile space uint* cell, uint x) {                                             \
+    ATOMIC(prefix "min.u32 %0, [%1], %2;", "l"((ulong)cell), "r"(x))                                       \
+  }                                                                                                        \
+  BUILTIN uint atomic_max(volatile space uint* cell, uint x) {                                             \
+    ATOMIC(prefix "max.u32 %0, [%1], %2;", "l"((ulong)cell), "r"(x))                                       \
+  }                                                                                                        \
+  BUILTIN uint atomic_cmpxchg(volatile space uint* cell, uint old, uint fresh) {                           \
+    ATOMIC(prefix "cas.b32 %0, [%1], %2, %3;", "l"((ulong)cell), "r"(old), "r"(fresh))                     \
+  }
+ATOMICS_IN(__global, "atom.global.")
+ATOMICS_IN(__local, "atom.shared.")
 
 #define FROM_LIBDEVICE(T, name, symbol, parameters, arguments) \
   T symbol parameters;                                         \
@@ -49,6 +76,9 @@ FOR_INTEGERS(uint2)
   FROM_LIBDEVICE(T, ldexp, __nv_ldexp##suffix, (T x, int power), (x, power))                       \
   FROM_LIBDEVICE(T, frexp, __nv_frexp##suffix, (T x, int* power), (x, power))                      \
   BUILTIN T##2 copysign(T##2 a, T##2 b) { return (T##2)(copysign(a.x, b.x), copysign(a.y, b.y)); } \
+  int __nv_ilogb##suffix(T x);                                                                     \
+  BUILTIN int ilogb(T x) { return __nv_ilogb##suffix(x); }                                         \
+  BUILTIN T dot(T##2 a, T##2 b) { return a.x * b.x + a.y * b.y; }                                  \
   BUILTIN int isnan(T x) { return x != x; }                                                        \
   BUILTIN int isinf(T x) { return fabs(x) == INFINITY; }                                           \
   BUILTIN int isfinite(T x) { return fabs(x) < INFINITY; }                                         \

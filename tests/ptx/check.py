@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Assembles NVIDIA kernels, and fails if a gemm kernel spills in its main loop or has an illegal copy.
 
+Each is first rewritten by gblas's own code: for CUDA if the file's name has ".cuda.", else for OpenCL.
+
 A FILE is OpenCL C from ptx_variants, or PTX, such as the driver's binary of a program. A first line that is
 a comment of build options gives the macros and the register limit.
 """
@@ -17,7 +19,9 @@ from pathlib import Path
 from machine_code import illegal_copies, main_loop, stack_accesses
 from nvvm import CompileError, compile_to_ptx, run
 
-CUDA = Path(__file__).resolve().parents[2] / "build/cuda/nvidia/cu13"
+BUILD = Path(__file__).resolve().parents[2] / "build"
+CUDA = BUILD / "cuda/nvidia/cu13"
+REWRITER = BUILD / "all/tests/ptx_variants"
 
 
 @dataclass
@@ -25,6 +29,7 @@ class Settings:
     registers: int | None = None
     force_limits: bool = False
     cuda: Path = CUDA
+    rewriter: Path = REWRITER
 
 
 @dataclass
@@ -33,16 +38,25 @@ class Verdict:
     words: str
 
 
-def retarget(ptx: str) -> str:
-    """As backend/opencl/retarget.hpp does."""
-    if "//@ " in ptx:
-        ptx = ptx.replace("//@ ", "").replace(".reqntid", ".minnctapersm 1\n.reqntid")
-    # Only this target takes the large local arrays that the driver allows on Hopper.
-    return re.sub(r"\.target sm_90\b", ".target sm_90a", ptx)
+def rewrite(ptx: str, is_for_cuda: bool, settings: Settings) -> str:
+    target = re.search(r"\.target sm_(\d+)", ptx)
+    if not target:
+        raise CompileError("this is not PTX")
+    ptx = run(settings.rewriter, "--rewrite", "cuda" if is_for_cuda else "opencl", target[1], given=ptx)
+    # ptxas needs this target for the large local arrays that OpenCL's driver allows on Hopper.
+    return ptx if is_for_cuda else re.sub(r"\.target sm_90\b", ".target sm_90a", ptx)
+
+
+def fault_under_cuda(ptx: str) -> str | None:
+    """What would assemble, and then compute nonsense."""
+    if register := re.search(r"%envreg\d*", ptx):
+        return f"{register[0]} is left, which CUDA does not set"
+    if "griddepcontrol" in ptx and (load := re.search(r"\bld\.\S*\bnc\b\S*|\bldu\.\S*", ptx)):
+        return f"{load[0]} is left, but an overlapped kernel's memory is not constant"
+    return None
 
 
 def judge(ptx: str, registers: int | None, settings: Settings) -> Verdict:
-    ptx = retarget(ptx)
     tools = settings.cuda / "bin"
     # The driver passes its limit on as this option. There as here, ptxas ignores it for a kernel that states
     # its group's size, as all of ours do, whereas it obeys the directive.
@@ -84,7 +98,10 @@ def check(file: Path, settings: Settings) -> Verdict:
         if file.suffix == ".cl":
             text = compile_to_ptx(file, macros, file.stem.rpartition(".sm_")[2], settings.cuda)
             file.with_suffix(".ptx").write_text(f"{options}\n{text}")
-        verdict = judge(text, registers, settings)
+        is_for_cuda = ".cuda" in file.suffixes
+        text = rewrite(text, is_for_cuda, settings)
+        fault = fault_under_cuda(text) if is_for_cuda else None
+        verdict = Verdict(False, fault) if fault else judge(text, registers, settings)
     except CompileError as error:
         verdict = Verdict(False, str(error).rstrip())
     return Verdict(verdict.passes, f"{file}: {verdict.words}" + (f"\n  {options}" if macros else ""))
@@ -96,12 +113,13 @@ def main() -> int:
     parser.add_argument("--registers", type=int, help="the register limit, in place of the first line's")
     parser.add_argument("--force-limits", action="store_true", help="make ptxas obey the register limit")
     parser.add_argument("--cuda", type=Path, default=CUDA, help="NVIDIA's tools, which ./run ptx installs")
+    parser.add_argument("--rewriter", type=Path, default=REWRITER, help="the program ptx_variants")
     parser.add_argument("--verbose", action="store_true", help="also describe the kernels that pass")
     flags = parser.parse_args()
-    for needed in [*flags.files, flags.cuda / "bin/ptxas"]:
+    for needed in [*flags.files, flags.cuda / "bin/ptxas", flags.rewriter]:
         if not needed.is_file():
             parser.error(f"there is no {needed}")
-    settings = Settings(flags.registers, flags.force_limits, flags.cuda)
+    settings = Settings(flags.registers, flags.force_limits, flags.cuda, flags.rewriter)
     failures = 0
     with ProcessPoolExecutor() as pool:
         for verdict in pool.map(partial(check, settings=settings), flags.files):

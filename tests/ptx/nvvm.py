@@ -32,8 +32,8 @@ class CompileError(Exception):
     pass
 
 
-def run(*command: str | Path) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+def run(*command: str | Path, given: str | None = None) -> str:
+    done = subprocess.run(command, input=given, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode != 0:
         raise CompileError(done.stdout)
     return done.stdout

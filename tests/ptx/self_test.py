@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Shows that check.py finds a spill in the main loop, and only there."""
+"""Shows that check.py finds a spill in the main loop, and only there; and PTX that CUDA cannot run."""
 
 import tempfile
 import unittest
 from pathlib import Path
 
-from check import Settings, Verdict, check
+from check import Settings, Verdict, check, fault_under_cuda
 from machine_code import illegal_copies, main_loop, stack_accesses
 
 # `table` is indexed by a variable, so it lies on the stack, but the loop does not touch it.
@@ -41,6 +41,10 @@ EXIT
 NOP
 @!P0 BRA `(.L_wait)
 BRA `(.L_ready)
+"""
+
+RANGE_KERNEL = """
+__kernel void range_probe(__global size_t* x) { x[get_global_id(0)] = get_num_groups(0); }
 """
 
 
@@ -80,6 +84,24 @@ class Detector(unittest.TestCase):
 
     def test_rare_path_belongs_to_its_loop(self) -> None:
         self.assertEqual(spills_in(TILES.replace("NOP", "@P3 LDL.64 R2, [R1]")), ["@P3 LDL.64 R2, [R1]"])
+
+
+class Rewriting(unittest.TestCase):
+    def test_compiled_kernels_need_it(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "probe.cuda.sm_90.cl")
+            file.write_text(f"//{RANGE_KERNEL}")
+            verdict = check(file, Settings())
+            compiled = file.with_suffix(".ptx").read_text()
+        self.assertTrue(verdict.passes, verdict.words)
+        for register in ("%envreg0", "%envreg3", "%envreg6"):
+            self.assertIn(register, compiled)
+        self.assertIn("CUDA does not set", fault_under_cuda(compiled) or "")
+
+    def test_constant_loads_fail_only_with_overlap(self) -> None:
+        load = "ld.global.cs.nc.f32 %f1, [%rd1];"
+        self.assertIsNone(fault_under_cuda(load))
+        self.assertIn("not constant", fault_under_cuda(f"griddepcontrol.wait;\n{load}") or "")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-// Writes NVIDIA's kernels to a folder, as files for check.py: each variant of those that hold PTX, and the
-// gemm kernels that large products get. A file's name ends with its architecture, and its first line has
-// its build options.
+// Writes NVIDIA's kernels to a folder, as files for check.py: each variant of those that hold PTX, the gemm
+// kernels that large products get, and for CUDA one variant of every kernel. A file's name ends with its back
+// end and architecture, and its first line has its build options. With --rewrite, it is check.py's filter.
 
 #include <algorithm>
 #include <filesystem>
@@ -9,27 +9,31 @@
 #include <numeric>
 #include <vector>
 
-#include "gblas/backend/opencl/program.hpp"
-#include "gblas/drivers/gemm/split_product.hpp"
-#include "gblas/drivers/reduce/reduce.hpp"
+#include "../support/paper_device.hpp"
 #include "gblas/drivers/solve/solve_vector.hpp"
-#include "gblas/drivers/sparse/product.hpp"
+#include "gblas/kernels/common/launch_probe.hpp"
+#include "gblas/tuner/kernel_set.hpp"
+#include "rewriter.hpp"
 
 using namespace gblas;
 using namespace gblas::detail;
 
 namespace {
 
+enum class back_end { opencl, cuda };
+
 class variant_writer {
  public:
-  explicit variant_writer(std::filesystem::path folder) : folder_(std::move(folder)) {
+  variant_writer(std::filesystem::path folder, back_end target)
+      : is_for_cuda_(target == back_end::cuda), folder_(std::move(folder)) {
     std::filesystem::create_directories(folder_);
   }
 
   void write(const kernel_variant& variant, int capability) {
     if (std::ranges::find(written_, variant) != written_.end()) return;
     written_.push_back(variant);
-    const std::string name = text(variant.source->name, written_.size(), ".sm_", capability, ".cl");
+    const std::string name = text(variant.source->name, written_.size(), is_for_cuda_ ? ".cuda" : ".opencl",
+                                  ".sm_", capability, ".cl");
     std::ofstream file{folder_ / name};
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file << "// " << build_options(variant) << '\n' << code_of(*variant.source);
@@ -50,7 +54,7 @@ class variant_writer {
                             .finishing = (turn + variety_) % 2 == 0 ? finishing::general : finishing::fused});
       if (turn % 4 == 2 && !gathers) problem.output = sum_format_of(input);
       const gemm_plan plan = loop.plan_for(choices[turn % choices.size()].tile, problem);
-      const device_facts card{.local_bytes = 48 << 10, .compute_capability = capability};
+      const device_facts card = card_of(capability);
       if (suits(plan, problem, card)) write(problem, plan, card);
     }
     ++variety_;
@@ -58,12 +62,7 @@ class variant_writer {
 
   /// The kernels that a card runs for a square product of matrices without padding, and for syrk.
   void write_defaults(element_format input, int64_t side, int capability) {
-    const device_facts card{.vendor = vendor::nvidia,
-                            .has_fp64 = true,
-                            .compute_units = 132,
-                            .max_group_size = 1024,
-                            .local_bytes = 48 << 10,
-                            .compute_capability = capability};
+    const device_facts card = card_of(capability);
     const int alignment = as_int(std::gcd(side * facts_of(input).bytes, 16));
     for (int layouts = 0; layouts < 6; ++layouts) {
       const bool is_whole = layouts < 4;
@@ -91,30 +90,54 @@ class variant_writer {
     write(vector_solver{input, tuned, device, true}.variant, capability);
   }
 
+  /// One variant of each of the families' kernels that has none yet. The formats take turns.
+  void write_other_sources(const device_facts& card, unsigned families = ~0U) {
+    const queue lender;
+    std::vector<kernel_variant> unused;
+    queue_state paper{test::paper_device{*state_of(lender).device, card, unused}.sibling(false)};
+    std::vector<kernel_variant> sets[format_count];
+    for (std::size_t format = 0; format < format_count; ++format)
+      add_kernels(paper, static_cast<element_format>(format), families, sets[format]);
+    while (std::ranges::any_of(sets, [&](const auto& set) { return first_unwritten(set) != nullptr; })) {
+      if (const kernel_variant* next = first_unwritten(sets[variety_++ % format_count]))
+        write(*next, card.compute_capability);
+    }
+  }
+
+  [[nodiscard]] device_facts card_of(int capability) const {
+    device_facts card = test::paper_nvidia_gpu(capability);
+    card.has_clusters = is_for_cuda_ && capability >= 90;
+    return card;
+  }
+
  private:
+  [[nodiscard]] const kernel_variant* first_unwritten(const std::vector<kernel_variant>& set) const {
+    for (const kernel_variant& variant : set) {
+      if (std::ranges::find(written_, variant.source, &kernel_variant::source) == written_.end())
+        return &variant;
+    }
+    return nullptr;
+  }
+
   void write(const gemm_problem& problem, const gemm_plan& plan, const device_facts& card) {
     const gemm_problem as_found = after_packing(problem, plan);
     write(plan.loop->variant(key_of(as_found), as_found, plan, card), card.compute_capability);
   }
 
-  std::size_t variety_ = 0;
+  bool is_for_cuda_;
+  /// The back ends start at different turns.
+  std::size_t variety_ = is_for_cuda_ ? 0 : 1;
   std::filesystem::path folder_;
   std::vector<kernel_variant> written_;
 };
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  if (argc != 2) {
-    std::cerr << "ptx_variants FOLDER\n";
-    return 2;
-  }
-  variant_writer variants{argv[1]};
+void write_for_opencl(const char* folder) {
+  variant_writer variants{folder, back_end::opencl};
   using enum element_format;
   variants.write_vector_kernels(f16, 90);
   variants.write_vector_kernels(c32, 80);
   variants.write_vector_kernels(c64, 90);
-  for (const element_format input : {f16, bf16}) variants.write_tiles(wgmma_loop, input, 90);
+  variants.write_tiles(wgmma_loop, bf16, 90);
   variants.write_tiles(mma_loop, f16, 90);
   variants.write_tiles(mma_loop, bf16, 80);
   variants.write_tiles(mma_loop, f16, 90, math::standard, output_form::images);
@@ -136,4 +159,42 @@ int main(int argc, char** argv) {
   // Before 8.0, all is on the portable loop. Unaligned floats are read in place at 2047 and packed at 4095.
   for (const int64_t side : {2047, 4095, 8192}) variants.write_defaults(f32, side, 75);
   for (const element_format input : {c32, f64, c64, f16}) variants.write_defaults(input, 4096, 75);
+}
+
+void write_for_cuda(const char* folder) {
+  using enum element_format;
+  variant_writer hopper{folder, back_end::cuda};
+  // The 16-bit types differ in little, so each back end takes every tile in one of them.
+  hopper.write_tiles(wgmma_loop, f16, 90);
+  for (const math mode : {math::split, math::tf32}) hopper.write_tiles(wgmma_loop, f32, 90, mode);
+  hopper.write({&kernels::launch_probe}, 90);
+  device_facts card = hopper.card_of(90);
+  // Only some models are offered the loop on double-precision tensor cores.
+  card.name = "NVIDIA H100";
+  hopper.write_other_sources(card);
+  // As under GBLAS_PORTABLE. That only narrows gemm's set, which is slow to list.
+  card.allows_ptx = card.allows_chaining = card.allows_vendor_loops = false;
+  hopper.write_other_sources(card, ~family_bits("ptx_variants", {kernel_family::gemm}));
+
+  variant_writer ampere{folder, back_end::cuda};
+  ampere.write({&kernels::launch_probe}, 80);
+  ampere.write_vector_kernels(f32, 80);
+  ampere.write_tiles(mma_loop, f64, 80);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc == 4 && std::string_view{argv[1]} == "--rewrite") {
+    test::rewrite_input(std::string_view{argv[2]} == "cuda", std::stoi(argv[3]));
+  } else if (argc == 2) {
+    write_for_opencl(argv[1]);
+    write_for_cuda(argv[1]);
+  } else {
+    std::cerr << "ptx_variants FOLDER\nptx_variants --rewrite opencl|cuda CAPABILITY <PTX\n";
+    return 2;
+  }
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
 }
