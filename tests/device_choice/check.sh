@@ -12,18 +12,8 @@ echo "$work/unloadable/driver.icd" >"$work/unloadable/driver.icd"
 
 unset OCL_ICD_FILENAMES OCL_ICD_VENDORS OPENCL_VENDOR_PATH GBLAS_DEVICE GBLAS_LOG
 export GBLAS_TUNING=off LD_LIBRARY_PATH=$nvidia_folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-failures=0
-
-# expect PATTERN COMMAND...
-expect() {
-  local pattern=$1 found
-  shift
-  found=$(env "$@" 2>&1) || found+=" (it failed)"
-  # shellcheck disable=SC2053 # It is a pattern.
-  [[ $found == $pattern ]] && return
-  printf 'Of:       %s\nexpected: %s\nfound:    %s\n' "$*" "$pattern" "$found"
-  failures=$((failures + 1))
-}
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 
 # on_system PATTERN REGISTERED_DRIVERS DEVICES NVIDIA_DEVICES [VARIABLES...]
 on_system() {

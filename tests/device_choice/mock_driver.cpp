@@ -1,15 +1,21 @@
-// An OpenCL driver that can describe devices and make a queue, and no more. A variable lists the devices'
-// names, and a name says what its device is like: "old-gpu" is a GPU with OpenCL 1.1.
+// An OpenCL driver that can describe devices, make a queue, and "compile" any source to one small PTX text. A
+// variable lists the devices' names, and a name says what its device is like: "old-gpu" is a GPU with
+// OpenCL 1.1.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <sstream>
 #include <string>
+
+// For tests to find with dlsym. Each reference to a context counts as a hold, a program's too.
+std::atomic<int> mock_contexts_made;
+std::atomic<int> mock_context_holds;
 
 namespace {
 
@@ -24,7 +30,7 @@ constexpr const char* list_variable = "MOCK_DEVICES";
 const cl_icd_dispatch* dispatch_table();
 
 /// The loader finds a driver's functions through the first word of each handle. A device is also its own
-/// context and queue.
+/// context, queue and program.
 struct mock_object {
   const cl_icd_dispatch* dispatch = dispatch_table();
   std::string name{};
@@ -102,7 +108,18 @@ cl_int describe_device(cl_device_id id, cl_uint name, std::size_t room, void* pl
   const auto& device = *reinterpret_cast<const mock_object*>(id);
   const reply to{room, place, needed};
   if (device.is("broken")) return CL_OUT_OF_RESOURCES;
+  const bool has_ptx = device.is("hopper") || device.is("ampere");
   switch (name) {
+    case CL_DEVICE_UUID_KHR:
+      return to.bytes((device.name + std::string(CL_UUID_SIZE_KHR, '\0')).data(), CL_UUID_SIZE_KHR);
+    case CL_DEVICE_VENDOR_ID:
+      return to.value<cl_uint>(has_ptx ? 0x10DE : 1);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
+      return to.value<cl_uint>(device.is("hopper") ? 9 : 8);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
+      return to.value<cl_uint>(0);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return to.value<cl_device_fp_config>(0);
     case CL_DEVICE_NAME:
     case CL_DRIVER_VERSION:
       return to.text(device.name);
@@ -113,6 +130,7 @@ cl_int describe_device(cl_device_id id, cl_uint name, std::size_t room, void* pl
     case CL_DEVICE_PROFILE:
       return to.text(device.is("embedded") ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
     case CL_DEVICE_EXTENSIONS:
+      if (has_ptx) return to.text("cl_nv_device_attribute_query cl_nv_compiler_options");
       return to.text(device.is("int64") ? "cles_khr_int64" : "");
     case CL_DEVICE_AVAILABLE:
       return to.value<cl_bool>(device.is("busy") ? CL_FALSE : CL_TRUE);
@@ -129,9 +147,10 @@ cl_int describe_device(cl_device_id id, cl_uint name, std::size_t room, void* pl
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return to.value(std::array<std::size_t, 3>{256, 256, 256});
     case CL_DEVICE_LOCAL_MEM_SIZE:
+      return to.value<cl_ulong>(1 << 16);
     case CL_DEVICE_GLOBAL_MEM_SIZE:
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-      return to.value<cl_ulong>(1 << 16);
+      return to.value<cl_ulong>(1 << 28);
     default:
       return to.value<cl_uint>(1);
   }
@@ -143,8 +162,32 @@ cl_int describe_queue(cl_command_queue queue, cl_uint name, std::size_t room, vo
   return name == CL_QUEUE_PROPERTIES ? to.value<cl_command_queue_properties>(0) : to.value(queue);
 }
 
+/// MOCK_COMPILER is "opaque" for one that makes no PTX, or "future" for one that reads an unknown register.
+std::string binary_for(const mock_object& device) {
+  const char* const wish = std::getenv("MOCK_COMPILER");
+  const std::string compiler = wish != nullptr ? wish : "";
+  if (compiler == "opaque") return "machine code";
+  return std::string{".version 8.6\n.target "} + (device.is("hopper") ? "sm_90" : "sm_80") +
+         "\n.entry mock()\n{\nmov.b32 %r1, " + (compiler == "future" ? "%envreg12" : "%envreg6") + ";\n}\n";
+}
+
+cl_int describe_program(cl_program program, cl_uint name, std::size_t room, void* place,
+                        std::size_t* needed) {
+  const std::string binary = binary_for(*reinterpret_cast<const mock_object*>(program));
+  // As NVIDIA's does, it ends with a zero.
+  if (name == CL_PROGRAM_BINARY_SIZES) return reply{room, place, needed}.value(binary.size() + 1);
+  if (name != CL_PROGRAM_BINARIES) return CL_INVALID_VALUE;
+  return reply{binary.size() + 1, *static_cast<void**>(place), nullptr}.text(binary);
+}
+
+template <int Change, class Handle>
+cl_int count_hold(Handle /*handle*/) {
+  mock_context_holds += Change;
+  return CL_SUCCESS;
+}
+
 template <class Handle>
-Handle created_on(cl_device_id device, cl_int* status) {
+Handle created_on(void* device, cl_int* status) {
   if (status != nullptr) *status = CL_SUCCESS;
   return reinterpret_cast<Handle>(device);
 }
@@ -158,13 +201,24 @@ const cl_icd_dispatch* dispatch_table() {
     made.clGetDeviceInfo = describe_device;
     made.clGetCommandQueueInfo = describe_queue;
     made.clCreateContext = [](auto, auto, const cl_device_id* devices, auto, auto, cl_int* status) {
+      ++mock_contexts_made;
+      ++mock_context_holds;
       return created_on<cl_context>(*devices, status);
     };
+    made.clCreateProgramWithSource = [](cl_context context, auto, auto, auto, cl_int* status) {
+      ++mock_context_holds;
+      return created_on<cl_program>(context, status);
+    };
+    made.clBuildProgram = [](auto, auto, auto, auto, auto, auto) { return cl_int{CL_SUCCESS}; };
+    made.clGetProgramInfo = describe_program;
     made.clCreateCommandQueue = [](auto, cl_device_id device, auto, cl_int* status) {
       return created_on<cl_command_queue>(device, status);
     };
     made.clRetainDevice = made.clReleaseDevice = accept;
-    made.clRetainContext = made.clReleaseContext = accept;
+    made.clRetainContext = count_hold<1>;
+    made.clReleaseContext = count_hold<-1>;
+    made.clRetainProgram = count_hold<1>;
+    made.clReleaseProgram = count_hold<-1>;
     made.clRetainCommandQueue = made.clReleaseCommandQueue = accept;
     return made;
   }();
