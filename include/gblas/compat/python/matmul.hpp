@@ -1,0 +1,160 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "gblas/compat/python/gemm.hpp"
+
+namespace gblas::detail::python {
+
+/// The sizes of a @ b by NumPy's rules. A vector is a row on the left, and a column on the right.
+class product_shape {
+ public:
+  product_shape(const array& a, const array& b) : has_rows_(a.rank() > 1), has_cols_(b.rank() > 1) {
+    for (const array* factor : {&a, &b}) {
+      if (factor->rank() == 0) factor->argument.refuse("has no axes");
+    }
+    const auto refuse = [&](std::string_view what) {
+      fail("matmul: a has the shape ", shape_text(a.axes), " and b ", shape_text(b.axes), ", whose ", what,
+           " disagree");
+    };
+    if (a.cols().size != (has_cols_ ? b.rows() : b.cols()).size) refuse("inner sizes");
+    std::span<const axis> longer = a.batch(has_rows_ ? 2 : 1);
+    std::span<const axis> shorter = b.batch(has_cols_ ? 2 : 1);
+    if (longer.size() < shorter.size()) std::swap(longer, shorter);
+    sizes_.reserve(longer.size() + 2);
+    sizes_.assign(longer.begin(), longer.end());
+    for (std::size_t index = 0; index < shorter.size(); ++index) {
+      int64_t& size = sizes_[longer.size() - shorter.size() + index].size;
+      if (size == 1) size = shorter[index].size;
+      if (shorter[index].size != 1 && shorter[index].size != size) refuse("batch axes");
+    }
+    if (has_rows_) sizes_.push_back(a.rows());
+    if (has_cols_) sizes_.push_back(b.cols());
+  }
+
+  [[nodiscard]] std::span<const axis> sizes() const { return sizes_; }
+
+  /// Gives vectors and their result the axes that they lack.
+  void make_matrices(array& a, array& b, array& c) const {
+    if (!has_cols_) {
+      b.axes.emplace_back();
+      c.axes.emplace_back();
+    }
+    if (!has_rows_) {
+      a.axes.insert(a.axes.begin(), axis{});
+      c.axes.insert(c.axes.end() - 1, axis{});
+    }
+  }
+
+  /// Checks the bias against the result, and turns it to suit make_matrices().
+  void fit_bias(product_options& options) const {
+    const array& bias = *options.bias;
+    const bool is_column = options.is_bias_per_row;
+    const bool has_axis = is_column ? has_rows_ && has_cols_ : has_rows_ || has_cols_;
+    if (!has_axis || bias.cols().size != sizes_[sizes_.size() - (is_column ? 2 : 1)].size) {
+      bias.argument.refuse("has the shape (", bias.cols().size, is_column ? ", 1)" : ",)",
+                           " but the result has ", shape_text(sizes_));
+    }
+    options.is_bias_per_row = is_column || !has_cols_;
+  }
+
+ private:
+  bool has_rows_;
+  bool has_cols_;
+  std::vector<axis> sizes_;
+};
+
+inline void check_types(const array& a, const array& b, const array* out, const std::optional<array>& bias) {
+  if (!is_element(a.type)) a.argument.refuse_dtype(name_of(a.type));
+  const auto require_like = [](const array& x, const array& model, bool may_be_wider) {
+    if (x.type == model.type || (may_be_wider && is_narrow(model.type) && x.type == dtype::float32)) return;
+    x.argument.refuse<type_error>("is ", name_of(x.type), " but ", model.argument.name, " is ",
+                                  name_of(model.type));
+  };
+  require_like(b, a, false);
+  if (out != nullptr) require_like(*out, a, true);
+  if (bias) require_like(*bias, out != nullptr ? *out : a, true);
+}
+
+/// If all items share b, and their rows are evenly spaced, they are one tall product. That fills tiles
+/// better.
+inline void try_to_stack(array& a, array& b, array& c) {
+  const std::optional<axis> items_of_b = flattened(b.batch(2));
+  const std::optional<axis> rows_of_a = flattened(a.batch(1));
+  const std::optional<axis> rows_of_c = flattened(c.batch(1));
+  if (!items_of_b || items_of_b->stride != 0 || !rows_of_a || !rows_of_c) return;
+  array tall_a = a;
+  array tall_c = c;
+  tall_a.axes = {*rows_of_a, a.cols()};
+  tall_c.axes = {*rows_of_c, c.cols()};
+  if (!has_form(tall_a, form::matrix) || !has_form(tall_c, form::matrix)) return;
+  a = std::move(tall_a);
+  c = std::move(tall_c);
+  b.axes.erase(b.axes.begin(), b.axes.end() - 2);
+}
+
+inline void multiply_into(call& job, array a, array b, array c, bool is_users, product_options& options) {
+  if (c.count() == 0) return;
+  // The host's arrays are copied anyway.
+  const bool is_aliased =
+      is_users && c.where.kind != memory_kind::host &&
+      (may_overlap(c, a) || may_overlap(c, b) || (options.bias && may_overlap(c, *options.bias)));
+  a = job.on_device(std::move(a), form::matrix, use::read);
+  b = job.on_device(std::move(b), form::matrix, use::read);
+  c = is_aliased ? job.through_copy(c, form::matrix, use::overwrite)
+                 : job.on_device(std::move(c), form::matrix, use::overwrite);
+  if (options.bias) options.bias = job.on_device(std::move(*options.bias), form::vector, use::read);
+  if (c.rank() > 2) {
+    broadcast(a, 2, c.batch(2));
+    broadcast(b, 2, c.batch(2));
+    if (!options.bias || !options.is_bias_per_row) try_to_stack(a, b, c);
+  }
+  run_product(job, {.number = host_number{1}}, a, b, {.number = host_number{0}}, c, options);
+}
+
+inline nb::object python_matmul(nb::handle left, nb::handle right, nb::handle out, nb::handle bias,
+                                option_word function, option_word mode) {
+  call job{"matmul"};
+  product_options options{"matmul", function, mode};
+  const bool has_out = !out.is_none();
+  array a = take_dense(job, "a", left, use::read);
+  array b = take_dense(job, "b", right, use::read);
+  array c = has_out ? take_dense(job, "out", out, use::overwrite) : array{};
+  take_bias(job, bias, options);
+  check_types(a, b, has_out ? &c : nullptr, options.bias);
+  const product_shape shape{a, b};
+  if (options.bias) shape.fit_bias(options);
+  if (has_out && !have_same_sizes(c.axes, shape.sizes()))
+    c.argument.refuse("has the shape ", shape_text(c.axes), " but the result has ",
+                      shape_text(shape.sizes()));
+  if (!has_out) c = job.make_result(a, shape.sizes());
+
+  const nb::handle model = a.object;
+  shape.make_matrices(a, b, c);
+  multiply_into(job, std::move(a), std::move(b), std::move(c), has_out, options);
+  job.finish();
+  return has_out ? nb::borrow(out) : job.hand_over_result(model);
+}
+
+inline void define_matmul(nb::module_& module) {
+  const std::string factor = text("_ArrayT | ", view_hint(view_kind::general, "_ArrayT"));
+  module.def("matmul", python_matmul, nb::arg("a"), nb::arg("b"), nb::arg("out") = nb::none(),
+             nb::arg("bias") = nb::none(), nb::arg("activation") = nb::none(), nb::arg("math") = nb::none(),
+             nb::sig(text("def matmul(a: ", factor,
+                          ", b: _Dense, out: _Array | None = None, bias: _Dense | None = None, ",
+                          "activation: _Activation | None = None, math: _Math | None = None) -> _ArrayT")
+                         .c_str()),
+             R"(activation(a @ b + bias), by NumPy's rules for vectors, batches and strides.
+
+The result is of the operands' library and element type, and on their device and stream.
+
+out: receives the result, and may overlap the operands. It may be float32 for 16-bit factors.
+bias: a vector along the result's last axis, or a column of shape (m, 1).
+activation: "relu", "gelu" or "silu". Real types only.
+math: "split" multiplies float32 on tensor cores at float32's accuracy, and "tf32" with 11 significant bits.
+    Other types ignore it, as do devices without those cores.)");
+}
+
+}  // namespace gblas::detail::python
