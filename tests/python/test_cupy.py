@@ -7,10 +7,8 @@ from numpy.testing import assert_array_equal
 
 @pytest.mark.parametrize("options", [{"non_blocking": True}, {"ptds": True}])
 def test_the_current_stream_is_used_and_not_awaited(cupy, options):
-    source = (
-        'extern "C" __global__ void spin() { for (long long end = clock64() + 500000000; clock64() < end;); }'
-    )
-    spin = cupy.RawKernel(source, "spin")
+    body = "for (long long end = clock64() + 500000000; clock64() < end;);"
+    spin = cupy.RawKernel(f'extern "C" __global__ void spin() {{ {body} }}', "spin")
     a, b = integers(np.random.default_rng(13), (2, 64, 64))
     with cupy.cuda.Stream(**options) as stream:
         on_a, on_b = cupy.asarray(a), cupy.asarray(b)
