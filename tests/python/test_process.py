@@ -108,3 +108,13 @@ def test_every_routine_of_levels_1_to_3_is_there():
 def test_the_first_example_of_the_manual():
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
     assert run_python("-c", example).stdout.strip().endswith("[14. 20.]]")
+
+
+def test_pytorchs_other_allocators(torch_cuda):
+    """The first maps one tensor in many pieces, and the second takes it from a pool of the driver."""
+    script = """
+import torch
+tall = torch.ones(1 << 18, 64, device='cuda')
+print(gblas.matmul(tall, tall[:64]).min().item())"""
+    for setting in "expandable_segments:True", "backend:cudaMallocAsync":
+        assert run_script(script, PYTORCH_CUDA_ALLOC_CONF=setting).stdout == "64.0\n"

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "gblas/backend/opencl/checked.hpp"
 #include "gblas/compat/python/dtype.hpp"
 
 namespace gblas::detail::python {
@@ -95,9 +96,9 @@ inline bool have_same_sizes(std::span<const axis> a, std::span<const axis> b) {
 /// Gives the axes the strides of C's order, and returns the bytes that they fill.
 inline int64_t lay_out(std::span<axis> axes, int64_t element_bytes) {
   int64_t bytes = element_bytes;
-  for (auto along = axes.rbegin(); along != axes.rend(); ++along) {
-    along->stride = bytes;
-    bytes = saturating_multiply(bytes, along->size);
+  for (std::size_t index = axes.size(); index-- > 0;) {
+    axes[index].stride = bytes;
+    bytes = saturating_multiply(bytes, axes[index].size);
   }
   return bytes;
 }
@@ -173,9 +174,9 @@ inline bool may_overlap(const array& a, const array& b) {
     cl_mem parent = nullptr;
     int64_t first = reinterpret_cast<std::intptr_t>(x.address);
     if (x.buffer != nullptr) {
-      const cl::Buffer part{x.buffer, true};
-      part.getInfo(CL_MEM_ASSOCIATED_MEMOBJECT, &parent);
-      first = static_cast<int64_t>(part.getInfo<CL_MEM_OFFSET>()) + x.offset;
+      parent = query<cl_mem>(clGetMemObjectInfo, x.buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+      first =
+          static_cast<int64_t>(query<std::size_t>(clGetMemObjectInfo, x.buffer, CL_MEM_OFFSET)) + x.offset;
     }
     return bytes{parent != nullptr ? parent : x.buffer, first + x.extent().low, first + x.extent().high};
   };
