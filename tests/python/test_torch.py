@@ -1,3 +1,7 @@
+import copy
+import runpy
+from pathlib import Path
+
 import gblas
 import numpy as np
 import pytest
@@ -117,3 +121,17 @@ def test_split_keeps_the_accuracy_of_float(torch_cuda):
     a, b = torch.randn(2, 2048, 2048, device="cuda", generator=torch.Generator("cuda").manual_seed(1))
     exact = a.double() @ b.double()
     assert (gblas.matmul(a, b, math="split") - exact).norm() <= 1.5 * (a @ b - exact).norm()
+
+
+def test_the_examples_layers_have_the_right_gradients(torch_library):
+    example = runpy.run_path(Path(__file__).parents[2] / "examples/torch_linear.py")
+    torch.manual_seed(1)
+    layers = torch.nn.Linear(6, 7), torch.nn.GELU(), torch.nn.Linear(7, 5, bias=False)
+    plain = torch.nn.Sequential(*layers).to(torch_library.device)
+    split = example["use_split"](copy.deepcopy(plain))
+    x = torch.randn(2, 3, 6, device=torch_library.device)
+    for model in plain, split:
+        example["training_step"](model, x)
+    assert type(split[0]) is example["SplitLinear"]
+    for ours, theirs in zip(split.parameters(), plain.parameters(), strict=True):
+        torch.testing.assert_close(ours.grad, theirs.grad)
