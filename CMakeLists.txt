@@ -58,6 +58,7 @@ add_library(gblas_strict INTERFACE)
 target_link_libraries(gblas_strict INTERFACE gblas::compiled gblas_strict_headers)
 if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(gblas_compiled PRIVATE gblas_strict_headers)
+  target_compile_options(gblas_compiled PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O3>)
 endif()
 
 # Most of the time goes into the same headers and templates, so these sources of the target compile as one.

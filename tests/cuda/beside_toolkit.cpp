@@ -155,6 +155,7 @@ SAME_CALL(launch_graph, cuGraphLaunch);
 SAME_CALL(destroy_graph, cuGraphDestroy);
 SAME_CALL(destroy_instance, cuGraphExecDestroy);
 SAME_CALL(create_user_object, cuUserObjectCreate);
+SAME_CALL(release_user_object, cuUserObjectRelease);
 SAME_CALL(give_user_object, cuGraphRetainUserObject);
 // CUDA 13's header declares only a later version of this one.
 static_assert(is_called_alike<decltype(driver::capture_facts), PFN_cuStreamGetCaptureInfo_v11030>);

@@ -46,6 +46,7 @@ fails_check="unsupported: CUDA device 0 (hopper-gpu) fails gblas's self-check:"
 on_device "$fails_check work-item 0 is wrong" 0 MOCK_CUDA_FAULT=wrong-results
 on_device "$fails_check CUDA refuses the kernel launch_probe: CUDA_ERROR_INVALID_PTX (218)?ptxas: syntax error" 0 \
   MOCK_CUDA_FAULT=invalid-ptx
+on_device "$fails_check cuLaunchKernelEx failed: CUDA_ERROR_UNKNOWN (999)" 0 MOCK_CUDA_FAULT=cuLaunchKernelEx
 on_device "$fails_check the PTX reads %envreg12, whose value under CUDA is not known" 0 MOCK_COMPILER=future
 on_device "$fails_check the OpenCL compiler's binary is not the PTX of a kernel" 0 MOCK_COMPILER=opaque
 

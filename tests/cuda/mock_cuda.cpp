@@ -412,6 +412,11 @@ status cuUserObjectCreate(handle* object, void* data, void (*destructor)(void*),
     ++ledger.user_objects;
   });
 }
+status cuUserObjectRelease(handle object, unsigned references) {
+  require(references == 1, "the object has only one reference");
+  delete static_cast<user_object*>(object);
+  return 0;
+}
 status cuGraphRetainUserObject(handle graph, handle object, unsigned references, unsigned flags) {
   return attempt(__func__, [&] {
     require(graph != nullptr && references == 1 && flags == move_user_object,

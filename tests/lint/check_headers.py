@@ -17,6 +17,8 @@ from pathlib import Path
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 PRECOMPILED = [
     "gblas/drivers/gemm/gemm.hpp",
+    "gblas/runtime/graph.hpp",
+    "gblas/runtime/queue.hpp",
     "gblas/runtime/queue_state.hpp",
     "gblas/backend/opencl/api.hpp",
     "gblas/core/element.hpp",

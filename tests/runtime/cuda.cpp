@@ -114,6 +114,22 @@ TEST_CASE("warm calls do not wait for the caller's stream", "[cuda]") {
   CHECK_FALSE(has_given_up);
 }
 
+TEST_CASE("an owner's memory is not freed before the calls on it have ended", "[cuda]") {
+  NEEDS_CUDA();
+  queue q = test::make_queue();
+  const cu::function<cu::stream> query_stream = "cuStreamQuery";
+  const detail::context_scope scope{context_of_tests()};
+  vector<float> large{q, 1 << 28};
+  for (const int size : {100, 1 << 24}) {
+    {
+      vector<float> dying{q, size};
+      for (int turn = 0; turn < 100; ++turn) fill(q, 1, large);
+      fill(q, 1, dying);
+    }
+    CHECK(query_stream.unchecked(cuda::stream_of(q)) == 0);
+  }
+}
+
 TEST_CASE("managed memory, a stream's pool and a graph's own allocations are operands", "[cuda]") {
   NEEDS_CUDA();
   callers_stream own;

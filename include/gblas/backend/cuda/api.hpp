@@ -23,6 +23,8 @@ inline constexpr status out_of_memory = 2;
 inline constexpr status invalid_ptx = 218;
 inline constexpr status launch_out_of_resources = 701;
 
+/// Another handle for the null stream.
+inline constexpr std::uintptr_t legacy_stream = 1;
 inline constexpr unsigned untimed_event = 2;
 inline constexpr int relaxed_capture = 2;
 inline constexpr unsigned host_memory = 1;
@@ -165,6 +167,7 @@ struct driver {
   function<handle> destroy_graph = "cuGraphDestroy";
   function<handle> destroy_instance = "cuGraphExecDestroy";
   function<handle*, void*, void (*)(void*), unsigned, unsigned> create_user_object = "cuUserObjectCreate";
+  function<handle, unsigned> release_user_object = "cuUserObjectRelease";
   function<handle, handle, unsigned, unsigned> give_user_object = "cuGraphRetainUserObject";
 };
 

@@ -30,6 +30,8 @@ class cuda_backend final : public backend {
   cuda_backend(cuda_device& device, cu::stream_kind kind, bool profiles)
       : device_(device), driver_(device.context.driver), stream_(device.context, kind), profiles_(profiles) {}
 
+  ~cuda_backend() override { device_.free_orphans(); }
+
   [[nodiscard]] cuda_device& device() const { return device_; }
   [[nodiscard]] const cuda_stream& stream() const { return stream_; }
 

@@ -10,7 +10,8 @@ struct cuda_context {
   cu::handle handle;
 };
 
-/// Makes the context the thread's current one, for a scope. If that fails, so does the scope's first call.
+/// Makes the context the thread's current one, for a scope. It never throws, as destructors use it too:
+/// only a driver that is shutting down refuses a retained context.
 class context_scope {
  public:
   explicit context_scope(const cuda_context& wanted) : driver_(wanted.driver) {

@@ -46,7 +46,8 @@ class cuda_device {
     const side_work_scope scope{context};
     cu::address start = 0;
     context.driver.allocate(&start, static_cast<std::size_t>(bytes));
-    // The driver waits for the device before it frees.
+    // The driver waits for the device before it frees, as a test checks. A wait of our own would spoil
+    // captures.
     return allocation{
         std::shared_ptr<void>{device_pointer{static_cast<std::uintptr_t>(start)}.get(), [this, start](void*) {
                                 const side_work_scope freeing{context};
@@ -72,7 +73,12 @@ class cuda_device {
       delete gift;
       cu::raise(code, context.driver.create_user_object.name);
     }
-    context.driver.give_user_object(graph, object, 1, cu::move_user_object);
+    if (const cu::status refusal =
+            context.driver.give_user_object.unchecked(graph, object, 1, cu::move_user_object);
+        refusal != 0) {
+      context.driver.release_user_object.unchecked(object, 1);
+      cu::raise(refusal, context.driver.give_user_object.name);
+    }
   }
 
   [[nodiscard]] cl::Device opencl_device() const { return cl::Device{compiler, true}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/backend/cuda/backend.hpp"
+#include "gblas/backend/failures.hpp"
 #include "gblas/kernels/common/launch_probe.hpp"
 
 namespace gblas::detail {
@@ -34,7 +35,14 @@ inline std::string fault_of_rewriting(cuda_device& device) try {
 inline cuda_device& checked_cuda_device(int ordinal) {
   constexpr int subject = -1;
   cuda_device& device = cuda_device::numbered(ordinal);
-  const std::string fault = device.modules.verdict(subject, [&] { return fault_of_rewriting(device); });
+  std::string fault;
+  try {
+    fault = device.modules.verdict(subject, [&] { return fault_of_rewriting(device); });
+  } catch (const driver_error& failure) {
+    // The failure may pass, so it is not kept as the verdict.
+    if (is_want_of_memory(failure)) throw;
+    fault = failure.what();
+  }
   if (!fault.empty())
     fail<unsupported>("CUDA device ", ordinal, " (", device.facts.name,
                       ") fails gblas's self-check: ", fault);

@@ -17,7 +17,9 @@ struct cuda_kernel final : loaded_kernel {
 class cuda_stream {
  public:
   /// Null is the legacy default stream.
-  cuda_stream(const cuda_context& context, cu::stream adopted) : context_(context), handle_(adopted) {}
+  cuda_stream(const cuda_context& context, cu::stream adopted)
+      : context_(context),
+        handle_(reinterpret_cast<std::uintptr_t>(adopted) == cu::legacy_stream ? nullptr : adopted) {}
   /// A new one.
   cuda_stream(const cuda_context& context, cu::stream_kind kind) : context_(context), is_own_(true) {
     const side_work_scope scope{context};
