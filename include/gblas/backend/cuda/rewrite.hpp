@@ -3,11 +3,9 @@
 // NVIDIA's OpenCL compiler makes PTX, which the CUDA driver runs after a few changes. That is not documented,
 // so backend/cuda/self_check.hpp tries it before any queue is made.
 
-#include <charconv>
 #include <string>
 
 #include "gblas/backend/opencl/retarget.hpp"
-#include "gblas/core/environment.hpp"
 
 namespace gblas::detail {
 
@@ -32,13 +30,10 @@ inline std::string without_environment_registers(std::string_view ptx) {
 /// Lets each kernel be launched while the one before it on the stream still runs: it first waits for that
 /// one's end. No memory is then constant throughout a kernel's life, as ld.global.nc would need.
 inline void allow_overlap(std::string& ptx) {
-  const std::string_view trial = environment("GBLAS_TRY_OVERLAP");
-  if (trial == "0") return;
   for (std::size_t at = 0; (at = ptx.find(".entry ", at)) != std::string::npos;) {
     at = ptx.find('{', at);
     if (at == std::string::npos) throw build_error("the PTX has a kernel without a body", "");
-    ptx.insert(++at, trial == "2" ? "\ngriddepcontrol.wait;\ngriddepcontrol.launch_dependents;"
-                                  : "\ngriddepcontrol.wait;");
+    ptx.insert(++at, "\ngriddepcontrol.wait;");
   }
   replace_all(ptx, "ld.global.nc.", "ld.global.");
 }

@@ -92,11 +92,7 @@ inline bool can_share(sharing factor, const gemm_problem& problem, const gemm_pl
 }
 
 inline sharing shares(const gemm_problem& problem, const gemm_plan& plan, const gemm_wish& wish) {
-  if (wish.shares != sharing::none)
-    return can_share(wish.shares, problem, plan) ? wish.shares : sharing::none;
-  const std::string_view trial = environment("GBLAS_TRY_PAIR");
-  const sharing first = trial == "a" ? sharing::a : sharing::b;
-  return !trial.empty() && can_share(first, problem, plan) ? first : sharing::none;
+  return wish.shares != sharing::none && can_share(wish.shares, problem, plan) ? wish.shares : sharing::none;
 }
 
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
