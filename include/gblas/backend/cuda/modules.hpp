@@ -6,6 +6,7 @@
 
 #include "gblas/backend/cuda/context.hpp"
 #include "gblas/backend/cuda/rewrite.hpp"
+#include "gblas/backend/memory.hpp"
 #include "gblas/backend/opencl/device_needs.hpp"
 #include "gblas/backend/opencl/program_cache.hpp"
 
