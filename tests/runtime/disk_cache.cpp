@@ -24,6 +24,8 @@ std::string log_of_first_call() {
 }  // namespace
 
 TEST_CASE("a built program comes back from disk, and a damaged one costs a compilation", "[cache]") {
+  // CUDA queues keep their kernels until the process ends.
+  NEEDS_OPENCL();
   const test::sandbox files;
   CHECK(contains(log_of_first_call(), "compiled map"));
   CHECK(contains(log_of_first_call(), "loaded map"));
