@@ -44,6 +44,7 @@ SAME_VALUE(device_memory, CU_MEMORYTYPE_DEVICE);
 SAME_VALUE(shared_bytes_of_function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
 SAME_VALUE(unsynchronised_destructor, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
 SAME_VALUE(move_user_object, CU_GRAPH_USER_OBJECT_MOVE);
+SAME_VALUE(allocation_node, CU_GRAPH_NODE_TYPE_MEM_ALLOC);
 SAME_VALUE(pointer_fact::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 SAME_VALUE(pointer_fact::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
 SAME_VALUE(pointer_fact::device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
@@ -87,6 +88,11 @@ SAME_PLACE(rectangle_copy, to.byte, CUDA_MEMCPY2D, dstXInBytes);
 SAME_PLACE(rectangle_copy, to.pitch, CUDA_MEMCPY2D, dstPitch);
 SAME_PLACE(rectangle_copy, line_bytes, CUDA_MEMCPY2D, WidthInBytes);
 SAME_PLACE(rectangle_copy, lines, CUDA_MEMCPY2D, Height);
+
+static_assert(sizeof(graph_allocation) == sizeof(CUDA_MEM_ALLOC_NODE_PARAMS));
+SAME_PLACE(graph_allocation, device, CUDA_MEM_ALLOC_NODE_PARAMS, poolProps.location.id);
+SAME_PLACE(graph_allocation, bytes, CUDA_MEM_ALLOC_NODE_PARAMS, bytesize);
+SAME_PLACE(graph_allocation, start, CUDA_MEM_ALLOC_NODE_PARAMS, dptr);
 
 /// Whether a caller and the driver would read an argument, and what it points to, in the same way.
 template <class Ours, class Theirs>
@@ -150,6 +156,9 @@ SAME_CALL(milliseconds_between, cuEventElapsedTime);
 SAME_CALL(exchange_capture_mode, cuThreadExchangeStreamCaptureMode);
 SAME_CALL(begin_capture, cuStreamBeginCapture_v2);
 SAME_CALL(end_capture, cuStreamEndCapture);
+SAME_CALL(list_nodes, cuGraphGetNodes);
+SAME_CALL(node_kind, cuGraphNodeGetType);
+SAME_CALL(allocation_of_node, cuGraphMemAllocNodeGetParams);
 SAME_CALL(instantiate, cuGraphInstantiateWithFlags);
 SAME_CALL(launch_graph, cuGraphLaunch);
 SAME_CALL(destroy_graph, cuGraphDestroy);

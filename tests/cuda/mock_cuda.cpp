@@ -59,7 +59,11 @@ struct user_object {
 };
 
 /// Or an instance of one.
-using mock_graph = std::vector<std::shared_ptr<user_object>>;
+struct mock_graph {
+  std::vector<std::shared_ptr<user_object>> user_objects;
+  /// A node without bytes is a command.
+  std::list<graph_allocation> nodes;
+};
 
 struct mock_stream {
   handle context;
@@ -129,6 +133,7 @@ bool take_command(stream on) {
   require(stream_at(on).context == current_context(), "the stream's context is not current");
   ++ledger.commands;
   ledger.last_stream = on;
+  if (mock_graph* const graph = stream_at(on).captured) graph->nodes.emplace_back();
   return stream_at(on).captured == nullptr;
 }
 
@@ -392,6 +397,31 @@ status cuStreamEndCapture(stream given, handle* graph) {
     on = {on.context};
   });
 }
+status cuMemAllocAsync(address* start, std::size_t bytes, stream on) {
+  return attempt(__func__, [&] {
+    mock_graph* const graph = stream_at(on).captured;
+    require(graph != nullptr, "the mock has no pools, only graphs' allocations");
+    *start = (address{1} << 61) + (address{graph->nodes.size()} << 32);
+    graph->nodes.push_back({{}, static_cast<mock_device*>(current_context())->ordinal, {}, bytes, *start});
+  });
+}
+status cuGraphGetNodes(handle graph, handle* nodes, std::size_t* count) {
+  return attempt(__func__, [&] {
+    std::list<graph_allocation>& all = static_cast<mock_graph*>(graph)->nodes;
+    require(nodes == nullptr || *count == all.size(), "the mock lists all nodes or none");
+    *count = all.size();
+    if (nodes != nullptr) std::ranges::transform(all, nodes, [](graph_allocation& node) { return &node; });
+  });
+}
+status cuGraphNodeGetType(handle node, int* kind) {
+  *kind = static_cast<graph_allocation*>(node)->bytes > 0 ? allocation_node : 0;
+  return 0;
+}
+status cuGraphMemAllocNodeGetParams(handle node, graph_allocation* facts) {
+  *facts = *static_cast<graph_allocation*>(node);
+  require(facts->bytes > 0, "the node is no allocation");
+  return 0;
+}
 status cuGraphInstantiateWithFlags(handle* instance, handle graph, unsigned long long /*flags*/) {
   return attempt(__func__, [&] {
     *instance = new mock_graph(*static_cast<mock_graph*>(graph));
@@ -421,7 +451,7 @@ status cuGraphRetainUserObject(handle graph, handle object, unsigned references,
   return attempt(__func__, [&] {
     require(graph != nullptr && references == 1 && flags == move_user_object,
             "the graph cannot take the object");
-    static_cast<mock_graph*>(graph)->emplace_back(static_cast<user_object*>(object));
+    static_cast<mock_graph*>(graph)->user_objects.emplace_back(static_cast<user_object*>(object));
   });
 }
 

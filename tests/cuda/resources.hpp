@@ -102,6 +102,30 @@ inline void callers_graph_keeps_its_memory() {
   CHECK(ledger().allocations == 0);
 }
 
+inline void captured_allocations_are_operands() {
+  using namespace gblas;
+  const detail::cuda_context context = primary_context(0);
+  const detail::context_scope scope{context};
+  const detail::cuda_stream stream{context, cu::blocking_stream};
+  queue q = cuda::make_queue({.stream = stream.get()});
+  const cu::function<cu::address*, std::size_t, cu::stream> allocate_in_order = "cuMemAllocAsync";
+  const auto scale = [&](cu::address start, int size) {
+    scal(q, 2, vector_view<float>{device_pointer{start}, {size}});
+  };
+  context.driver.begin_capture(stream.get(), 0);
+  cu::address first = 0, second = 0;
+  allocate_in_order(&first, 400, stream.get());
+  scale(first, 100);
+  allocate_in_order(&second, 8, stream.get());
+  scale(first + 396, 1);
+  CHECK_REFUSED(scale(second, 3), "invalid_argument: scal: x needs 3 elements but its buffer holds 2");
+  CHECK_REFUSED(scale(first + 400, 1),
+                "invalid_argument: scal: x is at a host pointer, or at one that CUDA does not know");
+  cu::handle captured = nullptr;
+  context.driver.end_capture(stream.get(), &captured);
+  context.driver.destroy_graph(captured);
+}
+
 inline void graph_outlives_its_queue() {
   using namespace gblas;
   graph step;

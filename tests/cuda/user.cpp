@@ -23,8 +23,8 @@ void run_cases() {
   for (const auto run :
        {opencl_objects_are_unsupported, wrong_memory_is_invalid, stream_of_another_context_is_invalid,
         rewriting_takes_only_what_it_knows, current_context_stays, opencl_context_lasts_for_one_call,
-        callers_stream_is_used_and_left, callers_graph_keeps_its_memory, graph_outlives_its_queue,
-        failing_call_is_reported_and_leaks_nothing}) {
+        callers_stream_is_used_and_left, callers_graph_keeps_its_memory, captured_allocations_are_operands,
+        graph_outlives_its_queue, failing_call_is_reported_and_leaks_nothing}) {
     if (fork() == 0) {
       CHECK_TEXT(outcome_of([run] { run(); }), "");
       CHECK_TEXT(leaks(), "");

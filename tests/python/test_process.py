@@ -115,6 +115,11 @@ def test_pytorchs_other_allocators(torch_cuda):
     script = """
 import torch
 tall = torch.ones(1 << 18, 64, device='cuda')
-print(gblas.matmul(tall, tall[:64]).min().item())"""
+print(gblas.matmul(tall, tall[:64]).min().item())
+step = torch.cuda.CUDAGraph()
+with torch.cuda.graph(step):
+    result = gblas.matmul(tall[:64] + 1, tall[:64])
+step.replay()
+print(result.min().item())"""
     for setting in "expandable_segments:True", "backend:cudaMallocAsync":
-        assert run_script(script, PYTORCH_CUDA_ALLOC_CONF=setting).stdout == "64.0\n"
+        assert run_script(script, PYTORCH_CUDA_ALLOC_CONF=setting).stdout == "64.0\n128.0\n"

@@ -16,7 +16,7 @@ namespace gblas::detail::cu {
 using status = int;
 using address = unsigned long long;
 using stream = CUstream_st*;
-/// A context, module, function, event, graph or user object.
+/// A context, module, function, event, graph, graph's node or user object.
 using handle = void*;
 
 inline constexpr status out_of_memory = 2;
@@ -32,6 +32,7 @@ inline constexpr unsigned device_memory = 2;
 inline constexpr int shared_bytes_of_function = 1;
 inline constexpr unsigned unsynchronised_destructor = 1;
 inline constexpr unsigned move_user_object = 1;
+inline constexpr int allocation_node = 10;
 
 enum class pointer_fact : int {
   memory_type = 2,
@@ -73,6 +74,14 @@ struct rectangle_copy {
   rectangle_side to;
   std::size_t line_bytes;
   std::size_t lines;
+};
+
+struct graph_allocation {
+  int pool_kind[3];
+  int device;
+  std::uint64_t unread[11];
+  std::size_t bytes;
+  address start;
 };
 
 inline void* library() {
@@ -162,6 +171,9 @@ struct driver {
   function<stream, int*, std::uint64_t*, handle*, void*, void*> capture_facts = "cuStreamGetCaptureInfo_v2";
   function<stream, int> begin_capture = "cuStreamBeginCapture_v2";
   function<stream, handle*> end_capture = "cuStreamEndCapture";
+  function<handle, handle*, std::size_t*> list_nodes = "cuGraphGetNodes";
+  function<handle, int*> node_kind = "cuGraphNodeGetType";
+  function<handle, graph_allocation*> allocation_of_node = "cuGraphMemAllocNodeGetParams";
   function<handle*, handle, unsigned long long> instantiate = "cuGraphInstantiateWithFlags";
   function<handle, stream> launch_graph = "cuGraphLaunch";
   function<handle> destroy_graph = "cuGraphDestroy";

@@ -59,10 +59,16 @@ class cuda_backend final : public backend {
     cu::address start = 0;
     std::size_t bytes = 0;
     void* answers[]{&type, &managed, &ordinal, &start, &bytes};
-    driver_.pointer_facts(std::size(wanted), wanted, answers,
-                          reinterpret_cast<std::uintptr_t>(place.pointer()));
-    if (managed == 0 && type != cu::device_memory)
-      return {" is at a host pointer, or at one that CUDA does not know"};
+    const cu::address address = reinterpret_cast<std::uintptr_t>(place.pointer());
+    driver_.pointer_facts(std::size(wanted), wanted, answers, address);
+    if (managed == 0 && type != cu::device_memory) {
+      const context_scope scope{device_.context};
+      const cu::graph_allocation captured = stream_.captured_allocation(address);
+      if (captured.bytes == 0) return {" is at a host pointer, or at one that CUDA does not know"};
+      ordinal = captured.device;
+      start = captured.start;
+      bytes = captured.bytes;
+    }
     if (managed == 0 && ordinal != device_.ordinal)
       return {" is in the memory of another CUDA device than the queue's"};
     return facts_of_pointer(place, static_cast<std::uintptr_t>(start), bytes);

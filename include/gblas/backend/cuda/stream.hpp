@@ -5,6 +5,7 @@
 
 #include "gblas/backend/command.hpp"
 #include "gblas/backend/cuda/context.hpp"
+#include "gblas/core/containers.hpp"
 
 namespace gblas::detail {
 
@@ -91,6 +92,24 @@ class cuda_stream {
     // The legacy default stream cannot be captured.
     if (handle_ != nullptr) context_.driver.capture_facts(handle_, &status, &number, graph, nullptr, nullptr);
     return status != 0 ? number + 1 : 0;
+  }
+
+  /// What the capture under way has allocated around `place`, or no bytes. CUDA knows such a pointer only
+  /// once the graph has run. A graph may use an address again, so the newest comes first.
+  [[nodiscard]] cu::graph_allocation captured_allocation(cu::address place) const {
+    cu::handle graph = nullptr;
+    std::size_t count = 0;
+    if (capture(&graph) != 0) context_.driver.list_nodes(graph, nullptr, &count);
+    const fixed_list<cu::handle> nodes(count);
+    if (count > 0) context_.driver.list_nodes(graph, nodes.begin(), &count);
+    while (count-- > 0) {
+      int kind = 0;
+      context_.driver.node_kind(nodes[count], &kind);
+      cu::graph_allocation found{};
+      if (kind == cu::allocation_node) context_.driver.allocation_of_node(nodes[count], &found);
+      if (place - found.start < found.bytes) return found;
+    }
+    return {};
   }
 
  private:
