@@ -1,4 +1,5 @@
 #include <Eigen/SparseCore>
+#include <random>
 
 #include "support/catch.hpp"
 #include "support/device.hpp"
@@ -57,7 +58,48 @@ TEMPLATE_TEST_CASE("sparse routines match Eigen", "[sparse]", f32, f64, c32, c64
 TEST_CASE("sparse routines match Eigen across many tiles", "[sparse]") {
   queue q = test::make_unordered_queue();
   use_small_tiles(q);
+  detail::state_of(q).facts.allows_chaining = false;
   test::check_each(q, element_format::f32, test::check_sparse, test::sparse_routines, 8, 350);
+}
+
+TEST_CASE("a small CSR matrix of any row lengths takes one launch, and is exact", "[sparse]") {
+  queue q = test::make_queue();
+  test::let_groups_meet(q);
+  detail::device_facts& facts = detail::state_of(q).facts;
+  if (!orders_groups(facts)) SKIP("groups cannot meet");
+  facts.compute_units = 1024;
+  std::mt19937 engine{17};
+  for (int turn = 0; turn < 400; ++turn) {
+    if (turn == 40) use_small_tiles(q);
+    const auto draw = [&](int count) { return static_cast<int>(engine() % static_cast<unsigned>(count)); };
+    const int rows = 1 + draw(turn < 40 ? 3000 : 200), usual = 1 + draw(12), longest = turn < 40 ? 5000 : 90;
+    constexpr int cols = 5000;
+    std::vector<int> offsets{0}, columns;
+    std::vector<float> values, x(cols), expected;
+    for (float& cell : x) cell = static_cast<float>(draw(7) - 3);
+    for (int row = 0; row < rows; ++row) {
+      // Some matrices are empty at one end, which misleads the search's first guess.
+      const bool is_empty = turn % 4 == 1 ? row < rows / 2 : turn % 4 == 2 && row > rows / 3;
+      const int length = is_empty ? 0 : draw(draw(longest / 10) == 0 ? longest : usual) + (row == rows / 2);
+      expected.push_back(-1);
+      for (int col = 0; col < length; ++col) {
+        columns.push_back(col);
+        values.push_back(static_cast<float>(draw(5) - 2));
+        expected.back() += 2 * values.back() * x[static_cast<std::size_t>(col)];
+      }
+      offsets.push_back(static_cast<int>(columns.size()));
+    }
+    if (columns.empty()) continue;
+    const auto starts = filled(q, offsets), indices = filled(q, columns);
+    const auto entries = filled(q, values), factors = filled(q, x);
+    auto y = filled(q, std::vector<float>(expected.size(), 1));
+    const sparse::csr_view<const float> a{{rows, cols, offsets.back()}, starts, indices, entries};
+    const auto product = [&] { multiply(q, 2, a, factors, -1, y); };
+    INFO("turn " << turn);
+    REQUIRE(test::launches_of(q, product) == 1);
+    product();
+    REQUIRE((contents(q, y) == expected));
+  }
 }
 
 TEST_CASE("check finds the first fault of corrupted arrays", "[sparse]") {

@@ -106,7 +106,7 @@ TEST_CASE("verify launches every kernel and every main loop, on some device", "[
   detail::state_of(q).facts.name = "H100";
   detail::state_of(q).facts.allows_vendor_loops = detail::state_of(q).facts.allows_ptx = true;
   record(q, products);
-  record(q, {.families = {kernel_family::solve}, .types = {"f32"}});
+  record(q, {.families = {kernel_family::solve, kernel_family::sparse}, .types = {"f32"}});
   CHECK(launched == kernels_in_headers());
   CHECK(loops.size() == detail::main_loop_count);
 }

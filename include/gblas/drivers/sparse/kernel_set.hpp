@@ -42,6 +42,7 @@ inline void add_sparse_products(const sparse_operand& a, const streaming_paramet
         key_of(a, tile), {.is_contiguous = flag, .marks_streams = takes_ptx(device)}));
     set.push_back(seams_variant(a, tile));
     if (a.format != sparse_format::csr) continue;
+    if (orders_groups(device)) set.push_back(one_launch_variant(a, tile, device));
     const sparse_tile dense = matrix_tile(tuned, device, a);
     for (int lanes = 1; lanes <= most_matrix_lanes(dense, facts_of(a.values.format)); lanes *= 2)
       set.push_back(

@@ -37,6 +37,7 @@ class sparse_product {
     job_.conjugates_y = as_int(y.shape.conjugated);
     const sparse_tile tile = vector_tile(tuned_, q_.facts, a_);
     if (a_.format == sparse_format::ell) return on_slots(tile);
+    if (takes_one_launch(tile)) return in_one_launch(tile);
     find_tiles(tile);
     launch(kernels::sparse_matvec_kernel.with(
                key_of(a_, tile), {.is_contiguous = job_.x_step == 1, .marks_streams = takes_ptx(q_.facts)}),
@@ -117,7 +118,24 @@ class sparse_product {
            tile, ceil_div(a_.lines, lanes));
   }
 
+  /// A wave of groups hides their searches.
+  [[nodiscard]] bool takes_one_launch(const sparse_tile& tile) const {
+    const int64_t most_tiles = std::min(4 * int64_t{q_.facts.compute_units}, most_meetings);
+    return a_.format == sparse_format::csr && orders_groups(q_.facts) &&
+           a_.lines + a_.entries <= most_tiles * tile.length();
+  }
+
+  void in_one_launch(const sparse_tile& tile) {
+    place_tiles(tile);
+    launch(one_launch_variant(a_, tile, q_.facts), tile, job_.tiles, meeting_place(q_));
+  }
+
   void find_tiles(const sparse_tile& tile) {
+    const line_tiles tiles = place_tiles(tile);
+    tiles.find(q_, a_, scratch_);
+  }
+
+  line_tiles place_tiles(const sparse_tile& tile) {
     const line_tiles tiles{a_, tile.length(), places_};
     if (q_.logs)
       log_line("sparse product of ", a_.entries, " entries: ", tiles.count, " tiles of ", tiles.length);
@@ -126,15 +144,16 @@ class sparse_product {
     job_.starts_at = tiles.starts_at;
     job_.partials_at = places_.add(2 * tiles.count * job_.parts, element_.bytes);
     scratch_ = places_.reserve(q_, q_.sparse_scratch);
-    tiles.find(q_, a_, scratch_);
+    return tiles;
   }
 
   void join_seams(const sparse_tile& tile) {
     launch(seams_variant(a_, tile), tile, ceil_div(job_.tiles, tile.group_size) * job_.parts);
   }
 
-  void launch(const kernel_variant& variant, const sparse_tile& tile, int64_t groups) {
-    launch_sparse(q_, variant, a_, groups, tile.group_size, job_, x_, y_, alpha_.data, beta_.data, scratch_);
+  void launch(const kernel_variant& variant, const sparse_tile& tile, int64_t groups, const auto&... own) {
+    launch_sparse(q_, variant, a_, groups, tile.group_size, job_, x_, y_, alpha_.data, beta_.data, scratch_,
+                  own...);
     ++q_.writes;
   }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "gblas/drivers/common/meeting.hpp"
 #include "gblas/drivers/sparse/arguments.hpp"
 #include "gblas/kernels/sparse/check.hpp"
-#include "gblas/kernels/sparse/product.hpp"
+#include "gblas/kernels/sparse/one_launch.hpp"
 
 // The tiles and kernels of checks and products.
 namespace gblas::detail {
@@ -37,6 +38,11 @@ inline kernel_variant check_offsets_variant(const sparse_operand& a, const spars
 
 inline kernel_variant check_report_variant(const sparse_operand& a, const sparse_tile& tile) {
   return kernels::check_report_kernel.with(without_values(key_of(a, {tile.group_size, 1})));
+}
+
+inline kernel_variant one_launch_variant(const sparse_operand& a, const sparse_tile& tile,
+                                         const device_facts& device) {
+  return kernels::sparse_one_launch_kernel.with(key_of(a, tile), {meeting_of(device)});
 }
 
 inline kernel_variant seams_variant(const sparse_operand& a, const sparse_tile& tile) {

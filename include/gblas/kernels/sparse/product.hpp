@@ -82,9 +82,8 @@ INLINE scalar blended(const sparse_argument* a, const product_job* job, const sc
   }
 )"sv;
 
-/// CSR or BSR times a vector. All work-items multiply, reading the arrays side by side; then each adds up a
-/// line.
-inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product.hpp") R"(
+/// Of products in local memory.
+inline constexpr std::string_view sparse_line_sums = GBLAS_FRAGMENT("sparse/product.hpp") R"(
 // Long lines take their middle from sums of whole bunches. The padding spreads lines of even length over the banks.
 #define BUNCH 32
 INLINE uint padded(const uint entry) { return entry + entry / BUNCH; }
@@ -95,6 +94,14 @@ INLINE scalar sum_products(__local const scalar* products, const uint first, con
   return sum;
 }
 
+INLINE void sum_bunches(__local const scalar* products, __local scalar* bunches, const int cells) {
+  for (int bunch = get_local_id(0); bunch < cells / BUNCH; bunch += GROUP_SIZE) {
+    scalar sums[4] = {ZERO, ZERO, ZERO, ZERO};
+    EACH(e, BUNCH) sums[e % 4] += products[bunch * (BUNCH + 1) + e];
+    bunches[bunch] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+}
+
 INLINE scalar sum_line(__local const scalar* products, __local const scalar* bunches, const uint first, const uint end) {
   const bool is_long = end - first >= 2 * BUNCH;
   const uint first_bunch = (first + BUNCH - 1) / BUNCH;
@@ -103,7 +110,11 @@ INLINE scalar sum_line(__local const scalar* products, __local const scalar* bun
   _Pragma("unroll 4") for (uint bunch = first_bunch; bunch < end / BUNCH; ++bunch) sum += bunches[bunch];
   return sum + sum_products(products, end / BUNCH * BUNCH, end);
 }
+)"sv;
 
+/// CSR or BSR times a vector. All work-items multiply, reading the arrays side by side; then each adds up a
+/// line.
+inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product.hpp") R"(
 // The matrix passes once, and should not push x out of the caches.
 #if MARKS_STREAMS
 #define DEFINE_PASSING(name, type)                                                                  \
@@ -153,12 +164,7 @@ KERNEL(GROUP_SIZE) sparse_matvec(PRODUCT_PARAMETERS) {
 #endif
   EACH(i, LOADS) products[padded(i * GROUP_SIZE + id)] = terms[i];
   barrier(CLK_LOCAL_MEM_FENCE);
-
-  for (int bunch = id; bunch < TILE / BUNCH; bunch += GROUP_SIZE) {
-    scalar sums[4] = {ZERO, ZERO, ZERO, ZERO};
-    EACH(e, BUNCH) sums[e % 4] += products[bunch * (BUNCH + 1) + e];
-    bunches[bunch] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  }
+  sum_bunches(products, bunches, TILE);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int line = id; line <= t.lines; line += GROUP_SIZE) {
@@ -326,7 +332,7 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
 
 inline constexpr fragment product_prelude[]{sparse_prelude, shared<product_job>, sparse_results};
 
-inline constexpr fragment sparse_matvec_code[]{product_prelude, sparse_matvec};
+inline constexpr fragment sparse_matvec_code[]{product_prelude, sparse_line_sums, sparse_matvec};
 inline constexpr kernel<sparse_key, sparse_matvec_key> sparse_matvec_kernel{"sparse_matvec",
                                                                             sparse_matvec_code};
 

@@ -81,7 +81,7 @@ void checked_sparse_product(queue& q, const coefficient_operand& alpha, const sp
   check.coefficient("beta", beta, output, result);
   check_arrays(check, a, output, result);
   const checked_t<Dense> factor = check.input(is_vector ? "x" : "B", x, output, result);
-  with_fallback(state_of(q), kernel_family::sparse, a.values.format, [&] {
+  with_portable_fallback(state_of(q), kernel_family::sparse, a.values.format, [&] {
     sparse_product product{state_of(q), alpha, a, beta};
     if constexpr (is_vector) {
       product.on_vector(factor, result);

@@ -108,6 +108,13 @@ inline void check_multiply(trial& t, sparse_format format, int64_t columns = 1, 
   });
 }
 
+inline void check_multiply_in_three_launches(trial& t) {
+  bool& allows_chaining = state_of(t.q).facts.allows_chaining;
+  const bool allowed = std::exchange(allows_chaining, false);
+  check_multiply(t, sparse_format::csr);
+  allows_chaining = allowed;
+}
+
 /// From COO in the reverse order.
 inline void check_to_csr(trial& t) {
   const sparse_pattern sorted{sparse_format::csr};
@@ -160,6 +167,7 @@ inline void add_sparse_checks(check_list& checks, element_format format) {
   using enum sparse_format;
   checks.insert(checks.end(),
                 {{family, "multiply of CSR", [](trial& t) { check_multiply(t, csr); }},
+                 {family, "multiply of CSR, as if large", check_multiply_in_three_launches},
                  {family, "multiply of COO", [](trial& t) { check_multiply(t, coo); }},
                  {family, "multiply of ELL", [](trial& t) { check_multiply(t, ell); }},
                  {family, "multiply by a matrix", [](trial& t) { check_multiply(t, csr, 8); }},
