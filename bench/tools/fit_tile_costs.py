@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np  # type: ignore
 from scipy.optimize import least_squares  # type: ignore
 
-LAUNCH_CYCLES = 5000
-PACKING_CYCLES = 4000
-HOST_CYCLES_PER_LAUNCH = 11000
-REDUCE_CYCLES = 8500
+# The host's cycles for a launch, and the device's for the main loop's, a packing's and a reduction's.
+LAUNCH_COSTS = {"opencl": (11000, 5000, 4000, 8500), "cuda": (7400, 4400, 2000, 5500)}
+PAIRING_CYCLES = 900
+SHARED_LOAD = 0.4
 IDLE_UNITS_RELIEF = 0.2
 CACHE_BYTES = 32e6
 CACHE_BYTES_PER_CYCLE = 16.0
@@ -32,13 +32,15 @@ Array = Any
 class Samples:
     """One element type's rows, as columns."""
 
-    def __init__(self, rows: list[dict[str, str]], megahertz: float) -> None:
+    def __init__(self, rows: list[dict[str, str]], megahertz: float, back_end: str) -> None:
         def numbered(keys: list[str]) -> tuple[list[str], Array]:
             names = list(dict.fromkeys(keys))
             numbers = {name: number for number, name in enumerate(names)}
             return names, np.array([numbers[key] for key in keys])
 
         self.counts = {name: np.array([float(row[name]) for row in rows]) for name in COUNTS}
+        self.shares = np.array([int(row["shares"]) for row in rows])
+        self.launch_costs = LAUNCH_COSTS[back_end]
         self.element_bytes = ELEMENT_BYTES[rows[0]["type"]]
         self.cycles = megahertz * np.array([float(row["microseconds"]) for row in rows])
         self.a_class, self.b_class = (
@@ -82,12 +84,17 @@ def estimate(samples: Samples, costs: Costs, units: int) -> Array:
     tile_m, tile_n, tile_k = samples.tile_sides
     down, across = np.ceil(m / tile_m), np.ceil(n / tile_n)
     rows, cols = m / down, n / across
+    shares_a, shares_b = samples.shares == 1, samples.shares == 2
+    down, across = down + shares_b * (down % 2), across + shares_a * (across % 2)
+    of_a = rows * np.where(shares_a & (samples.a_class > 0), SHARED_LOAD, 1)
+    of_b = cols * np.where(shares_b & (samples.b_class > 0), SHARED_LOAD, 1)
+    host_cycles, start_cycles, packing_cycles, reduce_cycles = samples.launch_costs
 
     def traffic(column: Array) -> Array:
         return costs.of_loop[samples.loop, column]
 
     step, latency, overhead, finish = costs.of_tile[samples.tile].T
-    step = np.hypot(step, tile_k * size * (rows * traffic(samples.a_class) + cols * traffic(samples.b_class)))
+    step = np.hypot(step, tile_k * size * (of_a * traffic(samples.a_class) + of_b * traffic(samples.b_class)))
     latency = latency + traffic(6) * (np.maximum(samples.a_class, samples.b_class) == 5)
     finish = finish + rows * cols * size * traffic(np.where(c_in_chunks, 7, 8))
 
@@ -114,12 +121,13 @@ def estimate(samples: Samples, costs: Costs, units: int) -> Array:
     compute += device_cycles(parts, split_depth / tile_k)
     operands = ((m * (1 - gathers) + n) * k + m * n) * batch * size
     packed = (packs_a * m + packs_b * n) * k * batch * size
-    reduce = REDUCE_CYCLES + parts * rows * cols * max(size, 4) / (PARTIAL_BYTES_PER_CYCLE * units)
-    loaded = down * across * batch * (rows + cols) * k * size
+    reduce = reduce_cycles + parts * rows * cols * max(size, 4) / (PARTIAL_BYTES_PER_CYCLE * units)
+    loaded = down * across * batch * (of_a + of_b) * k * size
     memory = np.hypot(moving(operands, operands), loaded * traffic(9) / units)
-    device = LAUNCH_CYCLES + overlapped(compute, memory) + (parts > 0) * reduce
-    device += (packed > 0) * PACKING_CYCLES + moving(2 * packed, operands + packed)
-    return overlapped(device, HOST_CYCLES_PER_LAUNCH * (1 + (packed > 0) + (parts > 0)))
+    device = start_cycles + overlapped(compute, memory) + (parts > 0) * reduce
+    device += (packed > 0) * packing_cycles + moving(2 * packed, operands + packed)
+    device += (samples.shares > 0) * PAIRING_CYCLES
+    return overlapped(device, host_cycles * (1 + (packed > 0) + (parts > 0)))
 
 
 def fit(samples: Samples, units: int) -> Costs:
@@ -157,6 +165,7 @@ def main() -> None:
     parser.add_argument("sweeps", nargs="+", help="CSV files of gblas_gemm_sweep")
     parser.add_argument("--units", type=int, default=132, help="compute units of 128 float lanes")
     parser.add_argument("--megahertz", type=float, default=1980)
+    parser.add_argument("--back-end", choices=LAUNCH_COSTS, default="opencl", help="on which the sweeps ran")
     arguments = parser.parse_args()
     rows: list[dict[str, str]] = []
     for path in arguments.sweeps:
@@ -164,7 +173,8 @@ def main() -> None:
             rows += csv.DictReader(file)
     for kind in sorted({row["type"] for row in rows}):
         print(f"// {kind}")
-        report(Samples([row for row in rows if row["type"] == kind], arguments.megahertz), arguments.units)
+        own_rows = [row for row in rows if row["type"] == kind]
+        report(Samples(own_rows, arguments.megahertz, arguments.back_end), arguments.units)
 
 
 if __name__ == "__main__":

@@ -76,13 +76,15 @@ void sweep_case(bench::queue_backend& device, const sweep& job, const Case& time
     bool is_hopeless = false;
     const auto measure = [&](const detail::gemm_plan& plan) {
       const bool is_split = plan.split_tiles > 0;
+      if (!keeps_pairs_together(plan)) return;
       if (is_split && (is_hopeless || job.is_unsplit || job.only_compiles)) return;
       q.force({.loop = plan.loop,
                .tile = tile,
                .split_tiles = plan.split_tiles,
                .splits = plan.splits,
                .packs_a = job.packs,
-               .packs_b = job.packs});
+               .packs_b = job.packs,
+               .shares = plan.shares});
       if (job.only_compiles) return run(data);
       const double time = microseconds_per_call(device, run, data);
       best = std::min(best, time);
@@ -99,16 +101,20 @@ void sweep_case(bench::queue_backend& device, const sweep& job, const Case& time
                 << ',' << plan.packs_b << ',' << tile.m << ' ' << tile.n << ' ' << tile.k << ' '
                 << tile.item_m << ' ' << tile.item_n << ' ' << tile.slices << ' ' << tile.registers << ' '
                 << tile.stages << ',' << choice.cost.resident << ',' << plan.split_tiles << ',' << plan.splits
-                << ',' << plan.split_depth << ',' << time << '\n';
+                << ',' << plan.split_depth << ',' << static_cast<int>(plan.shares) << ',' << time << '\n';
     };
     const int64_t least_side = &loop == &detail::wgmma_loop ? 128 : 32;
     const bool is_mostly_padding =
         tile.m > std::max(4 * product.m, least_side) || tile.n > std::max(4 * product.n, least_side);
     const bool is_far_too_small = tiles > 8192 && product.n / 4 > tile.n && tile.m * tile.n < 128 * 128;
     if (!job.only_compiles && (is_mostly_padding || is_far_too_small)) continue;
-    detail::for_each_split(problem,
-                           loop.plan_for(tile, problem, {.packs_a = job.packs, .packs_b = job.packs}),
-                           choice.cost.resident, detail::standard_units(q.facts), measure);
+    detail::gemm_plan plan = loop.plan_for(tile, problem, {.packs_a = job.packs, .packs_b = job.packs});
+    for (const detail::sharing factor : {detail::sharing::none, detail::sharing::a, detail::sharing::b}) {
+      plan.shares = factor;
+      is_hopeless = false;
+      if (factor == detail::sharing::none || can_pair(problem, plan, q.facts))
+        detail::for_each_split(problem, plan, choice.cost.resident, detail::standard_units(q.facts), measure);
+    }
   }
   device.wait();
   if (!is_open(loop, q.facts)) detail::fail("the main loop is off; GBLAS_LOG=1 says why");
@@ -151,7 +157,7 @@ int main(int argc, char** argv) try {
     std::cerr << device.queue().device_name() << '\n';
     std::cout
         << "type,name,loop,m,n,k,batch,gathers,a_starts,b_starts,c_in_chunks,packs_a,packs_b,tile,resident,"
-           "split_tiles,splits,split_depth,microseconds\n";
+           "split_tiles,splits,split_depth,shares,microseconds\n";
   }
   if (!job.wanted.routines.empty()) {
     for (const bench::conv_case& layer : bench::conv_cases(job.wanted)) {

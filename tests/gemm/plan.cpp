@@ -33,13 +33,19 @@ device_facts cpu_with(int cores) {
   return {.is_cpu = true, .compute_units = cores, .float_vector_width = 16};
 }
 
+device_facts hopper_under_cuda() {
+  device_facts card = nvidia(90);
+  card.has_clusters = card.overlaps_launches = true;
+  return card;
+}
+
 gemm_plan plan_within(gemm_problem problem, const device_facts& device, int64_t room = gibibyte) {
   problem.room = room;
   return plan_gemm(problem, device);
 }
 
 int64_t units_of(const gemm_problem& problem, const gemm_plan& plan) {
-  return tiles_per_item(problem, plan.tile) * problem.batch + plan.split_tiles * (plan.splits - 1);
+  return tiles_per_item(problem, plan) * problem.batch + plan.split_tiles * (plan.splits - 1);
 }
 
 }  // namespace
@@ -56,8 +62,9 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
                            cpu_with(2),
                            cpu_with(64),
                            nvidia(90),
-                           nvidia(86)};
-  for (std::size_t round = 0; round < 6000; ++round) {
+                           nvidia(86),
+                           hopper_under_cuda()};
+  for (std::size_t round = 0; round < 6750; ++round) {
     const device_facts& device = devices[round % devices.size()];
     const auto format = static_cast<element_format>(engine() % 6);
     const gemm_problem problem = in_format(
@@ -73,10 +80,20 @@ TEST_CASE("every plan covers k and keeps within the device and the scratch limit
     INFO(describe(problem, plan));
     if (plan.loop == &tiled_loop) REQUIRE(tiled::fits(plan.tile, facts_of(format), device));
     REQUIRE(scratch_bytes(problem, plan, device) <= limit);
-    REQUIRE(plan.split_tiles <= tiles_per_item(problem, plan.tile) * problem.batch);
+    REQUIRE(plan.split_tiles <= tiles_per_item(problem, plan) * problem.batch);
     if (plan.split_tiles > 0) REQUIRE(ceil_div(problem.k, plan.split_depth) == plan.splits);
+    if (plan.shares != sharing::none) REQUIRE((device.has_clusters && units_of(problem, plan) % 2 == 0));
     if (limit == gibibyte) REQUIRE(excess_depth(problem, plan) == 1);
   }
+}
+
+TEST_CASE("groups pair up over a factor whose lines straddle the cache's, under CUDA alone", "[plan]") {
+  gemm_problem problem =
+      in_format(element_format::f16, {.m = 2712, .n = 1424, .k = 5880, .a = {true}, .b = {true}});
+  CHECK(plan_within(problem, hopper_under_cuda()).shares == sharing::none);
+  problem.a.cache_alignment = 16;
+  CHECK(plan_within(problem, hopper_under_cuda()).shares == sharing::a);
+  CHECK(plan_within(problem, nvidia(90)).shares == sharing::none);
 }
 
 TEST_CASE("the plan follows the product's shape", "[plan]") {

@@ -54,6 +54,10 @@ TEMPLATE_TEST_CASE_SIG("pairs of wgmma groups share either factor", "[tensor]", 
       // Tiles down and across, and parts of k.
       for (const auto& [shared, down, across, splits] : {std::tuple{detail::sharing::a, 1, 2, 2},
                                                          {detail::sharing::a, 3, 4, 1},
+                                                         {detail::sharing::a, 2, 3, 3},
+                                                         {detail::sharing::a, 1, 5, 1},
+                                                         {detail::sharing::b, 3, 2, 2},
+                                                         {detail::sharing::b, 5, 1, 1},
                                                          {detail::sharing::b, 2, 1, 3},
                                                          {detail::sharing::b, 4, 3, 1}}) {
         state.force({.loop = &detail::wgmma_loop, .tile = choice.tile, .splits = splits, .shares = shared});

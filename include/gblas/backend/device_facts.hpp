@@ -42,6 +42,8 @@ struct device_facts {
   bool has_item_per_lane = false;
   /// Groups can be launched in clusters, which share loads. Only CUDA can do that.
   bool has_clusters = false;
+  /// A launch can be prepared while the one before it ends. That too needs CUDA.
+  bool overlaps_launches = false;
 };
 
 /// Whether kernels should give each work-item a core to itself.
@@ -51,7 +53,8 @@ inline bool wants_serial_shapes(const device_facts& device) {
 
 inline device_facts as_wished(device_facts device) {
   if (environment_flag("GBLAS_PORTABLE"))
-    device.allows_ptx = device.allows_chaining = device.allows_vendor_loops = false;
+    device.allows_ptx = device.allows_chaining = device.allows_vendor_loops = device.overlaps_launches =
+        false;
   if (environment_flag("GBLAS_GENERIC")) {
     device.vendor = vendor::other;
     device.architecture = architecture::other;

@@ -70,7 +70,8 @@ inline std::vector<tuning_entry> neighbours(const tuning_entry& from, const prob
   const gemm_problem problem = plain_problem(from.format, sample);
   const auto estimate = [&](const tuning_entry& entry) {
     const gemm_plan plan = plan_gemm(problem, device, wish_of(entry.values));
-    return estimate_cycles(problem, plan, cost_of(plan, from.format, device), standard_units(device));
+    return estimate_cycles(problem, plan, cost_of(plan, from.format, device), standard_units(device),
+                           launch_costs_of(device));
   };
   std::stable_sort(found.begin(), found.end(),
                    [&](const auto& a, const auto& b) { return estimate(a) < estimate(b); });

@@ -23,6 +23,25 @@ inline int64_t tiles_per_item(const gemm_problem& problem, const gemm_tile& tile
   return squares * (squares + 1) / 2 * (side / narrow);
 }
 
+/// Where groups go in pairs, an odd tile gets a partner past C's edge.
+inline int64_t tiles_down(const gemm_problem& problem, const gemm_plan& plan) {
+  return round_up(ceil_div(problem.m, plan.tile.m), plan.shares == sharing::b ? 2 : 1);
+}
+
+inline int64_t tiles_across(const gemm_problem& problem, const gemm_plan& plan) {
+  return round_up(ceil_div(problem.n, plan.tile.n), plan.shares == sharing::a ? 2 : 1);
+}
+
+inline int64_t tiles_per_item(const gemm_problem& problem, const gemm_plan& plan) {
+  if (plan.shares == sharing::none) return tiles_per_item(problem, plan.tile);
+  return tiles_down(problem, plan) * tiles_across(problem, plan);
+}
+
+/// Whether the plan's splits leave each two units of work in a row with the same part of k.
+inline bool keeps_pairs_together(const gemm_plan& plan) {
+  return plan.shares == sharing::none || (plan.split_tiles % 2 == 0 && plan.round_tiles >= plan.split_tiles);
+}
+
 inline int64_t tile_bytes(const gemm_problem& problem, const gemm_tile& tile) {
   return int64_t{tile.m} * tile.n * problem.element().sum_bytes;
 }

@@ -141,7 +141,7 @@ struct gemm_wish {
   /// With a tile: a mirrored factor is read where it lies, even if expanding it is quicker.
   bool reads_mirror = false;
   int lanes_per_unit = 0;
-  /// Groups share this factor wherever they can, whether or not it pays.
+  /// With `splits`: pairs of groups share this factor, if the device has clusters.
   sharing shares = sharing::none;
 
   [[nodiscard]] bool has_tile() const { return tile.m > 0; }

@@ -93,8 +93,6 @@ class cuda_device {
   /// The same card under OpenCL. A root device needs no release.
   cl_device_id compiler;
   const device_facts facts;
-  /// Whether launches may overlap. Graphs take that from CUDA 12.3 on.
-  const bool overlaps;
   cuda_modules modules;
 
  private:
@@ -109,7 +107,6 @@ class cuda_device {
         context(primary),
         compiler(opencl),
         facts(facts_under_cuda(opencl)),
-        overlaps(facts.compute_capability >= overlap_capability && driver_version() >= 12030),
         modules(primary, opencl, facts.compute_capability),
         context_id_(context_id) {}
 
@@ -118,6 +115,8 @@ class cuda_device {
     device_facts found = query_device(opencl);
     found.max_buffer_bytes = found.global_bytes;
     found.has_clusters = found.compute_capability >= 90;
+    // Graphs take that from CUDA 12.3 on.
+    found.overlaps_launches = found.compute_capability >= overlap_capability && driver_version() >= 12030;
     return found;
   }
 

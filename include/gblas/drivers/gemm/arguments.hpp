@@ -160,8 +160,8 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
               .split_depth = plan.split_depth,
               .tile_m = narrow(plan.tile.m),
               .tile_n = narrow(plan.tile.n),
-              .tiles_down = narrow(ceil_div(problem.m, plan.tile.m)),
-              .tiles_across = narrow(ceil_div(problem.n, plan.tile.n)),
+              .tiles_down = narrow(tiles_down(problem, plan)),
+              .tiles_across = narrow(tiles_across(problem, plan)),
               .splits = narrow(plan.splits),
               .flags = bit_if(call.a.shape.conjugated, gemm_flag::conjugates_a) |
                        bit_if(call.b.shape.conjugated, gemm_flag::conjugates_b) |
@@ -178,7 +178,7 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
   gemm_job& job = arguments.job;
   // It is even, so that a pair of groups stays in one column.
   const int64_t swath = plan.loop->swath_rows > 0 ? plan.loop->swath_rows / plan.tile.m / 2 * 2 : 16;
-  job.tiles_per_item = divisor_of(tiles_per_item(problem, plan.tile));
+  job.tiles_per_item = divisor_of(tiles_per_item(problem, plan));
   job.tiles_per_swath = divisor_of(std::min<int64_t>(swath, job.tiles_down) * job.tiles_across);
   job.swath = divisor_of(swath);
   job.last_swath = divisor_of((job.tiles_down - 1) % swath + 1);

@@ -14,7 +14,21 @@ namespace gblas::detail {
 
 /// What a compute unit moves to and from memory, past the cache.
 inline constexpr double memory_bytes_per_cycle = 10;
-inline constexpr double host_cycles_per_launch = 11000;
+
+/// In cycles.
+struct launch_costs {
+  /// The host's time for any launch.
+  double host;
+  /// What the main loop's launch adds to the device's time, and that of a packing or a reduction.
+  double start;
+  double packing;
+  double reduction;
+};
+
+inline launch_costs launch_costs_of(const device_facts& device) {
+  return device.overlaps_launches ? launch_costs{7400, 4400, 2000, 5500}
+                                  : launch_costs{11000, 5000, 4000, 8500};
+}
 
 /// The device in compute units of 128 float lanes, which is what the tile costs assume.
 inline int64_t standard_units(const device_facts& device, int lanes_per_unit = 0) {
@@ -30,6 +44,15 @@ inline std::pair<double, double> filled_sides(const gemm_problem& problem, const
   return {filled(problem.m, tile.m), filled(problem.n, tile.n)};
 }
 
+/// The same, as far as loads cost. Sharing was seen to pay only for lines that straddle the cache's.
+inline std::pair<double, double> loaded_sides(const gemm_problem& problem, const gemm_plan& plan) {
+  constexpr double shared_load = 0.4;
+  const auto [rows, cols] = filled_sides(problem, plan.tile);
+  const bool spares_a = plan.shares == sharing::a && !plan.packs_a && problem.a.cache_alignment < 128;
+  const bool spares_b = plan.shares == sharing::b && !plan.packs_b && problem.b.cache_alignment < 128;
+  return {rows * (spares_a ? shared_load : 1), cols * (spares_b ? shared_load : 1)};
+}
+
 /// The cost with this product's loads and stores in it.
 inline tile_cost with_traffic(tile_cost cost, const gemm_problem& problem, const gemm_plan& plan) {
   if (cost.traffic == nullptr) return cost;
@@ -40,9 +63,10 @@ inline tile_cost with_traffic(tile_cost cost, const gemm_problem& problem, const
   const int a_class = class_of(problem.a, plan.packs_a);
   const int b_class = class_of(problem.b, plan.packs_b);
   const auto [rows, cols] = filled_sides(problem, plan.tile);
+  const auto [of_a, of_b] = loaded_sides(problem, plan);
   const int bytes = problem.element().bytes;
   const double loads =
-      (rows * cost.traffic->load[a_class] + cols * cost.traffic->load[b_class]) * plan.tile.k * bytes;
+      (of_a * cost.traffic->load[a_class] + of_b * cost.traffic->load[b_class]) * plan.tile.k * bytes;
   cost.step = static_cast<float>(std::hypot(cost.step, loads));
   if (std::max(a_class, b_class) == 5) cost.latency += cost.traffic->odd_wait;
   cost.finish +=
@@ -77,10 +101,8 @@ inline double overlapped(double first, double second) {
 }
 
 inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan, const tile_cost& of_tile,
-                              int64_t units) {
-  constexpr double launch_cycles = 5000;
-  constexpr double packing_cycles = 4000;
-  constexpr double reduce_cycles = 8500;
+                              int64_t units, const launch_costs& launches) {
+  constexpr double pairing_cycles = 900;
   constexpr double cache_bytes = 32e6;
   constexpr double cache_bytes_per_cycle = 16;
   constexpr double partial_bytes_per_cycle = 11;
@@ -90,7 +112,7 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
   };
 
   const tile_cost cost = with_traffic(of_tile, problem, plan);
-  const int64_t whole_tiles = tiles_per_item(problem, plan.tile) * problem.batch - plan.split_tiles;
+  const int64_t whole_tiles = tiles_per_item(problem, plan) * problem.batch - plan.split_tiles;
   const int64_t parts = saturating_multiply(plan.split_tiles, plan.splits);
   const double compute = device_cycles(cost, whole_tiles, ceil_div(problem.k, plan.tile.k), units) +
                          device_cycles(cost, parts, plan.split_depth / plan.tile.k, units);
@@ -99,21 +121,23 @@ inline double estimate_cycles(const gemm_problem& problem, const gemm_plan& plan
        real(problem.m) * real(problem.n)) *
       real(problem.batch) * problem.element().bytes;
   const auto [rows, cols] = filled_sides(problem, plan.tile);
+  const auto [of_a, of_b] = loaded_sides(problem, plan);
   const double loaded =
-      real(whole_tiles + plan.split_tiles) * (rows + cols) * real(problem.k) * problem.element().bytes;
+      real(whole_tiles + plan.split_tiles) * (of_a + of_b) * real(problem.k) * problem.element().bytes;
   const double memory = std::hypot(moving(operands, operands),
                                    cost.traffic != nullptr ? loaded * cost.traffic->cache / real(units) : 0);
   const int64_t rounds = (plan.split_tiles - 1) / plan.round_tiles + 1;
-  const double reduce = real(rounds) * reduce_cycles + real(parts) * rows * cols *
-                                                           problem.element().sum_bytes /
-                                                           (partial_bytes_per_cycle * real(units));
+  const double reduce = real(rounds) * launches.reduction + real(parts) * rows * cols *
+                                                                problem.element().sum_bytes /
+                                                                (partial_bytes_per_cycle * real(units));
   const double packed = real(packed_a(problem, plan).bytes() + packed_b(problem, plan).bytes());
   // Two 16-bit factors share a launch.
   const int packings =
       std::min(as_int(plan.packs_a) + as_int(plan.packs_b), problem.element().is_narrow() ? 1 : 2);
-  const double device = launch_cycles + packings * packing_cycles + moving(2 * packed, operands + packed) +
+  const double start = launches.start + (plan.shares != sharing::none ? pairing_cycles : 0);
+  const double device = start + packings * launches.packing + moving(2 * packed, operands + packed) +
                         overlapped(compute, memory) + (parts > 0 ? reduce : 0);
-  const double host = host_cycles_per_launch * (1 + packings + (parts > 0 ? 1 : 0));
+  const double host = launches.host * (1 + packings + (parts > 0 ? 1 : 0));
   const double measured = splitting_for(plan.math).least_cycles;
   return overlapped(device, measured > 0 ? measured : host);
 }

@@ -21,7 +21,7 @@ inline double estimate_in_percent(const gemm_problem& problem, const device_fact
   const auto cycles = [&](const gemm_wish& wish) {
     const gemm_plan plan = plan_gemm_gpu(problem, device, wish);
     return estimate_cycles(problem, plan, cost_of(plan, problem.input(), device),
-                           standard_units(device, tuned.lanes_per_unit));
+                           standard_units(device, tuned.lanes_per_unit), launch_costs_of(device));
   };
   return 100 * cycles(wish_of(tuned)) / cycles({});
 }

@@ -20,7 +20,7 @@ inline int64_t deepest_part(const gemm_problem& problem, const gemm_plan& plan) 
 
 /// 1 if the plan's parts are short enough, else how many times too long they are.
 inline int64_t excess_depth(const gemm_problem& problem, const gemm_plan& plan) {
-  const bool splits_all = plan.split_tiles == tiles_per_item(problem, plan.tile) * problem.batch;
+  const bool splits_all = plan.split_tiles == tiles_per_item(problem, plan) * problem.batch;
   const int64_t depth = splits_all ? plan.split_depth : problem.k;
   return std::max<int64_t>(ceil_div(depth, deepest_part(problem, plan)), 1);
 }
@@ -37,7 +37,7 @@ inline gemm_plan with_short_sums(const gemm_problem& problem, const gemm_plan& p
   const int64_t wanted = std::min(round_up(ceil_div(problem.k, deepest), plan.splits), fitting);
   if (wanted < plan.splits || wanted < 2) return plan;
 
-  const int64_t tiles = tiles_per_item(problem, plan.tile) * problem.batch;
+  const int64_t tiles = tiles_per_item(problem, plan) * problem.batch;
   gemm_plan split = with_split(plan, problem.k, tiles, wanted);
   // Larger rounds would only take more memory.
   constexpr int64_t ample_bytes = 256 << 20;

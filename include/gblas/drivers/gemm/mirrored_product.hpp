@@ -21,23 +21,23 @@ inline int mirrored_side(const gemm_problem& problem, const gemm_tile& tile) {
 
 /// Of a plan and the copies before it, which expand `lines` of the mirrored factor.
 inline double cycles_with_copies(const gemm_problem& problem, const gemm_plan& plan, const tile_cost& cost,
-                                 int64_t lines, int copies, int64_t units) {
-  constexpr double copy_start_cycles = 5000;
+                                 int64_t lines, int copies, const device_facts& device) {
+  const int64_t units = standard_units(device);
+  const launch_costs launches = launch_costs_of(device);
   const double moved = 1.5 * static_cast<double>(problem.k * lines) * problem.element().bytes;
-  return overlapped(estimate_cycles(problem, plan, cost, units) + copies * copy_start_cycles +
+  return overlapped(estimate_cycles(problem, plan, cost, units, launches) + copies * launches.start +
                         moved / (memory_bytes_per_cycle * static_cast<double>(units)),
-                    host_cycles_per_launch * (copies + (plan.split_tiles > 0 ? 2 : 1)));
+                    launches.host * (copies + (plan.split_tiles > 0 ? 2 : 1)));
 }
 
 /// Returns `general`, the plan for the expanded factor, where that is quicker.
 inline gemm_plan plan_mirrored(const gemm_problem& problem, const gemm_plan& general,
                                const device_facts& device, const gemm_wish& wish = {}) {
   if (general.loop->reads_mirrors == nullptr) return general;
-  const int64_t units = standard_units(device);
   gemm_plan best = general;
   const tile_cost general_cost = cost_of(general, problem.input(), device);
   double least =
-      wish.reads_mirror ? HUGE_VAL : cycles_with_copies(problem, general, general_cost, problem.k, 1, units);
+      wish.reads_mirror ? HUGE_VAL : cycles_with_copies(problem, general, general_cost, problem.k, 1, device);
   const auto weigh = [&](gemm_plan plan, const tile_cost& cost) {
     if (!plan.loop->reads_mirrors(plan.tile, problem)) return;
     plan.reads_mirror = true;
@@ -49,7 +49,7 @@ inline gemm_plan plan_mirrored(const gemm_problem& problem, const gemm_plan& gen
       // Cutting one part in three adds two, which cost about as much as a whole one.
       plan.splits = ceil_div(problem.k, plan.split_depth) + 1;
       const double cycles =
-          cycles_with_copies(problem, plan, cost, side, problem.k % side == 0 ? 1 : 2, units);
+          cycles_with_copies(problem, plan, cost, side, problem.k % side == 0 ? 1 : 2, device);
       ++plan.splits;
       if (cycles >= least || plan.split_tiles * plan.splits > most_tiles_per_launch ||
           excess_depth(problem, plan) > 1 || partial_bytes(problem, plan) > problem.room)

@@ -88,7 +88,7 @@ template <class Visit>
 void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resident, int64_t units,
                     Visit&& visit) {
   visit(plan);
-  const int64_t tiles = tiles_per_item(problem, plan.tile) * problem.batch;
+  const int64_t tiles = tiles_per_item(problem, plan) * problem.batch;
   const int64_t last_wave = tiles % (units * resident);
   if (last_wave == 0 || tiles > most_tiles_per_launch) return;
   int64_t previous = 1;
@@ -98,6 +98,12 @@ void for_each_split(const gemm_problem& problem, const gemm_plan& plan, int resi
     if (split.splits > previous) visit(split);
     previous = split.splits;
   }
+}
+
+/// Whether there are two tiles to share the plan's factor.
+inline bool can_pair(const gemm_problem& problem, const gemm_plan& plan, const device_facts& device) {
+  return device.has_clusters && plan.loop->has_pairs && problem.form == output_form::whole &&
+         (plan.shares == sharing::a ? problem.n > plan.tile.n : problem.m > plan.tile.m);
 }
 
 /// Of the plans offered that keep to the scratch limit, and then to short sums, the one of least estimated
@@ -146,12 +152,25 @@ class plan_contest {
     }
   }
 
-  void offer(const gemm_plan& whole, tile_cost cost) {
-    if (cost.step == 0) cost = reasoned_cost(whole.tile, problem_.element(), device_);
+  /// Alone, and in pairs of groups.
+  void offer(gemm_plan plan, tile_cost cost) {
+    if (cost.step == 0) cost = reasoned_cost(plan.tile, problem_.element(), device_);
+    plan.shares = wish_.shares;
+    if (!can_pair(problem_, plan, device_)) plan.shares = sharing::none;
+    offer_splits(plan, cost);
+    if (wish_.splits > 0 || cost.traffic == nullptr) return;
+    for (const sharing factor : {sharing::a, sharing::b}) {
+      plan.shares = factor;
+      if (can_pair(problem_, plan, device_)) offer_splits(plan, cost);
+    }
+  }
+
+  void offer_splits(const gemm_plan& whole, const tile_cost& cost) {
     const int64_t units = standard_units(device_, wish_.lanes_per_unit);
     const auto weigh = [&](const gemm_plan& plan) {
-      const double cycles =
-          estimate_cycles(problem_, plan, cost, units) * (plan.tile == problem_.familiar ? 0.9 : 1);
+      if (!keeps_pairs_together(plan)) return;
+      const double cycles = estimate_cycles(problem_, plan, cost, units, launch_costs_of(device_)) *
+                            (plan.tile == problem_.familiar ? 0.9 : 1);
       const std::pair score{wish_.splits > 0 ? 1 : excess_depth(problem_, plan), cycles};
       if ((has_winner() && score >= best_) || scratch_bytes(problem_, plan, device_) > problem_.room) return;
       best_ = score;
@@ -163,7 +182,7 @@ class plan_contest {
         weigh(with_short_sums(problem_, plan, room, units * cost.resident));
       });
     }
-    const int64_t tiles = tiles_per_item(problem_, whole.tile) * problem_.batch;
+    const int64_t tiles = tiles_per_item(problem_, whole) * problem_.batch;
     weigh(with_split(whole, problem_.k, std::min(tiles, wish_.split_tiles), wish_.splits));
   }
 
@@ -185,10 +204,7 @@ inline gemm_plan plan_gemm_gpu(const gemm_problem& problem, const device_facts& 
     fail<unsupported>("gemm: no tile fits ", device.name, ", which has work-groups of ",
                       device.max_group_size, " and ", device.local_bytes, " bytes of local memory");
   }
-  gemm_plan plan = contest.winner();
-  if (device.has_clusters && plan.loop->shares != nullptr)
-    plan.shares = plan.loop->shares(problem, plan, wish);
-  return plan;
+  return contest.winner();
 }
 
 /// Halves the side with the larger packed factor, if only scratch keeps the product off the tensor cores and

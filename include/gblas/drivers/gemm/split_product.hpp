@@ -18,7 +18,8 @@ namespace gblas::detail {
 inline kernel_variant recombiner_for(queue_state& q, gemm_key key, element_format input) {
   key.a_format = key.b_format = input;
   key.finishing = std::max(key.finishing, finishing::general);
-  return kernels::gemm_reduce_kernel.with(key, {.group_size = helper_group_size(q, input)});
+  return kernels::gemm_reduce_kernel.with(
+      key, {.group_size = helper_group_size(q, input), .has_clusters = q.facts.has_clusters});
 }
 
 /// One plan's commands. Making it builds the kernels that write C, so that a failed build cannot leave C half
@@ -32,7 +33,7 @@ class split_product {
         problem_(problem),
         plan_(plan),
         gate_(gate),
-        tiles_per_item_(tiles_per_item(problem, plan.tile)) {
+        tiles_per_item_(tiles_per_item(problem, plan)) {
     if (q.logs)
       log_line(describe(problem, plan),
                gate == gating::if_unsafe ? ", if the values are too large to split" : "");

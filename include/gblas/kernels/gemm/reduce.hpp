@@ -4,7 +4,10 @@
 
 namespace gblas::detail {
 
-GBLAS_SHARED_STRUCT(gemm_reduce_key, { int group_size = 0; });
+GBLAS_SHARED_STRUCT(gemm_reduce_key, {
+  int group_size = 0;
+  int has_clusters = 0;
+});
 
 namespace kernels {
 

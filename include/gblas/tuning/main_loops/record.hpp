@@ -28,6 +28,8 @@ struct main_loop {
   /// It has tiles for every size and layout of the formats that it takes, so earlier loops can leave out most
   /// of theirs.
   bool is_complete = false;
+  /// On a device that has clusters, two of its groups can share a factor's loads.
+  bool has_pairs = false;
   /// Whose GPUs a portable loop's costs were fitted on. It offers other GPUs only its `spare_tiles`.
   vendor fitted_on = vendor::other;
   std::span<const tile_choice> spare_tiles{};
@@ -59,8 +61,6 @@ struct main_loop {
   /// The scratch that each group has to itself. If there is any, the kernel's last two arguments are where
   /// the first group's starts, and this.
   int64_t (*workspace_bytes)(const gemm_problem&, const gemm_plan&) = nullptr;
-  /// Which factor its groups share in a plan that is otherwise complete, on a device that has clusters.
-  sharing (*shares)(const gemm_problem&, const gemm_plan&, const gemm_wish&) = nullptr;
   /// For `units` of work, with `room` bytes for workspaces.
   loop_grid (*grid)(int64_t units, int64_t room, const gemm_problem&, const gemm_plan&,
                     const device_facts&) = nullptr;

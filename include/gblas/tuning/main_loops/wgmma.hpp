@@ -80,21 +80,6 @@ inline int64_t depth_of(int64_t roundings, const gemm_problem& /*problem*/, cons
 /// Two TMA maps.
 inline int64_t workspace_bytes(const gemm_problem& /*problem*/, const gemm_plan& /*plan*/) { return 256; }
 
-/// Whether each two units of work in a row have that factor in common.
-inline bool can_share(sharing factor, const gemm_problem& problem, const gemm_plan& plan) {
-  const int64_t down = ceil_div(problem.m, plan.tile.m);
-  const int64_t across = ceil_div(problem.n, plan.tile.n);
-  if (problem.form != output_form::whole || plan.split_tiles % 2 != 0 || plan.round_tiles < plan.split_tiles)
-    return false;
-  if (factor == sharing::b) return down % 2 == 0;
-  // Pairs side by side change the order of tiles, which the kernel that adds up parts does not know.
-  return across % 2 == 0 && (down == 1 || plan.split_tiles == 0);
-}
-
-inline sharing shares(const gemm_problem& problem, const gemm_plan& plan, const gemm_wish& wish) {
-  return wish.shares != sharing::none && can_share(wish.shares, problem, plan) ? wish.shares : sharing::none;
-}
-
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
                       const device_facts& device) {
   // No more groups than the turns need: those in flight then share more of their factors in cache.
@@ -126,6 +111,7 @@ inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .is_vendors = true,
                                       .has_other_math = true,
                                       .is_complete = true,
+                                      .has_pairs = true,
                                       .swath_rows = 2048,
                                       .is_on = wgmma::is_on,
                                       .takes = wgmma::takes,
@@ -135,7 +121,6 @@ inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .suits = warps::stages_fit,
                                       .depth_of = wgmma::depth_of,
                                       .workspace_bytes = wgmma::workspace_bytes,
-                                      .shares = wgmma::shares,
                                       .grid = wgmma::grid,
                                       .variant = wgmma::variant};
 

@@ -284,6 +284,8 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 #if DEFERS_STORES
     _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, job.c.ld);
 #endif
+    // An odd tile's partner only helps to load.
+    if (HAS_CLUSTERS && (work.row >= job.m || work.col >= job.n)) continue;
 #if WRITES_CHUNKS
     if (!work.is_split && has_whole_chunks(&out)) {
       combine_sums(&out, corner, sums, sheet);
