@@ -90,13 +90,46 @@ INLINE void tally_partials(const int operation, tally* t, __global const ulong* 
   }
 }
 
-// Leaves the group's tally with its first work-item. Four join at a time, which halves the barriers.
+// join_group() leaves the group's tally with its first work-item. Its barrier also lets a result take the place of
+// partial tallies that others have read.
+#if MEETING == PTX_MEETING && GROUP_SIZE >= 32
+INLINE ulong exchanged(const ulong word, const int distance) {
+  uint low = word;
+  uint high = word >> 32;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %2, 31, -1; shfl.sync.bfly.b32 %1, %1, %2, 31, -1;"
+                   : "+r"(low), "+r"(high) : "r"(distance));
+  return (ulong)high << 32 | low;
+}
+
+INLINE void join_lanes(const int operation, tally* t, const int lanes) {
+  // One branch for all the steps. The other operations join as one of these does.
+  const int like = searches(operation) ? LARGEST_MAGNITUDE : operation == NORM ? NORM : SUM;
+  EACH(kind, LARGEST_MAGNITUDE + 1) {
+    if ((kind != SUM && kind < NORM) || kind != like) continue;
+    _Pragma("unroll 1") for (int distance = lanes / 2; distance > 0; distance /= 2) {
+      ulong words[TALLY_WORDS];
+      EACH(word, TALLY_WORDS) words[word] = word < (searches(kind) ? 2 : sums_of(kind)) ? exchanged(word_of(kind, t, word), distance) : 0;
+      JOIN_STORED(kind, t, words, 1);
+    }
+  }
+}
+
+INLINE void join_group(const int operation, tally* t, __local ulong* shared) {
+  const uint id = get_local_id(0);
+  join_lanes(operation, t, 32);
+  if (id % 32 == 0) STORE_TALLY(operation, t, shared + id / 32, GROUP_SIZE);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  clear(t);
+  JOIN_STORED(operation, t, shared + id % (GROUP_SIZE / 32), GROUP_SIZE);
+  join_lanes(operation, t, GROUP_SIZE / 32);
+}
+#else
+// Four join at a time, which halves the barriers.
 INLINE void join_group(const int operation, tally* t, __local ulong* shared) {
   const int id = get_local_id(0);
   _Pragma("unroll 1") for (int count = GROUP_SIZE; count > 1; count /= 4) {
     const int kept = max(count / 4, 1);
     if (id >= kept && id < count) STORE_TALLY(operation, t, shared + id, GROUP_SIZE);
-    // A result may take the place of partial tallies that others have read.
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     EACH(other, 3) {
       const int place = id + (other + 1) * kept;
@@ -104,6 +137,7 @@ INLINE void join_group(const int operation, tally* t, __local ulong* shared) {
     }
   }
 }
+#endif
 
 KERNEL(GROUP_SIZE) reduce(REDUCE_PARAMETERS) {
   __local ulong shared[TALLY_WORDS * GROUP_SIZE];
