@@ -117,9 +117,10 @@ bool gemm_case::is_right(backend& where, const arrays& data, bool is_ours) const
     if (has_epilogue) exact = std::max((exact + pattern::of(type, 3).at(row)).real(), 0.0);
     const double factor_epsilon = math == gblas::math::tf32 ? 0x1p-9 : is_ours ? 0 : output_epsilon / 16;
     const number found = where.element(data[2], type, item * c().step() + offset_of(c().shape, row, col));
-    const bool is_close = std::abs(found - exact) <= output_epsilon * std::abs(exact) +
-                                                         (16 * sum_epsilon + factor_epsilon) * magnitude +
-                                                         0x1p-24 * output_epsilon;
+    // The last term allows for half's subnormals.
+    const bool is_close = std::abs(found - exact) <=
+                          output_epsilon * std::abs(exact) + (16 * sum_epsilon + factor_epsilon) * magnitude +
+                              (type == element_format::f16 ? 0x1p-25 : 0x1p-24 * output_epsilon);
     if (!is_close) return false;
   }
   return true;
