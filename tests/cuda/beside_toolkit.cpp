@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <gblas/backend/cuda/api.hpp>
 #include <gblas/cuda.hpp>
+#include <gblas/kernels/common/tensor.hpp>
 #include <type_traits>
 
 #include <cuda.h>
@@ -45,6 +46,9 @@ SAME_VALUE(shared_bytes_of_function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
 SAME_VALUE(unsynchronised_destructor, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
 SAME_VALUE(move_user_object, CU_GRAPH_USER_OBJECT_MOVE);
 SAME_VALUE(allocation_node, CU_GRAPH_NODE_TYPE_MEM_ALLOC);
+SAME_VALUE(swizzle_of_128_bytes, CU_TENSOR_MAP_SWIZZLE_128B);
+SAME_VALUE(tensor_element::any_16_bits, CU_TENSOR_MAP_DATA_TYPE_UINT16);
+SAME_VALUE(tensor_element::float_as_tf32, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32);
 SAME_VALUE(pointer_fact::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 SAME_VALUE(pointer_fact::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
 SAME_VALUE(pointer_fact::device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
@@ -143,6 +147,7 @@ SAME_CALL(copy_rectangle, cuMemcpy2DAsync_v2);
 SAME_CALL(load_module, cuModuleLoadDataEx);
 SAME_CALL(find_function, cuModuleGetFunction);
 SAME_CALL(function_fact, cuFuncGetAttribute);
+SAME_CALL(make_tensor_map, cuTensorMapEncodeTiled);
 SAME_CALL(launch, cuLaunchKernelEx);
 SAME_CALL(create_stream, cuStreamCreate);
 SAME_CALL(destroy_stream, cuStreamDestroy_v2);

@@ -311,6 +311,13 @@ status cuModuleGetFunction(handle* kernel, handle module, const char* name) {
 status cuFuncGetAttribute(int* answer, int /*fact*/, handle /*kernel*/) {
   return attempt(__func__, [&] { *answer = 0; });
 }
+status cuTensorMapEncodeTiled(tensor_map* /*map*/, unsigned /*element*/, unsigned rank, void* start,
+                              const std::uint64_t* /*sizes*/, const std::uint64_t* steps) {
+  return attempt(__func__, [&] {
+    require(rank == 3 && (reinterpret_cast<std::uintptr_t>(start) | steps[0] | steps[1]) % 16 == 0,
+            "a tensor is misaligned");
+  });
+}
 status cuLaunchKernelEx(const launch_config* config, handle kernel, const void** arguments,
                         void** /*extra*/) {
   return attempt(__func__, [&] {

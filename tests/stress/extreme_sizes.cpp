@@ -44,7 +44,7 @@ class extreme_operands {
   }
   bool one_in(unsigned count) { return engine_() % count == 0; }
   uplo triangle() { return one_in(2) ? uplo::lower : uplo::upper; }
-  cl_mem buffer() { return buffers_[next_buffer_++ % buffers_.size()].buffer()(); }
+  auto buffer() { return buffers_[next_buffer_++ % buffers_.size()].storage(); }
 
   vector_view<float> vector(std::int64_t length) {
     const vector_view<float> x{buffer(), {length, one_in(2) ? 1 : distance(), size()}};
@@ -187,7 +187,7 @@ void convolution_call(queue& q, extreme_operands& draw, int which) {
 void sparse_call(queue& q, extreme_operands& draw, int which) {
   using index = std::int64_t;
   const index m = draw.size(), n = draw.size(), entries = draw.size();
-  cl_mem cells = draw.buffer();
+  const auto cells = draw.buffer();
   const auto use = [&](const auto& a) {
     static_cast<void>(sparse::check_scratch_bytes(q, a));
     const index width = draw.size();

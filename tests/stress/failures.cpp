@@ -30,6 +30,7 @@ bool works(queue& q) {
 
 TEST_CASE("each OpenCL call, failed in turn, gives a clear exception and no leak, and the next call works",
           "[stress]") {
+  NEEDS_OPENCL();
   const test::sandbox files;
   for (const std::string& function : test::shim::functions()) {
     int failures = 0;

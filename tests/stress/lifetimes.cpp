@@ -73,7 +73,7 @@ TEST_CASE("eight threads with a queue each on one context make their first call 
   threads.reserve(are_right.size());
   for (bool& is_right : are_right) {
     threads.emplace_back([&] {
-      queue q{first.context(), first.device()};
+      queue q = test::is_on_cuda() ? queue{} : queue{first.context(), first.device()};
       start.arrive_and_wait();
       is_right = mixes_rightly(q);
     });
@@ -95,6 +95,7 @@ TEST_CASE("two devices work in one process", "[stress]") {
 }
 
 TEST_CASE("each device of one context stores its kernels and loads them again", "[stress]") {
+  NEEDS_OPENCL();
   std::vector<cl::Device> all;
   cl::Platform{test::make_queue().device().getInfo<CL_DEVICE_PLATFORM>()}.getDevices(CL_DEVICE_TYPE_ALL,
                                                                                      &all);
@@ -122,6 +123,7 @@ TEST_CASE("an out-of-order queue keeps the calls in order", "[stress]") {
 }
 
 TEST_CASE("sub-buffers are operands, and their overlap is seen", "[stress]") {
+  NEEDS_OPENCL();
   queue q = test::make_queue();
   const auto whole = filled(q, std::vector<float>(3072, 2));
   const auto part = [&](std::size_t first) {
@@ -137,6 +139,7 @@ TEST_CASE("sub-buffers are operands, and their overlap is seen", "[stress]") {
 }
 
 TEST_CASE("buffers and the queue may be released while their work is still queued", "[stress]") {
+  NEEDS_OPENCL();
   queue reader = test::make_queue();
   auto c = filled(reader, 64, 64, std::vector<float>(4096));
   cl::UserEvent gate{reader.context()};

@@ -61,7 +61,7 @@ class kernel_arguments {
   unsigned memories_ = 0;
   std::uint16_t starts_[most_arguments + 1]{};
   // Not cleared, which would show in a small call's time.
-  unsigned char bytes_[640];
+  unsigned char bytes_[768];
 };
 
 struct launch_command {
@@ -71,6 +71,8 @@ struct launch_command {
   kernel_arguments arguments;
   /// More than 1 only on a device that has_clusters.
   int cluster_size = 1;
+  /// So many of the last arguments are tensor layouts. CUDA passes a map of each too.
+  unsigned tensors = 0;
 };
 
 struct fill_command {

@@ -33,6 +33,7 @@ inline constexpr int shared_bytes_of_function = 1;
 inline constexpr unsigned unsynchronised_destructor = 1;
 inline constexpr unsigned move_user_object = 1;
 inline constexpr int allocation_node = 10;
+inline constexpr int swizzle_of_128_bytes = 3;
 
 enum class pointer_fact : int {
   memory_type = 2,
@@ -74,6 +75,10 @@ struct rectangle_copy {
   rectangle_side to;
   std::size_t line_bytes;
   std::size_t lines;
+};
+
+struct tensor_map {
+  alignas(128) std::uint64_t words[16];
 };
 
 struct graph_allocation {
@@ -154,6 +159,9 @@ struct driver {
   function<handle*, const void*, unsigned, jit_option*, void**> load_module = "cuModuleLoadDataEx";
   function<handle*, handle, const char*> find_function = "cuModuleGetFunction";
   function<int*, int, handle> function_fact = "cuFuncGetAttribute";
+  function<tensor_map*, unsigned, unsigned, void*, const std::uint64_t*, const std::uint64_t*,
+           const unsigned*, const unsigned*, int, int, int, int>
+      make_tensor_map = "cuTensorMapEncodeTiled";
   function<const launch_config*, handle, const void**, void**> launch = "cuLaunchKernelEx";
 
   function<stream*, unsigned> create_stream = "cuStreamCreate";

@@ -27,15 +27,29 @@ inline std::string without_environment_registers(std::string_view ptx) {
   return result += ptx;
 }
 
-/// Lets each kernel be launched while the one before it on the stream still runs: it first waits for that
-/// one's end. No memory is then constant throughout a kernel's life, as ld.global.nc would need.
+/// Where the kernel's list of parameters ends, or its body starts.
+inline std::size_t after_entry(const std::string& ptx, char bracket) {
+  const std::size_t at = ptx.find(bracket, ptx.find(".entry "));
+  if (at == std::string::npos) throw build_error("the PTX has a kernel without a body", "");
+  return at;
+}
+
+/// Lets the kernel be launched while the one before it on the stream still runs: it first waits for that
+/// one's end, unless it has a wait of its own. No memory is then constant throughout its life, as
+/// ld.global.nc would need.
 inline void allow_overlap(std::string& ptx) {
-  for (std::size_t at = 0; (at = ptx.find(".entry ", at)) != std::string::npos;) {
-    at = ptx.find('{', at);
-    if (at == std::string::npos) throw build_error("the PTX has a kernel without a body", "");
-    ptx.insert(++at, "\ngriddepcontrol.wait;");
-  }
+  if (ptx.find("griddepcontrol.wait") == std::string::npos)
+    ptx.insert(after_entry(ptx, '{') + 1, "\ngriddepcontrol.wait;");
   replace_all(ptx, "ld.global.nc.", "ld.global.");
+}
+
+inline constexpr unsigned most_tensor_maps = 2;
+
+/// OpenCL C cannot declare a parameter whose address is that of the launch's own copy.
+inline void declare_tensor_maps(std::string& ptx) {
+  if (ptx.find("tensor_maps") != std::string::npos)
+    ptx.insert(after_entry(ptx, ')'),
+               text(", .param .align 64 .b8 tensor_maps[", 128 * most_tensor_maps, "]\n"));
 }
 
 /// From this compute capability on, launches can overlap.
@@ -43,12 +57,13 @@ inline constexpr int overlap_capability = 90;
 
 /// `ptx` is an OpenCL program's binary, retargeted if its kernel needs that.
 inline std::string ptx_for_cuda(std::string_view ptx, int capability) {
-  if (ptx.find(".entry ") == std::string_view::npos)
+  if (ptx.find(".entry ") == std::string_view::npos || ptx.find(".entry ") != ptx.rfind(".entry "))
     throw build_error("the OpenCL compiler's binary is not the PTX of a kernel", "");
   std::string result = without_environment_registers(ptx.substr(0, ptx.find('\0')));
   // Only this target takes the large local arrays that OpenCL allows on Hopper.
   if (capability == 90 && result.find(".target sm_90a") == std::string::npos)
     replace_all(result, ".target sm_90", ".target sm_90a");
+  declare_tensor_maps(result);
   if (capability >= overlap_capability) allow_overlap(result);
   return result;
 }

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 
 #include "gblas/backend/command.hpp"
 #include "gblas/backend/cuda/context.hpp"
+#include "gblas/backend/cuda/rewrite.hpp"
 #include "gblas/core/containers.hpp"
+#include "gblas/kernels/common/tensor.hpp"
 
 namespace gblas::detail {
 
@@ -42,13 +45,17 @@ class cuda_stream {
       fail<unsupported>("a launch of ", command.groups, " groups is more than CUDA takes");
     const kernel_arguments& arguments = command.arguments;
     cu::address addresses[kernel_arguments::most_arguments];
-    const void* values[kernel_arguments::most_arguments];
+    const void* values[kernel_arguments::most_arguments + 1];
     for (unsigned position = 0; position < arguments.size(); ++position) {
       values[position] = arguments.value_at(position);
       if (!arguments.is_memory(position)) continue;
       addresses[position] = arguments.memory_at(position).address();
       values[position] = &addresses[position];
     }
+    cu::tensor_map maps[most_tensor_maps];
+    for (unsigned index = 0; index < command.tensors; ++index)
+      make_map(maps[index], arguments, arguments.size() - command.tensors + index);
+    values[arguments.size()] = maps;
     cu::launch_attribute attributes[2];
     unsigned count = 0;
     if (kernel.overlaps) attributes[count++] = {cu::launch_option::overlap, {1}};
@@ -117,6 +124,18 @@ class cuda_stream {
   static constexpr int64_t most_pitch = 0x7FFFFFFF;
 
   static std::size_t size_of(int64_t count) { return static_cast<std::size_t>(count); }
+
+  void make_map(cu::tensor_map& map, const kernel_arguments& arguments, unsigned position) const {
+    tensor_layout tensor;
+    std::memcpy(&tensor, arguments.value_at(position), sizeof tensor);
+    const bool is_float = tensor.element == static_cast<u32>(tensor_element::float_as_tf32);
+    const std::uint64_t sizes[]{tensor.length, tensor.lines, tensor.items};
+    const std::uint64_t steps[]{size_of(tensor.line_bytes), size_of(tensor.item_bytes)};
+    const unsigned box[]{is_float ? 32U : 64U, tensor.box_lines, 1}, strides[]{1, 1, 1};
+    const device_pointer start{arguments.memory_at(tensor.argument).plus(tensor.first_byte).address()};
+    context_.driver.make_tensor_map(&map, tensor.element, 3, start.get(), sizes, steps, box, strides, 0,
+                                    cu::swizzle_of_128_bytes, 0, 0);
+  }
 
   void move_lines(memory place, const void* host, byte_lines lines, bool reads) const {
     if (lines.pitch == lines.bytes) lines = {lines.bytes * lines.count};

@@ -9,6 +9,7 @@
 #include "gblas/drivers/gemm/arguments.hpp"
 #include "gblas/drivers/gemm/plan.hpp"
 #include "gblas/drivers/gemm/split_factors.hpp"
+#include "gblas/drivers/gemm/tensors.hpp"
 #include "gblas/drivers/window/geometry.hpp"
 #include "gblas/kernels/gemm/reduce.hpp"
 
@@ -96,6 +97,10 @@ class split_product {
     if (const int64_t workspace = workspace_bytes(problem_, plan_); workspace > 0) {
       command.arguments.add(first_free);
       command.arguments.add(workspace);
+    }
+    if (plan_.loop->reads_tensors) {
+      for (const bool is_a : {true, false}) command.arguments.add(tensor_of(arguments.job, plan_, is_a));
+      command.tensors = 2;
     }
     if (plan_.shares != sharing::none) command.cluster_size = 2;
     if (call_.window != nullptr) command.arguments.add(window_argument_of(*call_.window));

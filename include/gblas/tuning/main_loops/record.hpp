@@ -30,6 +30,8 @@ struct main_loop {
   bool is_complete = false;
   /// On a device that has clusters, two of its groups can share a factor's loads.
   bool has_pairs = false;
+  /// Its last two arguments are the factors' tensor layouts.
+  bool reads_tensors = false;
   /// Whose GPUs a portable loop's costs were fitted on. It offers other GPUs only its `spare_tiles`.
   vendor fitted_on = vendor::other;
   std::span<const tile_choice> spare_tiles{};
@@ -58,7 +60,7 @@ struct main_loop {
   void (*check_tile)(const gemm_tile&, const format_facts&, const device_facts&) = nullptr;
   /// The steps of k in which one of its sums takes that many roundings.
   int64_t (*depth_of)(int64_t roundings, const gemm_problem&, const gemm_plan&) = nullptr;
-  /// The scratch that each group has to itself. If there is any, the kernel's last two arguments are where
+  /// The scratch that each group has to itself. If there is any, the kernel's next two arguments are where
   /// the first group's starts, and this.
   int64_t (*workspace_bytes)(const gemm_problem&, const gemm_plan&) = nullptr;
   /// For `units` of work, with `room` bytes for workspaces.

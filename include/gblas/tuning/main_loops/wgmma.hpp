@@ -77,7 +77,7 @@ inline int64_t depth_of(int64_t roundings, const gemm_problem& /*problem*/, cons
   return plan.math == math::split ? (roundings - plan.tile.k) * plan.tile.k : 4 * roundings;
 }
 
-/// Two TMA maps.
+/// Two TMA maps, which a group makes for itself under OpenCL.
 inline int64_t workspace_bytes(const gemm_problem& /*problem*/, const gemm_plan& /*plan*/) { return 256; }
 
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
@@ -112,6 +112,7 @@ inline constexpr main_loop wgmma_loop{.name = "wgmma",
                                       .has_other_math = true,
                                       .is_complete = true,
                                       .has_pairs = true,
+                                      .reads_tensors = true,
                                       .swath_rows = 2048,
                                       .is_on = wgmma::is_on,
                                       .takes = wgmma::takes,

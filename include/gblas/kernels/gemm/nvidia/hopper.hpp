@@ -44,17 +44,6 @@ INLINE void await(const uint barrier, const uint parity) {
       "r"(parity) : "memory");
 }
 
-// A batch of matrices as TMA sees it. What lies outside reads as zero.
-typedef struct {
-  __global const void* start;
-  uint length;
-  uint lines;
-  uint items;
-  ulong line_bytes;
-  ulong item_bytes;
-  uint box_lines;
-} tensor;
-
 #define SET_FIELD(field, value) PTX("//@ tensormap.replace.tile." field ".shared::cta.b1024.b32 [%0], " value ";" ::"r"(draft) : "memory")
 #define SET_AXIS(field, axis, value) \
   PTX("//@ tensormap.replace.tile." field ".shared::cta.b1024.b32 [%0], " #axis ", %1;" ::"r"(draft), "r"((uint)(value)) : "memory")
@@ -66,13 +55,12 @@ INLINE void drain_copies() {
   PTX("cp.async.bulk.wait_group.read 0;" ::: "memory");
 }
 
-// A whole warp drafts the 128-byte map in local memory and publishes it, for its own use. A box's lines are 128
-// bytes, swizzled as wgmma expects.
-INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
+// A whole warp drafts the 128-byte map in local memory and publishes it, for its own use.
+INLINE void publish_map(const ulong map, const uint draft, __global const char* memory, const tensor_layout of) {
   PTX("st.shared.u32 [%0], 0;" ::"r"(draft + 4 * lane_id()) : "memory");
   sync_warp();
   if (lane_id() == 0) {
-    PTX("//@ tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;" ::"r"(draft), "l"(of.start) : "memory");
+    PTX("//@ tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;" ::"r"(draft), "l"(memory + of.first_byte) : "memory");
     SET_FIELD("rank", "2");  // One less than the number of axes.
     SET_AXIS("global_dim", 0, of.length);
     SET_AXIS("global_dim", 1, of.lines);
@@ -98,6 +86,22 @@ INLINE void publish_map(__global void* map, const uint draft, const tensor of) {
   drain_copies();  // ptxas does not wait for that fence by itself.
 }
 
+// The CUDA back end makes the maps itself, and passes them after the other arguments.
+INLINE ulong given_map(const uint index) {
+  ulong maps = 0;
+  PTX("//@ mov.u64 %0, tensor_maps; cvta.param.u64 %0, %0;" : "+l"(maps));
+  PTX("//@ prefetch.tensormap [%0];" ::"l"(maps + 128 * index) : "memory");
+  return maps + 128 * index;
+}
+
+// Under CUDA, nothing before it may touch global memory. Letting the next launch start early as well would crowd that
+// one's groups onto the idle units.
+INLINE void await_earlier_launches() {
+#if HAS_CLUSTERS
+  PTX("//@ griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 // True in one lane. Chosen so, it issues copies without the loop over lanes that the assembler would else add.
 INLINE bool is_elected() {
   uint is_chosen;
@@ -110,7 +114,7 @@ INLINE bool is_elected() {
 
 // Any policy slows loads that several groups share, so those have none. A shared box goes to the same place in both
 // groups of the cluster, and counts at both their barriers.
-INLINE void copy_box(const uint to, __global const void* map, const int cell, const int line, const int item,
+INLINE void copy_box(const uint to, const ulong map, const int cell, const int line, const int item,
                      const uint barrier, const ulong policy, const bool is_shared) {
   if (is_shared) {
     PTX("//@ " COPY_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::BOX_OPERANDS, "h"((ushort)3) : "memory");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gblas/kernels/common/tensor.hpp"
 #include "gblas/kernels/gemm/epilogue.hpp"
 #include "gblas/kernels/gemm/nvidia/hopper.hpp"
 #include "gblas/kernels/gemm/nvidia/ptx.hpp"
@@ -131,31 +132,15 @@ INLINE int steps_of(const gemm_job* job, const work_unit* work, __global const r
 
 #define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
-// One warp feeds one factor. Its placement counts in the elements that TMA reads.
-INLINE void produce(const gemm_job* job, const bool is_a, __global const char* buffer,
-                    __global const real* alpha_buffer, __global char* map, const uint base) {
-  const long offset = is_a ? job->a.offset : job->b.offset;
-  const long ld = is_a ? job->a.ld : job->b.ld;
+// One warp feeds one factor.
+INLINE void produce(const gemm_job* job, const bool is_a, const ulong map, const uint box_lines,
+                    __global const real* alpha_buffer, const uint base) {
   const long step = is_a ? job->a.step : job->b.step;
   const bool is_k_major = flags_of(job) & (is_a ? A_IS_K_MAJOR : B_IS_K_MAJOR);
   const uint width = is_a ? TILE_M : TILE_N;
-  const uint extent = is_a ? job->m : job->n;
-  const uint k = PIECES == 1 ? job->k : (job->k + TILE_K - 1) / TILE_K * TILE_K * PIECES;
-  tensor factor;
-  factor.start = buffer + offset * ELEMENT_BYTES;
-  factor.length = is_k_major ? k : extent;
-  factor.lines = is_k_major ? extent : k;
-  factor.items = step == 0 ? 1 : job->items;
-  factor.line_bytes = factor.lines > 1 ? ld * ELEMENT_BYTES : 16;
-  factor.item_bytes = step == 0 ? 16 : step * ELEMENT_BYTES;
-  // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
-  const uint panel_lines = is_k_major ? min(width, extent) : TILE_K;
-  // Each group of a pair loads half of the lines, in whole sets of the eight that are swizzled together.
   const bool is_shared = HAS_CLUSTERS && job->flags & (is_a ? SHARES_A : SHARES_B);
-  factor.box_lines = is_shared ? (panel_lines + 15) / 16 * 8 : panel_lines;
-  const uint own_line = is_shared ? get_group_id(0) % 2 * factor.box_lines : 0;
-  const uint panel_bytes = 128 * (is_k_major ? factor.box_lines * (is_shared ? 2 : 1) : width);
-  publish_map(map, base + DRAFTS + (is_a ? 0 : 128), factor);
+  const uint own_line = is_shared ? get_group_id(0) % 2 * box_lines : 0;
+  const uint panel_bytes = 128 * (is_k_major ? box_lines * (is_shared ? 2 : 1) : width);
   if (!is_elected()) return;
 
   const uint kept = is_a ? job->a_kept : job->b_kept;
@@ -216,26 +201,38 @@ INLINE void multiply_pieces(float* sums, float* panel_sums, cursor* at, const ui
 }
 #endif
 
-KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes) {
+KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const long workspace_bytes,
+                              const tensor_layout a_tensor, const tensor_layout b_tensor) {
   __local uint4 memory[LOCAL_BYTES / 16] __attribute__((aligned(1024)));
-  RETURN_IF_GATED;
-  const uint base = shared_address(memory);
-  // Through a shuffle, so that the compiler knows that a warp's lanes agree on it.
-  uint warp;
+  // Through shuffles, so that the compiler knows that a warp's lanes agree on them, and does not work them out again.
+  uint base, warp;
+  PTX("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(base) : "r"(shared_address(memory)));
   PTX("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(warp) : "r"((uint)get_local_id(0) / 32));
-  if (get_local_id(0) < STAGES) {
-    const cursor at = {base, get_local_id(0), 0};
-    init_barrier(filled_barrier(at), 2);
-    init_barrier(emptied_barrier(at), 4 * CONSUMERS * cluster_size());
+#if HAS_CLUSTERS
+  const ulong map = given_map(warp % 2);
+#else
+  const ulong map = (ulong)partial_sums + first_workspace + workspace_bytes * get_group_id(0) + 128 * warp;
+#endif
+  // Lanes would take turns at this, and slowly.
+  if (warp == 0 && is_elected()) {
+    EACH(stage, STAGES) {
+      const cursor at = {base, stage, 0};
+      init_barrier(filled_barrier(at), 2);
+      init_barrier(emptied_barrier(at), 4 * CONSUMERS * cluster_size());
+    }
     PTX("fence.proxy.async.shared::cta;" ::: "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (cluster_size() > 1) meet_cluster();
+  await_earlier_launches();
+  RETURN_IF_GATED;
 
   if (warp < 4) {
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
-    __global char* const maps = (__global char*)partial_sums + first_workspace + workspace_bytes * get_group_id(0);
-    if (warp < 2) produce(&job, warp == 0, (__global const char*)(warp == 0 ? a : b), alpha_buffer, maps + 128 * warp, base);
+    if (warp >= 2) return;
+    const tensor_layout factor = warp == 0 ? a_tensor : b_tensor;
+    if (!HAS_CLUSTERS) publish_map(map, base + DRAFTS + 128 * warp, (__global const char*)(warp == 0 ? a : b), factor);
+    produce(&job, warp == 0, map, factor.box_lines, alpha_buffer, base);
     return;
   }
 
@@ -310,9 +307,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 )"sv;
 
 inline constexpr fragment gemm_wgmma_code[]{
-    gemm_prelude,    gemm_epilogue,   shared<math>,      gemm_ptx,         gemm_wgmma_shape,
-    gemm_warp_patch, gemm_patch,      gemm_warp,         gemm_warp_chunks, gemm_staged_epilogue,
-    hopper_copies,   hopper_products, gemm_wgmma_outbox, gemm_wgmma};
+    gemm_prelude,          gemm_epilogue, shared<math>,    gemm_ptx,          gemm_wgmma_shape,
+    gemm_warp_patch,       gemm_patch,    gemm_warp,       gemm_warp_chunks,  gemm_staged_epilogue,
+    shared<tensor_layout>, hopper_copies, hopper_products, gemm_wgmma_outbox, gemm_wgmma};
 inline constexpr kernel<gemm_key, wgmma_key, layout_key> gemm_wgmma_kernel{
     "gemm_wgmma", gemm_wgmma_code, {.needs_retargeting = true}};
 

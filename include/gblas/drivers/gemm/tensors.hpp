@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gblas/drivers/gemm/arguments.hpp"
+#include "gblas/kernels/common/tensor.hpp"
+
+namespace gblas::detail {
+
+/// A factor, after any packing, for a main loop that reads it in boxes.
+inline tensor_layout tensor_of(const gemm_job& job, const gemm_plan& plan, bool is_a) {
+  const placement& where = is_a ? job.a : job.b;
+  const bool is_k_major =
+      (job.flags & bit_if(true, is_a ? gemm_flag::a_is_k_major : gemm_flag::b_is_k_major)) != 0;
+  const int64_t bytes = plan.math == math::tf32 ? 4 : 2;
+  const splitting& way = splitting_for(plan.math);
+  const int64_t depth = way.pieces * round_up(job.k, way.panel_depth);
+  const int64_t extent = is_a ? job.m : job.n;
+  const int64_t lines = is_k_major ? extent : depth;
+  // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
+  const int64_t panel_lines =
+      is_k_major ? std::min<int64_t>(is_a ? plan.tile.m : plan.tile.n, extent) : plan.tile.k;
+  // Each group of a pair loads half of the lines, in whole sets of the eight that are swizzled together.
+  const bool is_shared = plan.shares == (is_a ? sharing::a : sharing::b);
+  const int64_t items = where.step != 0 ? job.items : 1;
+  // The step along an axis of one element is not used, but must be valid.
+  constexpr int64_t unused_step = 16;
+  return {
+      .first_byte = where.offset * bytes,
+      .line_bytes = lines > 1 ? where.ld * bytes : unused_step,
+      .item_bytes = items > 1 ? where.step * bytes : unused_step,
+      .length = static_cast<u32>(is_k_major ? depth : extent),
+      .lines = static_cast<u32>(lines),
+      .items = static_cast<u32>(items),
+      .box_lines = static_cast<u32>(is_shared ? ceil_div(panel_lines, 16) * 8 : panel_lines),
+      .element = static_cast<u32>(bytes == 4 ? tensor_element::float_as_tf32 : tensor_element::any_16_bits),
+      .argument = is_a ? 1U : 2U};
+}
+
+}  // namespace gblas::detail
