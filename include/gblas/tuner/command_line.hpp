@@ -135,7 +135,10 @@ inline int compile_kernels(const std::string& program, const checking_flags& fla
                            const tune_options& chosen) {
   if (flags.checks) fail("--compile does not go with --verify or --report");
   if (!flags.for_search.empty()) fail(flags.for_search, " does not go with --compile");
+  // Some versions of Khronos's loader cut this list in place, and the workers would inherit only its start.
+  const std::string drivers{environment("OCL_ICD_FILENAMES")};
   queue q;
+  if (!drivers.empty()) set_environment("OCL_ICD_FILENAMES", drivers);
   compile_job job{q, chosen.families, flags.has_types ? chosen.types : std::vector<std::string>{}};
   if (flags.shares == 0) return job.run_all(program) == 0 ? 0 : 1;
   job.run_share(flags.share, flags.shares);
