@@ -54,6 +54,14 @@ def test_shared_virtual_memory(opencl):
     assert_array_equal(gblas.matmul(a, a, out=a).get(), A @ A)
 
 
+def comes_true(condition):
+    """A driver's thread lets go of a queue some time after its last command."""
+    deadline = time.monotonic() + 10
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
 def test_more_queues_than_the_cache_holds(opencl):
     gblas.release_queues()
     queues = [opencl.cl.CommandQueue(opencl.queue.context) for _ in range(50)]
@@ -61,9 +69,11 @@ def test_more_queues_than_the_cache_holds(opencl):
     unused = queues[0].reference_count
     for queue in queues:
         assert gblas.device_name(a.with_queue(queue)) == queue.device.name.strip()
-    assert queues[0].reference_count == unused < queues[-1].reference_count
+        queue.finish()
+    assert comes_true(lambda: queues[0].reference_count == unused)
+    assert queues[-1].reference_count > unused
     gblas.release_queues()
-    assert queues[-1].reference_count == unused
+    assert comes_true(lambda: queues[-1].reference_count == unused)
 
 
 def test_errors(opencl):
