@@ -93,6 +93,29 @@ TEST_CASE("operands, scalars, sparse arrays and transfers at pointers", "[pointe
       "has neither SVM nor USM"));
 }
 
+TEST_CASE("a kernel's argument may be a pointer, a buffer and null in any order", "[pointers][drivers]") {
+  queue q = test::make_queue();
+  const auto check = [&](pointer_kind kind) {
+    const scalar<float> one{q, 1}, in_buffer{q, 3};
+    std::mt19937 engine{17};
+    std::shared_ptr<void> cell;
+    for (int turn = 0; turn < 100; ++turn) {
+      // A driver that holds on to an earlier pointer finds it freed, or else reads the wrong value.
+      if (!cell || engine() % 2 == 0) cell = test::allocate_pointer(q, kind, sizeof(float) << turn % 24);
+      const scalar_view<float> at_pointer{device_pointer{cell.get()}};
+      upload(q, std::array{2.0F}, vector_view<float>{device_pointer{cell.get()}, {1}});
+      auto y = test::filled<float>(q, {0});
+      const vector<float> x = test::filled<float>(q, {1});
+      const auto way = engine() % 3;
+      if (way == 0) axpby(q, at_pointer, x, one, y);
+      if (way == 1) axpby(q, in_buffer, x, one, y);
+      if (way == 2) axpby(q, 4, x, one, y);
+      REQUIRE(test::contents(q, y).at(0) == static_cast<float>(2 + way));
+    }
+  };
+  if (!with_each_kind(q, check)) SKIP("the device takes no pointers");
+}
+
 TEST_CASE("an owner has either a buffer or an address", "[pointers]") {
   const queue q = test::make_queue();
   const vector<float> x{q, 3};

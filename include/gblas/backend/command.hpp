@@ -37,6 +37,7 @@ class kernel_arguments {
     if constexpr (std::same_as<Value, memory>) {
       fits = fits && value.offset() == 0;
       memories_ |= 1U << count_;
+      if (value.is_pointer()) pointers_ |= 1U << count_;
     }
     if (!fits) fail<error>("a launch cannot pass its argument ", count_);
     std::memcpy(&bytes_[start], &value, sizeof value);
@@ -45,6 +46,8 @@ class kernel_arguments {
 
   [[nodiscard]] unsigned size() const { return count_; }
   [[nodiscard]] bool is_memory(unsigned position) const { return (memories_ >> position & 1) != 0; }
+  /// A bit for each that is memory at a pointer.
+  [[nodiscard]] unsigned pointers() const { return pointers_; }
 
   [[nodiscard]] memory memory_at(unsigned position) const {
     memory place;
@@ -59,6 +62,7 @@ class kernel_arguments {
  private:
   unsigned count_ = 0;
   unsigned memories_ = 0;
+  unsigned pointers_ = 0;
   std::uint16_t starts_[most_arguments + 1]{};
   // Not cleared, which would show in a small call's time.
   unsigned char bytes_[768];

@@ -133,7 +133,7 @@ class opencl_backend final : public backend {
   }
 
   void run(const launch_command& command) override {
-    auto& loaded = static_cast<opencl_kernel&>(*command.kernel->loaded);
+    kernel_object& loaded = object_for(command);
     const auto copy = [this](cl_mem from, cl_mem to, byte_range cells) { run(copy_of(from, to, cells)); };
     set_arguments(loaded.object(), command.arguments, loaded.null_arguments, copy);
     launch(loaded.object(), size_of(command.groups * command.group_size), size_of(command.group_size));
@@ -184,11 +184,27 @@ class opencl_backend final : public backend {
   void finish() override { queue_.finish(); }
 
  private:
-  struct opencl_kernel final : loaded_kernel {
-    explicit opencl_kernel(cl::Kernel built) : object(std::move(built)) {}
+  struct kernel_object {
     cl::Kernel object;
+    unsigned pointer_arguments = 0;
     unsigned null_arguments = 0;
   };
+
+  struct opencl_kernel final : loaded_kernel {
+    explicit opencl_kernel(cl::Kernel built) { objects.add().object = std::move(built); }
+    linked_list<kernel_object> objects;
+  };
+
+  /// Once an argument has been an SVM pointer, NVIDIA's driver takes no buffer or null there. So each set of
+  /// positions that hold pointers has its own object.
+  kernel_object& object_for(const launch_command& command) {
+    linked_list<kernel_object>& objects = static_cast<opencl_kernel&>(*command.kernel->loaded).objects;
+    for (kernel_object& known : objects) {
+      if (known.pointer_arguments == command.arguments.pointers()) return known;
+    }
+    cl::Kernel made = create_kernel(command.kernel->variant, false);
+    return objects.add() = {std::move(made), command.arguments.pointers()};
+  }
 
   struct sent_words {
     std::vector<int64_t> words;
