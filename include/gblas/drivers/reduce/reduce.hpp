@@ -36,8 +36,8 @@ inline kernel_variant reduce_variant(element_format format, reduction operation,
 }
 
 /// The groups for each compute unit that has so many rounds to do. Each group waits to count its arrival, so
-/// there are few waves of them, and whole ones: the registers hold three groups of floats or doubles, or two
-/// others.
+/// there are few waves of them, and whole ones: the registers hold at least three groups of floats or
+/// doubles, or two others.
 inline int meeting_groups(const format_facts& element, int64_t rounds) {
   const bool holds_three = !element.is_complex && !element.is_narrow();
   if (holds_three) return rounds < 12 ? 2 : rounds < 48 ? 3 : 6;
