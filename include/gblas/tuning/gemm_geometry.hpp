@@ -67,7 +67,7 @@ struct packed_factor {
       : is_k_major(k_major),
         format(way.splitter != nullptr ? way.piece_format : factor.format),
         items(factor.is_shared ? 1 : problem.batch) {
-    const int64_t depth = way.pieces * round_up(problem.k, way.panel_depth);
+    const int64_t depth = way.depth_of(problem.k);
     ld = round_up(is_k_major ? depth : extent, 128 / format.bytes);
     lines = is_k_major ? extent : depth;
   }

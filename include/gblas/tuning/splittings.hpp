@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "gblas/core/enums.hpp"
+#include "gblas/core/integer.hpp"
 #include "gblas/kernels/gemm/split_pieces.hpp"
 
 namespace gblas::detail {
@@ -22,6 +23,9 @@ struct splitting {
   bool is_gated = false;
   /// The measured cost of its launches, in cycles. 0 counts them as any others.
   double least_cycles = 0;
+
+  /// Of a factor in scratch.
+  [[nodiscard]] int64_t depth_of(int64_t k) const { return pieces * round_up(k, panel_depth); }
 };
 
 inline constexpr splitting packed_copy{};

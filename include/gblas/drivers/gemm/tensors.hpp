@@ -13,8 +13,7 @@ inline tensor_layout tensor_of(const gemm_job& job, const gemm_plan& plan, bool 
   const bool is_k_major =
       (job.flags & bit_if(true, is_a ? gemm_flag::a_is_k_major : gemm_flag::b_is_k_major)) != 0;
   const int64_t bytes = plan.math == math::tf32 ? 4 : 2;
-  const splitting& way = splitting_for(plan.math);
-  const int64_t depth = way.pieces * round_up(job.k, way.panel_depth);
+  const int64_t depth = splitting_for(plan.math).depth_of(job.k);
   const int64_t extent = is_a ? job.m : job.n;
   const int64_t lines = is_k_major ? extent : depth;
   // A narrow factor leaves the rest of its panel stale, which feeds only sums that are never stored.
