@@ -83,7 +83,7 @@ class cuda_backend final : public backend {
     auto* const kernel = new cuda_kernel;
     std::unique_ptr<loaded_kernel> loaded{kernel};
     kernel->function = device_.modules.get(variant, logs);
-    kernel->overlaps = device_.facts.overlaps_launches && !environment_flag("GBLAS_PORTABLE");
+    kernel->overlaps = as_wished(device_.facts).overlaps_launches;
     const side_work_scope scope{device_.context};
     int bytes = 0;
     driver_.function_fact(&bytes, cu::shared_bytes_of_function, kernel->function);
