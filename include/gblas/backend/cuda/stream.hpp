@@ -102,7 +102,8 @@ class cuda_stream {
   }
 
   /// What the capture under way has allocated around `place`, or no bytes. CUDA knows such a pointer only
-  /// once the graph has run. A graph may use an address again, so the newest comes first.
+  /// once the graph has run. A graph may use an address again, so the search starts at the end of its
+  /// list, though CUDA promises no order there.
   [[nodiscard]] cu::graph_allocation captured_allocation(cu::address place) const {
     cu::handle graph = nullptr;
     std::size_t count = 0;
