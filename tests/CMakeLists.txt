@@ -10,6 +10,8 @@ if(NOT WIN32)
   # The time goes into compiling, not running.
   target_compile_options(gblas_test_main PUBLIC -O1)
 endif()
+# With a sanitizer, optimising Catch2's runner nearly doubles its compilation.
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Sanitized>:-O0>)
 
 set(groups core runtime tuning contract level1 level2 level3 gemm extensions sparse)
 list(TRANSFORM groups APPEND /*.cpp)
