@@ -172,7 +172,7 @@ class checker {
   }
 
   bool reduction_is_right() {
-    if (job_.routine.name.starts_with("i")) return search_is_right();
+    if (job_.routine.name.starts_with('i')) return search_is_right();
     const bool is_norm = job_.is("nrm2");
     const bool is_absolute = job_.is("asum");
     const bool is_sum = job_.is("sum");

@@ -95,6 +95,7 @@ void require(bool holds, const char* complaint) {
 template <class Work>
 status attempt(const char* name, Work work) {
   const std::lock_guard lock{mutex};
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): && orders them
   if (has_fault(name) || (ledger.calls_until_failure > 0 && --ledger.calls_until_failure == 0)) {
     ledger.failed_call = name;
     return test::injected_failure;

@@ -139,6 +139,7 @@ TEST_CASE("queues on one context share programs, which die with the last of them
 TEST_CASE("threads with a queue each make their first call at once", "[queue]") {
   std::array<float, 4> squares{};
   std::vector<std::thread> threads;
+  threads.reserve(squares.size());
   for (std::size_t index = 0; index < squares.size(); ++index) {
     threads.emplace_back([&squares, index, q = test::make_queue()]() mutable {
       const auto a = filled<float>(q, 1, 1, {static_cast<float>(index)});

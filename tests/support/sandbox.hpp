@@ -107,7 +107,7 @@ std::string logged_by(const Action& action) {
   action();
   static_cast<void>(std::fflush(stderr));
   std::string lines(static_cast<std::size_t>(lseek(fileno(to.log), 0, SEEK_END)), ' ');
-  std::rewind(to.log);
+  static_cast<void>(std::fseek(to.log, 0, SEEK_SET));
   lines.resize(std::fread(lines.data(), 1, lines.size(), to.log));
   return lines;
 }

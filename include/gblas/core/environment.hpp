@@ -75,6 +75,7 @@ inline bool environment_flag(const char* name) {
 /// One write a line, so that threads do not interleave.
 template <class... Pieces>
 void log_line(Pieces... pieces) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): by value, literals of any length share an instance
   static_cast<void>(std::fputs(text("gblas: ", pieces..., "\n").c_str(), stderr));
 }
 

@@ -100,11 +100,13 @@ template <class Error>
 }
 
 template <class... Pieces>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): by value, literals of any length share an instance
 std::string text(Pieces... pieces) {
   return join({pieces...});
 }
 
 template <class Error = invalid_argument, class... Pieces>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): by value, literals of any length share an instance
 [[noreturn]] void fail(Pieces... pieces) {
   raise_error<Error>({pieces...});
 }

@@ -25,7 +25,7 @@ inline std::string line_of(const tuning_entry& entry) {
   for (std::size_t layout = 0; layout < std::size(layout_names); ++layout) {
     if ((entry.excepted >> layout & 1) != 0) line += text(std::exchange(before, "+"), layout_names[layout]);
   }
-  line += " ";
+  line += ' ';
   for (const parameter_field& field : parameter_fields) {
     if (field.family == entry.family) line += text(" ", field.name, "=", entry.values.*field.member);
   }

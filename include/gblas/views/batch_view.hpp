@@ -42,8 +42,8 @@ class batch_layout {
       lowest_ = std::min(lowest_, shifts[item]);
       highest_ = std::max(highest_, shifts[item]);
     }
-    list_.reset(
-        new std::vector<int64_t>(std::move(shifts)));  // NOLINT(modernize-make-shared): quicker to compile
+    // NOLINTNEXTLINE(modernize-make-shared): quicker to compile
+    list_.reset(new std::vector<int64_t>(std::move(shifts)));
   }
 
   [[nodiscard]] int64_t count() const { return count_; }

@@ -47,6 +47,7 @@ class cuda_backend final : public backend {
   void retire(const allocation& outgrown, int64_t bytes) override {
     constexpr int64_t most_bytes = 256 << 20;
     retired_.add() = outgrown;
+    // NOLINTNEXTLINE(bugprone-assignment-in-if-condition)
     if ((retired_bytes_ += bytes) > most_bytes) free_retired();
   }
 

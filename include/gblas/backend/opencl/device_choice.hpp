@@ -124,6 +124,7 @@ inline fixed_list<bool> find_devices(std::span<const std::string> names, std::st
   fixed_list<bool> found(names.size());
   int64_t index = 0;
   const char* const end = wish.data() + wish.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the end
   const auto parsed = std::from_chars(wish.data(), end, index);
   const bool is_number = parsed.ec == std::errc{} && parsed.ptr == end && wish.front() != '-';
   if (is_number && static_cast<std::size_t>(index) < names.size()) {

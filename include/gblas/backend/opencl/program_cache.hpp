@@ -43,6 +43,7 @@ class program_cache final : public program_table {
       if (!cache) vacant = &known;
       if (cache && cache->context_() == context && cache->device_ == device) return cache;
     }
+    // NOLINTNEXTLINE(modernize-make-shared)
     std::shared_ptr<program_cache> cache{new program_cache{context, device}};
     (vacant != nullptr ? *vacant : all.caches.add()) = cache;
     return cache;

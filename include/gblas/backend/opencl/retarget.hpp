@@ -45,6 +45,7 @@ inline std::string retarget(std::string ptx) {
   const std::size_t version = ptx.find(".version ");
   int major = 0;
   int minor = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count is tested
   if (version == std::string::npos || std::sscanf(&ptx[version], ".version %d.%d", &major, &minor) != 2 ||
       std::pair{major, minor} < std::pair{8, 6})
     throw build_error(text("the driver's PTX is version ", major, ".", minor, ", and wgmma needs 8.6"), "");

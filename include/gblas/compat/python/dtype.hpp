@@ -45,6 +45,7 @@ struct argument_name {
   std::string_view name;
 
   template <class Error = invalid_argument, class... Pieces>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): by value, literals of any length share an instance
   [[noreturn]] void refuse(Pieces... complaint) const {
     raise_error<Error>({routine, ": ", name, " ", complaint...});
   }

@@ -51,6 +51,7 @@ class queue_cache {
 
     has_used_driver_ = true;
     std::shared_ptr<shared_queue> made;
+    // NOLINTNEXTLINE(modernize-make-shared)
     in_driver([&] { made.reset(new shared_queue{key, make_queue(key)}); });
     // Another thread may have made one meanwhile.
     if (!move_to_front(key)) queues_.insert(queues_.begin(), made);
