@@ -1,8 +1,10 @@
-// The ways around gemm: the direct product for small calls, and the vector kernels for one column.
+// The ways around gemm: the direct product and the small triangle for small calls, and the vector kernels for
+// one column.
 
 #include <gblas/gblas.hpp>
 
 #include "gblas/drivers/direct/plan.hpp"
+#include "gblas/drivers/solve/small_triangle.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/gemm_check.hpp"
@@ -38,6 +40,15 @@ void check_direct_products(queue& q, test::element_format format, int turns, std
   check_each(q, format, test::check_triangular_matrix, 2, 2 * turns, largest);
 }
 
+/// Too long for a small triangle's kernel, with so few columns.
+void check_direct_triangle(queue& q, test::element_format format) {
+  std::mt19937 engine{10};
+  for (const int side : {0, 1}) {
+    test::check_triangular_matrix(
+        {.q = q, .format = format, .largest = 97, .engine = engine, .only_size = 97, .columns = 3}, side);
+  }
+}
+
 /// The names of the kernels that the calls launch, in their order.
 std::vector<std::string> launches_of(queue& q, detail::callback<void()> calls) {
   std::vector<std::string> names;
@@ -66,11 +77,53 @@ TEST_CASE("a few direct products match the reference", "[level3][drivers]") {
     check_rank_update(call, round);
     check_triangular_matrix(call, round % 2);
   }
+  check_direct_triangle(q, call.format);
 }
 
 TEMPLATE_TEST_CASE("small cases of direct products", "[.oclgrind]", f32, c64) {
   queue q = queue_for_direct_products(1024);
   check_direct_products(q, TestType::input, 1, 40);
+  check_direct_triangle(q, TestType::input);
+}
+
+TEMPLATE_TEST_CASE("small triangles match the reference", "[level3]", f32, c64, f16) {
+  queue q = queue_for_direct_products(2);
+  if (!test::supports(q, TestType::input)) SKIP("no double precision");
+  std::mt19937 engine{11};
+  for (const int order : {1, 2, 4, 5, 31, 32, 33, 63, 64, 65, 96, 127, 128, 129}) {
+    // From the narrowest strip to the widest, mostly with a ragged last one.
+    for (const int columns : {2, 16, 17, 63, 259, 1025}) {
+      for (int round = 0; round < test::turns_for(q, 2, 8); ++round) {
+        test::check_triangular_matrix({.q = q,
+                                       .format = TestType::input,
+                                       .largest = 1025,
+                                       .engine = engine,
+                                       .only_size = order,
+                                       .columns = columns},
+                                      round % 2);
+      }
+    }
+  }
+}
+
+TEST_CASE("a small triangle and its strip fit local memory", "[level3]") {
+  for (const test::element_format format :
+       {test::element_format::f16, test::element_format::f64, test::element_format::c64}) {
+    for (const int room : {4352, 16128, 32512, 48896, 65280, 229376}) {
+      for (int order = 1; order <= 130; ++order) {
+        INFO(detail::facts_of(format).name << " of order " << order << " in " << room);
+        const detail::small_triangle_key key = detail::shape_small_triangle(format, order, 256, 64, room);
+        REQUIRE((key.side * (key.side + key.rows) / 2 + key.strip_cells) *
+                    detail::facts_of(format).sum_bytes <=
+                room);
+        const int width = small_triangle_strip(key, order, 1 << 20, 16);
+        REQUIRE((width > 0) == (order <= key.side));
+        if (width == 0) continue;
+        REQUIRE(width <= key.group_size);
+        REQUIRE(detail::round_up(order, key.rows) * (width + 1) <= key.strip_cells);
+      }
+    }
+  }
 }
 
 TEST_CASE("a small structured product is one launch", "[level3]") {
@@ -83,7 +136,8 @@ TEST_CASE("a small structured product is one launch", "[level3]") {
     her2k(q, std::complex<float>{1, 2}, b, c, 1, hermitian(a, uplo::upper));
     trmm(q, 2, triangular(a.block(0, 0, 37, 37), uplo::lower), transposed(b));
   });
-  CHECK(launches == std::vector<std::string>(5, "direct_product"));
+  CHECK(launches == std::vector<std::string>{"direct_product", "direct_product", "direct_product",
+                                             "direct_product", "small_triangle"});
 }
 
 TEST_CASE("a large symmetric matrix is expanded in one launch, and not for a few columns", "[level3]") {
@@ -130,9 +184,9 @@ TEST_CASE("a symmetric matrix in four blocks matches the reference", "[level3]")
                                   round % 4);
 }
 
-TEST_CASE("an infinity in B reaches only its own rows of a direct product", "[level3]") {
+TEST_CASE("an infinity in B reaches only its own rows of a triangular product", "[level3]") {
   queue q = queue_for_direct_products(1024);
-  for (const int n : {41, 150}) {
+  for (const int n : {41, 90, 150}) {
     const auto size = static_cast<std::size_t>(n);
     const matrix<float> ones = test::filled(q, n, n, std::vector<float>(size * size, 1));
     std::vector<float> spike(2 * size, 0);

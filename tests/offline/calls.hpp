@@ -77,6 +77,7 @@ class calls_on {
     gblas::trsv(q_, triangle, y(side));
     gblas::trsm(q_, 1, triangle, c(side, side, 0));
     gblas::trmm(q_, 1, triangle, c(side, side, 0));
+    gblas::trmm(q_, 1, triangular(a(32, 32, 0), gblas::uplo::lower), c(32, side, 0));
     const gblas::convolution layer{.height = side, .width = side, .filter_height = 3, .filter_width = 3};
     gblas::im2col(q_, layer, x(layer.images_size()), y(layer.columns_size()));
     gblas::col2im(q_, layer, x(layer.columns_size()), y(layer.images_size()));

@@ -69,6 +69,11 @@ inline int64_t local_room(const device_facts& device) { return device.local_byte
 /// Hopper is known to take static arrays of far more local memory than it reports.
 inline bool has_large_static_arrays(const device_facts& device) { return device.compute_capability == 90; }
 
+/// local_room(), or what such arrays may fill.
+inline int64_t static_array_room(const device_facts& device) {
+  return has_large_static_arrays(device) ? 224 << 10 : local_room(device);
+}
+
 inline bool takes_ptx(const device_facts& device) {
   return device.allows_ptx && device.compute_capability > 0;
 }

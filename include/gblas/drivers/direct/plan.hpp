@@ -70,16 +70,13 @@ inline double direct_time(const direct_machine& machine, const direct_problem& p
   return cost.start + std::sqrt(lone * lone + busy * busy);
 }
 
-inline void offer_tile(direct_plan& best, const direct_machine& machine, const direct_problem& p,
-                       direct_tile tile) {
-  if ((tile.m > 16 && tile.m >= 2 * p.m) || (tile.n > 16 && tile.n >= 2 * p.n)) return;
-  if (const double time = direct_time(machine, p, tile); time < best.time) best = {tile, time};
-}
-
 inline direct_plan plan_direct(const direct_machine& machine, const direct_problem& p) {
   constexpr direct_tile tiles[]{{16, 16}, {32, 16}, {32, 32}, {64, 32}, {64, 64}};
   direct_plan best;
-  for (const direct_tile tile : tiles) offer_tile(best, machine, p, tile);
+  for (const direct_tile tile : tiles) {
+    if ((tile.m > 16 && tile.m >= 2 * p.m) || (tile.n > 16 && tile.n >= 2 * p.n)) continue;
+    if (const double time = direct_time(machine, p, tile); time < best.time) best = {tile, time};
+  }
   return best;
 }
 
@@ -146,24 +143,17 @@ inline bool is_quicker_in_blocks(const direct_machine& machine, const direct_pro
   return 1.05 * launches.time() < time_by_gemm(machine, p);
 }
 
-/// For B = A * B. The direct product takes the diagonal blocks, in place if a tile holds whole columns.
+/// For B = A * B through scratch. The direct product takes the diagonal blocks.
 struct triangle_plan {
   direct_tile tile{};
   int64_t block = 0;
-  bool is_in_place = false;
 };
 
 inline triangle_plan plan_triangle(const direct_machine& machine, int64_t m, int64_t n,
                                    int64_t largest_block) {
   const int64_t whole = std::max<int64_t>(power_above(m), 16);
-  direct_plan in_place;
-  if (whole <= largest_block && n <= longest_direct_side) {
-    for (const int tile_n : {16, 32, 64})
-      offer_tile(in_place, machine, {direct_form::lower_a, m, n, whole}, {as_int(whole), tile_n});
-  }
-  triangle_plan best{in_place.tile, whole, true};
-  if (in_place.time < 2 * host_launch_time) return best;
-  double least = in_place.time;
+  triangle_plan best;
+  double least = HUGE_VAL;
   const double cells = static_cast<double>(m) * static_cast<double>(n);
   launch_sequence others{machine};
   others.add_copy(cells);
@@ -183,7 +173,7 @@ inline triangle_plan plan_triangle(const direct_machine& machine, int64_t m, int
     all.add(blocks.time);
     if (all.time() >= least) continue;
     least = all.time();
-    best = {blocks.tile, block, false};
+    best = {blocks.tile, block};
   }
   return best;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gblas/drivers/direct/direct_product.hpp"
+#include "gblas/drivers/solve/small_triangle.hpp"
 #include "gblas/drivers/solve/triangular_matrix.hpp"
 
 namespace gblas::detail {
@@ -22,10 +23,10 @@ inline void multiply_level(queue_state& q, int64_t half, const triangle_operand&
   multiply(whole * 2 * half, a.size() % (2 * half) - half, 1);
 }
 
-inline direct_call diagonal_blocks_call(const coefficient_operand& alpha, const triangle_operand& a,
-                                        const checked_matrix& b, const checked_matrix& c) {
+inline direct_call diagonal_blocks_call(const triangle_operand& a, const checked_matrix& b,
+                                        const checked_matrix& c) {
   return {.form = a.triangle == uplo::lower ? direct_form::lower_a : direct_form::upper_a,
-          .alpha = alpha,
+          .alpha = {.value = 1},
           .a = a.cells,
           .b = b,
           .c = c,
@@ -52,9 +53,8 @@ inline void multiply_in_scratch(
 inline void multiply_as_planned(queue_state& q, int teams, const triangle_plan& plan,
                                 const coefficient_operand& alpha, const triangle_operand& a,
                                 const checked_matrix& b) {
-  if (plan.is_in_place) return launch_direct(q, diagonal_blocks_call(alpha, a, b, b), teams, plan.tile);
   multiply_in_scratch(q, alpha, a, b, [&](const checked_matrix& panel, const checked_matrix& sums) {
-    launch_direct(q, diagonal_blocks_call({.value = 1}, a, panel, sums), teams, plan.tile, plan.block);
+    launch_direct(q, diagonal_blocks_call(a, panel, sums), teams, plan.tile, plan.block);
     return plan.block;
   });
 }
@@ -65,9 +65,11 @@ inline void multiply_matrix(queue_state& q, const coefficient_operand& alpha, co
   if (b.empty() || alpha.is_known_to_be(0)) return clear(q, b);
   with_fallback(q, kernel_family::solve, b.format, [&] {
     const streaming_parameters tuned = q.shapes(kernel_family::solve, b.format, a.size(), b.shape.cols);
-    if (const direct_machine machine = direct_machine_of(q, b.format); machine.teams > 0)
+    if (const direct_machine machine = direct_machine_of(q, b.format); machine.teams > 0) {
+      if (a.size() <= tuned.multiply_side && try_small_triangle(q, alpha, a, b)) return;
       return multiply_as_planned(
           q, machine.teams, plan_triangle(machine, a.size(), b.shape.cols, tuned.multiply_side), alpha, a, b);
+    }
     multiply_in_scratch(q, alpha, a, b, [&](const checked_matrix& panel, const checked_matrix& sums) {
       const block_plan plan =
           plan_blocks(a.size(), tuned.multiply_side, panel.shape.cols, 1, b.format, tuned, q.facts);

@@ -135,7 +135,6 @@ INLINE int origin_of(const direct_job* job, const int first_row, const int k, co
 
 INLINE long2 steps_of(const direct_operand* x) { return (long2)(x->line_step, x->depth_step); }
 
-// C may be B, if a tile holds whole columns.
 KERNEL(GROUP_SIZE) direct_product(const direct_job job, __global const input_element* a, __global const input_element* b,
                                   __global output_element* c, __global const real* alphas, __global const real* betas) {
   __local run runs[2 * PANEL_CELLS / RUN];
@@ -240,7 +239,7 @@ KERNEL(GROUP_SIZE) direct_product(const direct_job job, __global const input_ele
     __local scalar* const column = a_panel + (slice * tile_n + square.y + spread(lane.y, j)) * a_pitch + square.x;
     EACH(part, 4 / RUN) ((__local run*)column)[4 * part + lane.x] = join_run(sums[j] + part * RUN);
   }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
   store_tile(&job, first, a_panel, slices, scales_b ? ONE : alpha, read_coefficient(&job.beta, betas, 0), c);
 }
 )"sv;
