@@ -204,7 +204,14 @@ TEST_CASE("rows that fill no chunk, and an x that is out of phase, are summed ex
   }
 }
 
-TEST_CASE("a middling product's groups fill one or two waves, unless a tuning shapes them", "[level2]") {
+TEMPLATE_TEST_CASE("teams of lanes sum unaligned lines exactly", "[level2][oclgrind][drivers]", f32, f16) {
+  queue q = unchained_gpu_queue();
+  detail::state_of(q).streaming.whole_rows_kb = 0;
+  for (const int length : {33, 127, 129, 257, 1023, 2311})
+    check_exact_gemv(q, TestType::input, 7, length, layout::row_major);
+}
+
+TEST_CASE("a middling product's groups leave no thin last wave, unless a tuning shapes them", "[level2]") {
   const auto groups = [](bool sums_down, std::int64_t outputs, std::int64_t terms, int width,
                          const detail::streaming_parameters& tuned = {}) {
     const detail::matvec_plan plan = detail::plan_matvec(
@@ -220,6 +227,9 @@ TEST_CASE("a middling product's groups fill one or two waves, unless a tuning sh
     }
     CHECK(groups(sums_down, 4096, 16384, 4, {.matvec_groups = 32}) > 528);
   }
+  // A wave has 396 groups of float: one full wave is best for a small matrix, and many for a large one.
+  CHECK(groups(true, 9200, 1229, 1) == 288);
+  CHECK(groups(true, 14656, 5897, 1) > 2 * 396);
 }
 
 TEST_CASE("products keep to the scratch limit, also in place", "[level2]") {

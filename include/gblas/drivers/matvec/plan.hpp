@@ -105,26 +105,41 @@ inline void split_sums(const matvec_problem& p, matvec_plan& plan, int64_t terms
   plan.splits = splits > 1 ? ceil_div(terms, plan.span) : 1;
 }
 
-/// In microseconds, as fitted on an H100, whose compute units hold two groups at a time or more.
+/// The loads that a work-item has in flight.
+inline int loads_at_once(const matvec_problem& p, const matvec_plan& plan, int loads) {
+  const int bytes = p.width * facts_of(p.format).bytes;
+  if (p.sums_down && plan.lanes >= team_lanes && p.format != element_format::f32)
+    return loads * std::min(16 / bytes, 4);
+  return bytes < 8 ? std::min(2 * loads, 16) : loads;
+}
+
+/// In microseconds, as fitted on an H100 and an H200.
 inline double estimate_time(const matvec_problem& p, const matvec_plan& plan, int loads, int units) {
   const int bytes = facts_of(p.format).bytes;
-  const int64_t in_flight =
-      int64_t{p.width * bytes < 8 ? std::min(2 * loads, 16) : loads} * plan.group_size * p.width;
+  const int64_t in_flight = int64_t{loads_at_once(p, plan, loads)} * plan.group_size * p.width;
   const auto rounds = static_cast<double>(ceil_div_power(plan.span * plan.outputs_per_group, in_flight));
-  const double waves = plan.blocks * plan.splits * p.items > 2 * int64_t{units} ? 2 : 1;
-  const double waiting = waves * (5.2 + 0.57 * rounds);
+  const int64_t groups = plan.blocks * plan.splits * p.items;
+  // A compute unit has registers for this many groups.
+  const int64_t wave = int64_t{units} * (p.format == element_format::f32 ? 3 : 2);
+  const int64_t full_waves = (groups - 1) / wave;
+  const double early_share = static_cast<double>(full_waves * wave) / static_cast<double>(groups);
+  const double waiting = 4 + 0.7 * rounds;
   const double moving = static_cast<double>(p.outputs * p.terms * p.items * bytes) / (23000.0 * units);
+  const auto overlapped = [](double a, double b) { return std::sqrt(a * a + b * b); };
+  // A thin last wave waits as long as a full one, and leaves the memory idle meanwhile.
+  const double summing = overlapped(static_cast<double>(full_waves) * waiting, early_share * moving) +
+                         overlapped(waiting, (1 - early_share) * moving);
+  const double starting = 0.8 * static_cast<double>(groups) / units;
   // Short stretches of a column waste some of each sector.
   const auto stretch =
       static_cast<double>(std::min(plan.lanes * p.width, p.sums_down ? p.terms : p.outputs) * bytes);
   const double joining =
       (p.can_meet ? 1.7 : 4) + static_cast<double>(plan.splits * plan.outputs_per_group) / 6000;
-  return std::sqrt(waiting * waiting + moving * moving) * (1 + 15 / stretch) +
-         (plan.splits > 1 ? joining : 0);
+  return summing * (1 + 15 / stretch) + starting + (plan.splits > 1 ? joining : 0);
 }
 
-/// A thin last wave of groups is much of a middling product's time. So this takes the quickest shape whose
-/// whole sums need two waves at most, or whose split sums fill one. Without any, it leaves the plan alone.
+/// A thin last wave of groups is much of a middling product's time. So this takes the quickest shape of whole
+/// sums, or of split ones that fill a wave. If every shape needs many waves, it leaves the plan alone.
 inline void fill_waves(const matvec_problem& p, matvec_plan& plan, int loads, int units) {
   const int64_t lane_bytes = int64_t{p.width} * facts_of(p.format).bytes;
   const int64_t length = p.sums_down ? p.terms : p.outputs;
@@ -138,7 +153,7 @@ inline void fill_waves(const matvec_problem& p, matvec_plan& plan, int loads, in
     tried.team_mask = p.sums_down ? plan.team_mask : 0;
     tried.blocks = blocks_of(p, tried);
     const int64_t groups = tried.blocks * p.items;
-    if (groups > 4 * int64_t{units}) continue;
+    if (groups > (least > 0 ? 16 : 4) * int64_t{units}) continue;
     for (const int64_t splits : {int64_t{1}, 2 * int64_t{units} / groups}) {
       split_sums(p, tried, p.terms, splits);
       const double time = estimate_time(p, tried, loads, units);

@@ -64,6 +64,8 @@ INLINE void sum_across(const matvec_job* job, const share* s, group_outputs* own
 inline constexpr std::string_view sums_down = GBLAS_FRAGMENT("matvec/lines.hpp") R"(
 #define CHUNK_STEPS MAX(LOADS / COLUMNS_PER_SLICE, 1)
 #define CELL_STEPS MAX(CELL_LOADS / COLUMNS_PER_SLICE, 1)
+// Float does better with the registers left for a third group on each compute unit.
+#define FULL_STEPS (WIDTH == 4 ? CELL_STEPS : CHUNK_STEPS * MIN(WIDTH, 4))
 
 // Rows count from the split's first. Column c stores those from first[c] to end[c].
 typedef struct {
@@ -91,6 +93,26 @@ INLINE void sum_chunks_down(const matvec_job* job, const share* s, const column_
       EACH(e, WIDTH) {
         sums[c] = multiply_add(input_widen(entries[e]), value_of(factors[e], job->is_conjugated != job->x.is_conjugated), sums[c]);
       }
+    }
+  }
+}
+
+// For columns that store every row. Each TEAM_LANES lanes take adjacent rows, so that all loads lie at constant distances
+// and one test serves a row. That halves the instructions, and leaves registers for more loads.
+INLINE void sum_full_cells_down(const matvec_job* job, const share* s, const column_set* set, const int first, const int lane,
+                                const int count, scalar* sums) {
+  int start = first + (lane & -TEAM_LANES) * FULL_STEPS + (lane & (TEAM_LANES - 1));
+  _Pragma("unroll 1") for (; start < count; start += FULL_STEPS << job->lane_bits) {
+    input_element held[FULL_STEPS][COLUMNS_PER_SLICE], from_x[FULL_STEPS];
+    EACH(step, FULL_STEPS) {
+      const bool is_wanted = step * TEAM_LANES < count - start;
+      EACH(c, COLUMNS_PER_SLICE) held[step][c] = load_entry(set->cells[c] + start + step * TEAM_LANES, is_wanted, s->policy);
+      from_x[step] = is_wanted ? (set->x + start)[step * TEAM_LANES] : (input_element)0;
+    }
+    end_loads();
+    EACH(step, FULL_STEPS) EACH(c, COLUMNS_PER_SLICE) {
+      const scalar factor = value_of(from_x[step], job->is_conjugated != job->x.is_conjugated);
+      sums[c] = multiply_add(input_widen(held[step][c]), factor, sums[c]);
     }
   }
 }
@@ -142,7 +164,12 @@ INLINE void sum_down(const matvec_job* job, const share* s, group_outputs* own, 
   }
   const int chunked_rows = MOVES_CHUNKS(job) ? count & -WIDTH : 0;
   sum_chunks_down(job, s, &set, lane * WIDTH, chunked_rows, sums);
-  sum_cells_down(job, s, &set, chunked_rows + lane, count, sums);
+  const bool are_full = (job->a.upper >= last_column) & (job->a.lower >= job->end_term - 1);
+  if (are_full & (job->x.where.ld == 1) & (1 << job->lane_bits >= TEAM_LANES)) {
+    sum_full_cells_down(job, s, &set, chunked_rows, lane, count, sums);
+  } else {
+    sum_cells_down(job, s, &set, chunked_rows + lane, count, sums);
+  }
 }
 )"sv;
 

@@ -13,8 +13,9 @@ namespace gblas::detail {
 /// What the last kernel adds for a diagonal that the others left out.
 GBLAS_SHARED_ENUM(diagonal_term, no_diagonal, unit_diagonal, stored_diagonal, real_diagonal);
 
-GBLAS_SHARED_ENUM(matvec_constant, columns_per_slice = 4, whole_share = 1024);
+GBLAS_SHARED_ENUM(matvec_constant, columns_per_slice = 4, team_lanes = 32, whole_share = 1024);
 inline constexpr int columns_per_slice = static_cast<int>(matvec_constant::columns_per_slice);
+inline constexpr int team_lanes = static_cast<int>(matvec_constant::team_lanes);
 inline constexpr int whole_share = static_cast<int>(matvec_constant::whole_share);
 
 GBLAS_SHARED_STRUCT(matvec_key, {
