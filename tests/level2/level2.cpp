@@ -229,7 +229,7 @@ TEST_CASE("a middling product's groups leave no thin last wave, unless a tuning 
   }
   // A wave has 396 groups of float: one full wave is best for a small matrix, and many for a large one.
   CHECK(groups(true, 9200, 1229, 1) == 288);
-  CHECK(groups(true, 14656, 5897, 1) > 2 * 396);
+  CHECK(groups(true, 14656, 5897, 1) > 792);
 }
 
 TEST_CASE("products keep to the scratch limit, also in place", "[level2]") {

@@ -3,6 +3,7 @@
 // trmm in one launch and in place, for a triangle that fits local memory. The rules were measured on an H200.
 
 #include "gblas/drivers/direct/plan.hpp"
+#include "gblas/drivers/gemm/cost.hpp"
 #include "gblas/drivers/solve/triangle_block.hpp"
 #include "gblas/kernels/solve/small_triangle.hpp"
 
