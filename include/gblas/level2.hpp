@@ -4,10 +4,13 @@
 
 #include "gblas/core/hide_macros.inc"
 
+#include "gblas/routines/level2/gemv.hpp"
 #include "gblas/routines/level2/matvec.hpp"
 #include "gblas/routines/level2/triangular_vector.hpp"
 #include "gblas/routines/level2/vector_updates.hpp"
+#include "gblas/runtime/async_transfer.hpp"
 #include "gblas/runtime/owners.hpp"
+#include "gblas/runtime/printing.hpp"
 #include "gblas/runtime/temporary_owners.hpp"
 #include "gblas/views/adaptors.hpp"
 #include "gblas/views/structures.hpp"

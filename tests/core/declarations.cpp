@@ -33,7 +33,7 @@ TEST_CASE("a shared declaration becomes OpenCL C without its comments and initia
         "\n#define FIRST_FLAG 0\n#define LATER_FLAG 8\n#define LAST_FLAG 9\n");
   CHECK(kernels::as_opencl_c(declaration_of<sample_job>) ==
         "\ntypedef struct { i32 narrow; placement inner; i64 pair[2]; u32 last; } sample_job;\n");
-  static constexpr kernel<sample_key, radix_key> two_keys{"", std::string_view{}};
+  static constexpr detail::kernel<sample_key, radix_key> two_keys{"", std::string_view{}};
   CHECK(macros_of(two_keys.with({.flag = sample_flag::last_flag}, {.group_size = 64})) ==
         " -DFLAG=9 -DTILE_M=3 -DSTAGE=0 -DGROUP_SIZE=64");
 }
@@ -69,7 +69,7 @@ __kernel void echo(const sample_job job, __global long* out) {
   out[9] = sizeof(radix_job);
   out[10] = sizeof(direct_job);
 })"}};
-  static constexpr kernel<sample_key> echo{"echo", code};
+  static constexpr detail::kernel<sample_key> echo{"echo", code};
   gblas::queue q = test::make_queue();
   gblas::vector<std::int64_t> out{q, 11};
   state_of(q).stream.launch(echo.with({sample_flag::later_flag, 77}), 1, 1,

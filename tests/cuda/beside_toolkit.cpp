@@ -156,6 +156,7 @@ SAME_CALL(finish, cuStreamSynchronize);
 SAME_CALL(create_event, cuEventCreate);
 SAME_CALL(destroy_event, cuEventDestroy_v2);
 SAME_CALL(record_event, cuEventRecord);
+SAME_CALL(follow_event, cuStreamWaitEvent);
 SAME_CALL(await_event, cuEventSynchronize);
 SAME_CALL(milliseconds_between, cuEventElapsedTime);
 SAME_CALL(exchange_capture_mode, cuThreadExchangeStreamCaptureMode);

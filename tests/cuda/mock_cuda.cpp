@@ -367,6 +367,9 @@ status cuEventDestroy_v2(handle event) { return destroy<int>(event, ledger.event
 status cuEventRecord(handle event, stream /*on*/) {
   return attempt(__func__, [&] { *static_cast<int*>(event) = ledger.commands; });
 }
+status cuStreamWaitEvent(stream given, handle /*event*/, unsigned /*flags*/) {
+  return attempt(__func__, [&] { stream_at(given); });
+}
 status cuEventSynchronize(handle /*event*/) { return attempt(__func__, require_no_strict_capture); }
 status cuEventElapsedTime(float* milliseconds, handle first, handle last) {
   return attempt(__func__, [&] {

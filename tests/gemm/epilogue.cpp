@@ -19,10 +19,11 @@ void check_epilogues(queue& q, const main_loop* loop, const detail::gemm_tile& t
   int turn = 0;
   for (const auto& [bias, function] : {std::pair{bias_axis::per_row, activation::relu},
                                        {bias_axis::per_column, activation::gelu},
-                                       {bias_axis::per_row, activation::silu}}) {
+                                       {bias_axis::per_row, activation::silu},
+                                       {bias_axis::per_column, activation::gelu_tanh}}) {
     types.bias = bias;
     types.activation = is_complex ? activation::none : function;
-    types.has_wide_bias = turn == 1 && facts_of(types.output).bytes == 2;
+    types.has_other_bias = turn % 2 == 1 && facts_of(types.input).bytes == 2;
     check_edges(q, {.loop = loop, .tile = tile}, tile, types, turn++ / 2);
   }
 }
@@ -75,7 +76,8 @@ TEST_CASE("activations keep NaN and take the infinities to their limits", "[epil
   const auto a = filled<float>(q, 4, 1, {-infinity, -1e30F, infinity, std::nanf("")});
   const auto one = filled<float>(q, 1, 1, {1});
   matrix<float> c{q, 4, 1};
-  for (const activation function : {activation::relu, activation::gelu, activation::silu}) {
+  for (const activation function :
+       {activation::relu, activation::gelu, activation::silu, activation::gelu_tanh}) {
     gemm(q, 1, a, one, 0, c, {.activation = function});
     std::vector<float> found = contents(q, c);
     CHECK(std::isnan(found.back()));

@@ -138,7 +138,7 @@ TEMPLATE_TEST_CASE("each of NVIDIA's planned tiles takes random layouts and opti
             test::gemm_case product = test::random_gemm_case(TestType::input, TestType::output, 300, engine);
             if (round % 4 == 0) {
               product.bias = static_cast<detail::bias_axis>(round / 4 % 3);
-              product.has_wide_bias = round % 8 == 0 && facts_of(TestType::output).is_narrow();
+              product.has_other_bias = round % 8 == 0 && facts_of(TestType::output).is_narrow();
               if (!facts_of(TestType::input).is_complex)
                 product.activation = static_cast<activation>(round / 4 % 4);
               if (product.activation > activation::relu) product.fill = test::values::uniform;

@@ -131,7 +131,7 @@ void write_kernels(const std::filesystem::path& folder, bool wants_all) {
       paper_device{*state_of(lender).device, facts, built}.take_over(q);
       with_type(format, [&]<class T>(T) { call<T>(q, wants_all); });
       for (const kernel_variant& variant : built) {
-        const std::string code = code_of(*variant.source);
+        const std::string code = code_of(variant);
         const std::string source = text(variant.source->name, ".", checksum(code), ".cl");
         if (sources.insert(source).second) created(folder / source) << code;
         list << device.short_name << '\t' << device.compiler_target << '\t' << facts_of(format).name << '\t'

@@ -36,7 +36,7 @@ class variant_writer {
                                   ".sm_", capability, ".cl");
     std::ofstream file{folder_ / name};
     file.exceptions(std::ios::failbit | std::ios::badbit);
-    file << "// " << build_options(variant) << '\n' << code_of(*variant.source);
+    file << "// " << build_options(variant) << '\n' << code_of(variant);
   }
 
   /// Every tile. Layouts, outputs and epilogues each choose their own instructions, so they take turns.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array_cases.hpp"
 #include "gemm_check.hpp"
 #include "level3_cases.hpp"
 #include "sparse_cases.hpp"
@@ -23,21 +24,30 @@ inline void check_random_gemm(const random_call& call, int routine) {
   check_gemm(call.q, product);
 }
 
+/// One routine of many, which share few kernels.
+template <case_checker Check, int Routines>
+void check_any(const random_call& call, int /*routine*/) {
+  Check(call, static_cast<int>(call.engine() % Routines));
+}
+
 /// Each with the family that does most of its work.
 inline constexpr auto routine_groups = [] {
   using family = gblas::kernel_family;
-  return std::to_array<routine_group>({{family::gemm, check_random_gemm, 4},
-                                       {family::map, check_elementwise, elementwise_routines, 20},
-                                       {family::reduce, check_reduction, reduction_routines, 20},
-                                       {family::matvec, check_matvec, matvec_routines, 2},
-                                       {family::solve, check_triangular, triangular_routines, 2},
-                                       {family::update, check_update, update_routines, 2},
-                                       {family::copy, check_symmetric_product, symmetric_product_routines},
-                                       {family::gemm, check_rank_update, rank_update_routines},
-                                       {family::solve, check_triangular_matrix, triangular_matrix_routines},
-                                       {family::copy, check_omatcopy, 1},
-                                       {family::window, check_window, window_routines},
-                                       {family::sparse, check_sparse, sparse_routines, 2}});
+  return std::to_array<routine_group>(
+      {{family::gemm, check_random_gemm, 4},
+       {family::map, check_elementwise, elementwise_routines, 20},
+       {family::reduce, check_reduction, reduction_routines, 20},
+       {family::matvec, check_matvec, matvec_routines, 2},
+       {family::solve, check_triangular, triangular_routines, 2},
+       {family::update, check_update, update_routines, 2},
+       {family::copy, check_symmetric_product, symmetric_product_routines},
+       {family::gemm, check_rank_update, rank_update_routines},
+       {family::solve, check_triangular_matrix, triangular_matrix_routines},
+       {family::copy, check_omatcopy, 1},
+       {family::map, check_any<check_matrix_map, matrix_map_routines>, 1},
+       {family::reduce, check_any<check_batch_reduction, batch_reduction_routines>, 1},
+       {family::window, check_window, window_routines},
+       {family::sparse, check_sparse, sparse_routines, 2}});
 }();
 
 inline bool has_type(const routine_group& group, element_format format) {

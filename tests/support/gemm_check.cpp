@@ -4,6 +4,8 @@
 
 #include "catch.hpp"
 
+#include "test_formula.hpp"
+
 namespace test {
 namespace {
 
@@ -60,6 +62,7 @@ struct operands {
   test_matrix c;
   /// One row with gaps, which the call reads backwards.
   test_matrix bias;
+  std::optional<test_formula> formula{};
 };
 
 template <class Input, class Output>
@@ -72,9 +75,10 @@ void call_gemm(gblas::queue& q, const gemm_case& product, const operands& with) 
     const auto cells = reversed(with.bias.view<const T>().row(0));
     return product.bias == bias_axis::per_row ? per_row(cells) : per_column(cells);
   };
+  using other = std::conditional_t<std::same_as<Input, Output>, gblas::compute_t<Output>, Input>;
   if (product.bias != bias_axis::none)
-    options.bias =
-        product.has_wide_bias ? gblas::bias<Output>{bias_of(gblas::compute_t<Output>{})} : bias_of(Output{});
+    options.bias = product.has_other_bias ? gblas::bias<Output>{bias_of(other{})} : bias_of(Output{});
+  if (with.formula) options.epilogue = with.formula->bound<Output>();
   if (product.batch < 0) {
     gemm(q, alpha.shared(), with.a.view<const Input>(), with.b.view<Input>(), beta.shared(),
          with.c.view<Output>(), options);
@@ -117,13 +121,17 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
                 {q, product.output, product.m, product.n, count, product.c,
                  all_zero(betas) ? values::not_a_number : product.fill, engine},
                 {q,
-                 product.has_wide_bias ? element_format::f32 : product.output,
+                 !product.has_other_bias           ? product.output
+                 : product.input == product.output ? element_format::f32
+                                                   : product.input,
                  1,
                  product.bias == bias_axis::per_row ? product.m : product.n,
                  1,
                  {.conjugated = true, .offset = 1, .gap = 2},
                  product.fill,
                  engine}};
+  if (product.has_formula)
+    with.formula.emplace(q, product.output, product.m, product.n, count, product.c, product.fill, engine);
   const test_matrix old_c = with.c;
   const gblas::detail::device_facts before = gblas::detail::state_of(q).facts;
 
@@ -144,6 +152,7 @@ std::vector<std::byte> check_gemm(gblas::queue& q, const gemm_case& product) {
     if (product.bias == bias_axis::per_row) expected.add(bias.transpose().replicate(1, product.n));
     if (product.bias == bias_axis::per_column) expected.add(bias.replicate(product.m, 1));
     expected.activate(product.activation);
+    if (with.formula) with.formula->apply(expected, item);
     expected.has_special_inputs = product.fill == values::not_all_finite;
     // Each factor of a term is rounded, by at most 2^-11.
     if (product.math == gblas::math::tf32) expected.factor_error = 0x1p-10;

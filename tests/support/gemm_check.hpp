@@ -30,10 +30,12 @@ struct gemm_case {
   values fill = values::uniform;
   unsigned seed = 1;
   gblas::detail::bias_axis bias = gblas::detail::bias_axis::none;
-  /// The bias of a 16-bit output is float.
-  bool has_wide_bias = false;
+  /// The bias of a 16-bit output is float, and that of a float output from 16-bit factors has their type.
+  bool has_other_bias = false;
   gblas::activation activation = gblas::activation::none;
   gblas::math math = gblas::math::standard;
+  /// test_formula comes last.
+  bool has_formula = false;
 };
 
 /// Checks every element of C against the reference, and every cell around it. Returns the bytes of its

@@ -24,7 +24,7 @@ class paper_calls {
   /// Makes one call, and returns the name of its kind.
   const char* next() {
     is_plain_ = one_in(2);
-    switch (below(10)) {
+    switch (below(11)) {
       case 0:
         return level1(size(1 << 28)), "level 1";
       case 1:
@@ -34,6 +34,8 @@ class paper_calls {
         return level3(size(10000), size(10000)), "level 3";
       case 4:
         return one_in(3) ? (convolve(), "convolution") : (sparse(), "sparse");
+      case 5:
+        return arrays(size(10000), size(10000)), "arrays";
       default:
         return product(), "gemm";
     }
@@ -110,7 +112,7 @@ class paper_calls {
     if (one_in(4))
       chosen.bias =
           one_in(2) && cols > 0 ? per_column(vector<Output>(3, cols)) : per_row(vector<Output>(3, rows));
-    if (gblas::real_element<T> && one_in(4)) chosen.activation = static_cast<gblas::activation>(below(4));
+    if (gblas::real_element<T> && one_in(4)) chosen.activation = static_cast<gblas::activation>(below(5));
     if (std::same_as<T, float> && one_in(3)) chosen.math = static_cast<gblas::math>(below(3));
     return chosen;
   }
@@ -127,6 +129,31 @@ class paper_calls {
     const int64_t m = size(most), n = size(most), k = size(m + n < 300 && batch == 1 ? 1e6 : most);
     gemm(q_, scalar(), items(matrix(0, m, k), batch, m, k), items(matrix(1, k, n), batch, k, n), scalar(),
          items(matrix<Output>(2, m, n), batch, m, n), options<Output>(m, n));
+  }
+
+  void arrays(int64_t m, int64_t n) {
+    const int64_t batch = m * n < 1000000 ? count() : 1;
+    const auto a = items(matrix(0, m, n), batch, m, n), c = items(matrix(2, m, n), batch, m, n);
+    const auto kind = static_cast<gblas::norm>(below(4));
+    switch (below(8)) {
+      case 0:
+        return geam(q_, scalar(), a, scalar(), matrix(1, m, n), c);
+      case 1:
+        return one_in(2) ? copy(q_, a, c) : scal(q_, scalar(), c);
+      case 2:
+        return one_in(2) ? convert(q_, a.base(), matrix<sum>(2, m, n)) : convert(q_, matrix<sum>(0, m, n), c);
+      case 3:
+        return lange(q_, kind, a, gblas::vector_view<real>{buffer(3), {batch}});
+      case 4:
+        return dotc(q_, rows(a.base()), vector(1, n), gblas::vector_view<sum>{buffer(3), {m}});
+      case 5:
+        return iamax(q_, columns(a.base()), gblas::vector_view<int64_t>{buffer(3), {n}});
+      case 6:
+        return gemv(q_, cell<sum>() / cell<sum>(1), a.base(), vector(1, n), scalar(), vector<sum>(2, m),
+                    {.bias = vector(3, m)});
+      default:
+        return axpy(q_, scalar(), batched(a.base(), gblas::vector_view<int64_t>{buffer(3), {batch}}), c);
+    }
   }
 
   void level1(int64_t n) {

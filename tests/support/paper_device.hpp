@@ -47,6 +47,7 @@ class paper_device final : public gblas::detail::backend {
   }
 
   gblas::detail::allocation allocate(int64_t /*bytes*/) override { return real_.allocate(1); }
+  std::shared_ptr<void> allocate_pinned(int64_t bytes) override { return real_.allocate_pinned(bytes); }
   gblas::detail::memory_facts inspect(memory buffer) override {
     return {.bytes = facts_.global_bytes, .origin = buffer};
   }

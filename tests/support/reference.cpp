@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <sstream>
 
 namespace test {
@@ -39,12 +40,21 @@ void expectation::add(const host_matrix& terms) {
   magnitude += terms.cwiseAbs();
 }
 
+void expectation::multiply(const host_matrix& factors) {
+  exact = exact.cwiseProduct(factors.cast<wide>());
+  magnitude = magnitude.cwiseProduct(factors.cwiseAbs());
+}
+
 void expectation::activate(gblas::activation function) {
   if (function == gblas::activation::none) return;
   for (wide& value : exact.reshaped()) {
     const long double x = value.real();
     if (function == gblas::activation::relu) value = std::max(x, 0.0L);
     if (function == gblas::activation::gelu) value = x * std::erfc(-x / std::sqrt(2.0L)) / 2;
+    if (function == gblas::activation::gelu_tanh)
+      value = x *
+              (1 + std::tanh(std::sqrt(2 / std::numbers::pi_v<long double>) * (x + 0.044715L * x * x * x))) /
+              2;
     if (function == gblas::activation::silu) value = x / (1 + std::exp(-x));
   }
 }

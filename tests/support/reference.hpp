@@ -25,6 +25,7 @@ struct expectation {
   bool has_special_inputs = false;
 
   void add(const host_matrix& terms);
+  void multiply(const host_matrix& factors);
   void activate(gblas::activation function);
 };
 

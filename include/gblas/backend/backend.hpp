@@ -24,6 +24,8 @@ class backend {
   [[nodiscard]] virtual std::unique_ptr<backend> sibling(bool profiles) const = 0;
 
   [[nodiscard]] virtual allocation allocate(int64_t bytes) = 0;
+  /// Host memory, which may outlive the queue. Freeing it waits for the queue's commands.
+  [[nodiscard]] virtual std::shared_ptr<void> allocate_pinned(int64_t bytes) = 0;
   /// Takes over memory that the queue has outgrown, if freeing it now would wait for the device.
   virtual void retire(const allocation& /*outgrown*/, int64_t /*bytes*/) {}
   /// A call inspects all its operands before its first launch.
@@ -55,6 +57,11 @@ class backend {
   virtual void keep_in_callers_capture(const allocation& /*used*/) {}
 
   virtual void wait_for(std::span<const event_handle> events) = 0;
+  /// Later commands start only after those that another queue of this back end has been given.
+  virtual void follow(backend& other) {
+    const event done = other.mark();
+    wait_for({&done(), 1});
+  }
   /// An event that completes when all earlier commands have.
   virtual event mark() = 0;
   /// The event of the last command that `work` enqueues. Unlike a mark's, its profile is that of real work.

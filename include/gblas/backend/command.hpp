@@ -11,19 +11,20 @@
 
 #include "gblas/backend/memory.hpp"
 #include "gblas/backend/program.hpp"
+#include "gblas/core/element.hpp"
 #include "gblas/core/integer.hpp"
 
 namespace gblas::detail {
 
 /// Memory, a number or a shared struct. OpenCL could not pass on a memory's offset, so jobs hold those.
 template <class Value>
-concept kernel_argument =
-    std::same_as<Value, memory> || std::is_arithmetic_v<Value> || declaration_of<Value> != nullptr;
+concept kernel_argument = std::same_as<Value, memory> || std::is_arithmetic_v<Value> ||
+                          complex_element<Value> || declaration_of<Value> != nullptr;
 
 /// A copy of a launch's arguments.
 class kernel_arguments {
  public:
-  static constexpr unsigned most_arguments = 15;
+  static constexpr unsigned most_arguments = 32;
 
   template <kernel_argument... Values>
   kernel_arguments(const Values&... values) {
@@ -65,7 +66,7 @@ class kernel_arguments {
   unsigned pointers_ = 0;
   std::uint16_t starts_[most_arguments + 1]{};
   // Not cleared, which would show in a small call's time.
-  unsigned char bytes_[768];
+  unsigned char bytes_[1024];
 };
 
 struct launch_command {
@@ -98,18 +99,18 @@ struct byte_lines {
   int64_t pitch = 0;
 };
 
-/// It waits.
 struct read_command {
   memory from;
   void* to;
   byte_lines lines;
+  bool waits = true;
 };
 
-/// It waits.
 struct write_command {
   const void* from;
   memory to;
   byte_lines lines;
+  bool waits = true;
 };
 
 /// A write that owns its words, and so need not wait.

@@ -44,6 +44,8 @@ struct device_facts {
   bool has_clusters = false;
   /// A launch can be prepared while the one before it ends. That too needs CUDA.
   bool overlaps_launches = false;
+  /// A kernel can reach any allocation from any pointer. Only CUDA promises that.
+  bool has_flat_addresses = false;
 };
 
 /// Whether kernels should give each work-item a core to itself.

@@ -12,8 +12,13 @@ enum class uplo { upper, lower };
 /// A unit diagonal is taken as ones, and never read.
 enum class diag { non_unit, unit };
 
-/// Applied to each element of a result last. gelu is the exact form, x * (1 + erf(x / sqrt 2)) / 2.
-GBLAS_PUBLIC_SHARED_ENUM(activation, int, none, relu, gelu, silu);
+/// Of a matrix: the largest sum of moduli in a column, or in a row; the root of the sum of squares; the
+/// largest modulus.
+enum class norm { one, infinity, frobenius, max };
+
+/// Applied to each element of a result last. gelu is the exact form, x * (1 + erf(x / sqrt 2)) / 2,
+/// and gelu_tanh is x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2.
+GBLAS_PUBLIC_SHARED_ENUM(activation, int, none, relu, gelu, silu, gelu_tanh);
 
 /// How a product of floats may be computed. Other element types ignore it.
 GBLAS_PUBLIC_SHARED_ENUM(

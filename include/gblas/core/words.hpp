@@ -32,6 +32,9 @@ inline std::string_view take_until(std::string_view& words, std::string_view sep
   return first;
 }
 
+/// Some editors start a UTF-8 file with it.
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// A user's word, as a message can show it.
 inline std::string in_quotes(std::string_view word) {
   std::string shown{word.substr(0, 40)};

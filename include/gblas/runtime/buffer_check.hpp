@@ -75,7 +75,8 @@ inline buffer_place check_buffer(std::string_view routine, const queue_state& q,
 
   const bool splits_elements = buffer.host_address % static_cast<std::uintptr_t>(a.format.bytes) != 0;
   if (splits_elements && q.facts.is_cpu && use != access::host)
-    q.device->realign(a.data, cells, use != access::read);
+    q.device->realign(a.data, a.batch.on_device() != nullptr ? byte_range{0, buffer.bytes} : cells,
+                      use != access::read);
   return {buffer.origin, buffer.host_address % 16 == 0};
 }
 

@@ -14,6 +14,23 @@ namespace detail {
 /// OpenCL has no empty buffers, so no elements give a null one.
 allocation allocate(std::string_view owner, const queue& q, int64_t rows, int64_t cols, int element_bytes);
 
+template <class Host, class T>
+concept host_values_for = !eigen_object<Host> && std::ranges::input_range<Host> &&
+                          std::convertible_to<std::ranges::range_reference_t<Host>, T>;
+
+/// The range, or a copy of it that upload() takes.
+template <class T, class Host>
+decltype(auto) contiguous(Host& values) {
+  if constexpr (host_range_for<Host&, vector_view<T>>) {
+    return (values);
+  } else {
+    std::vector<T> copied;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range need not know its size
+    for (auto&& value : values) copied.push_back(static_cast<T>(value));
+    return copied;
+  }
+}
+
 /// A buffer with the view of all of it. An owner that was moved from has a null buffer, which routines
 /// refuse.
 template <template <class> class View, class T>
@@ -57,6 +74,8 @@ class owner {
 template <detail::storable T>
 class scalar : public detail::owner<scalar_view, T> {
  public:
+  /// It has no memory until another is assigned to it.
+  scalar() : scalar::owner({}, 0) {}
   explicit scalar(const queue& q) : scalar::owner(detail::allocate("scalar", q, 1, 1, sizeof(T)), 0) {}
   scalar(queue& q, const T& value) : scalar(q) { upload(q, value, *this); }
 };
@@ -65,8 +84,25 @@ class scalar : public detail::owner<scalar_view, T> {
 template <detail::storable T>
 class vector : public detail::owner<vector_view, T> {
  public:
+  /// Empty.
+  vector() : vector::owner({}, {}) {}
   vector(const queue& q, detail::integer size)
       : vector::owner(detail::allocate("vector", q, size, 1, sizeof(T)), {.size = size}) {}
+
+  /// With the values of a host range.
+  template <detail::host_values_for<T> Host>
+  vector(queue& q, Host&& values) : vector() {
+    auto&& cells = detail::contiguous<T>(values);
+    *this = vector{q, std::ranges::size(cells)};
+    upload(q, cells, *this);
+  }
+
+  [[nodiscard]] scalar_view<T> operator[](detail::integer index) GBLAS_LIFETIMEBOUND {
+    return this->view()[index];
+  }
+  [[nodiscard]] scalar_view<const T> operator[](detail::integer index) const GBLAS_LIFETIMEBOUND {
+    return this->view()[index];
+  }
 
   [[nodiscard]] std::int64_t size() const { return this->view().size(); }
 
@@ -79,14 +115,35 @@ class vector : public detail::owner<vector_view, T> {
   }
 };
 
+template <std::ranges::input_range Host>
+vector(queue&, Host&&) -> vector<std::ranges::range_value_t<Host>>;
+
 /// A matrix in device memory, with no gap between its lines. Its elements start out unspecified.
 template <detail::storable T>
 class matrix : public detail::owner<matrix_view, T> {
  public:
+  /// Empty.
+  matrix() : matrix::owner({}, {}) {}
   matrix(const queue& q, detail::integer rows, detail::integer cols,
          gblas::layout order = gblas::layout::col_major)
       : matrix::owner(detail::allocate("matrix", q, rows, cols, sizeof(T)),
                       {.rows = rows, .cols = cols, .layout = order}) {}
+
+  /// With the values of a host range, which are in that layout.
+  template <detail::host_values_for<T> Host>
+  matrix(queue& q, detail::integer rows, detail::integer cols, Host&& values,
+         gblas::layout order = gblas::layout::col_major)
+      : matrix(q, rows, cols, order) {
+    upload(q, detail::contiguous<T>(values), *this);
+  }
+
+  [[nodiscard]] scalar_view<T> operator()(detail::integer row, detail::integer col) GBLAS_LIFETIMEBOUND {
+    return this->view()(row, col);
+  }
+  [[nodiscard]] scalar_view<const T> operator()(detail::integer row,
+                                                detail::integer col) const GBLAS_LIFETIMEBOUND {
+    return this->view()(row, col);
+  }
 
   [[nodiscard]] std::int64_t rows() const { return this->view().rows(); }
   [[nodiscard]] std::int64_t cols() const { return this->view().cols(); }
@@ -116,6 +173,10 @@ class matrix : public detail::owner<matrix_view, T> {
   [[nodiscard]] vector_view<T> diagonal() GBLAS_LIFETIMEBOUND { return this->view().diagonal(); }
   [[nodiscard]] vector_view<const T> diagonal() const GBLAS_LIFETIMEBOUND { return this->view().diagonal(); }
 };
+
+template <std::ranges::input_range Host>
+matrix(queue&, detail::integer, detail::integer, Host&&, layout = layout::col_major)
+    -> matrix<std::ranges::range_value_t<Host>>;
 
 }  // namespace gblas
 

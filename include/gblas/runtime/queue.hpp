@@ -91,6 +91,16 @@ class queue {
   void wait_for(const cl::Event& event) { wait_for(event()); }
   void wait_for(cl_event event) { wait_for_all({&event, 1}); }
 
+  /// Later calls start only after those that `other` has been given so far. The host does not wait. Both
+  /// queues are on CUDA, or in one OpenCL context.
+  void wait_for(queue& other);
+
+  /// Another queue that shares this one's memory and compiled kernels, and whose calls can overlap this
+  /// one's.
+  [[nodiscard]] queue sibling(const queue_options& options = {}) const {
+    return detail::sibling_of(*this, options);
+  }
+
   /// An event that completes when all earlier calls have.
   [[nodiscard]] cl::Event record();
 
@@ -204,6 +214,16 @@ GBLAS_ENTRY void queue::wait_for_all(std::span<const cl_event> events) {
   state().stream.require_no_capture("wait_for");
   state().device->wait_for(events);
 }
+GBLAS_ENTRY void queue::wait_for(queue& other) {
+  for (const queue* one : {this, &other}) one->state().stream.require_no_capture("wait_for");
+  const bool is_cuda = detail::is_on_cuda(*this);
+  if (is_cuda != detail::is_on_cuda(other))
+    detail::fail("wait_for: one queue is on CUDA and the other on OpenCL");
+  if (!is_cuda && context()() != other.context()())
+    detail::fail("wait_for: the queues are in different contexts");
+  state().device->follow(*other.state().device);
+}
+
 GBLAS_ENTRY cl::Event queue::record() {
   state().stream.require_no_capture("record");
   return state().device->mark();

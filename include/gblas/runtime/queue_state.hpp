@@ -6,6 +6,7 @@
 #include "gblas/runtime/command_stream.hpp"
 #include "gblas/runtime/plan_cache.hpp"
 #include "gblas/runtime/scratch.hpp"
+#include "gblas/runtime/sent_lists.hpp"
 #include "gblas/runtime/signals.hpp"
 #include "gblas/runtime/tuning_file.hpp"
 
@@ -102,7 +103,10 @@ struct queue_state {
   /// It grows with the matrix, whatever the scratch limit.
   scratch_stack sparse_scratch;
   /// A call's host lists, such as batch offsets.
-  pooled_memory lists;
+  sent_lists lists;
+  /// The values of the last two products of device scalars.
+  pooled_memory scalar_products;
+  int64_t next_scalar_product = 0;
   /// Through which math::split chooses its kernels on the device.
   stamped_maxima gate;
   /// Through which the groups of a chained solve take turns.

@@ -114,6 +114,14 @@ auto batched(vector<T>&& x GBLAS_LIFETIMEBOUND, Offsets&& offsets) {
 }
 
 template <class T>
+auto rows(matrix<T>&& a GBLAS_LIFETIMEBOUND) {
+  return rows(a);
+}
+template <class T>
+auto columns(matrix<T>&& a GBLAS_LIFETIMEBOUND) {
+  return columns(a);
+}
+template <class T>
 auto per_row(vector<T>&& x GBLAS_LIFETIMEBOUND) {
   return per_row(x);
 }

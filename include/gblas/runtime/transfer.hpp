@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ranges>
+#include <vector>
 
 #include "gblas/core/containers.hpp"
 #include "gblas/runtime/queue.hpp"
@@ -33,8 +34,8 @@ transfer transfer_of(const vector_view<T>& x) {
 }
 
 void check_transfer(std::string_view routine, const queue_state& q, const transfer& job, std::size_t held);
-void write_cells(queue_state& q, const void* host, const matrix_operand& cells);
-void read_cells(queue_state& q, const matrix_operand& cells, void* host);
+void write_cells(queue_state& q, const void* host, const matrix_operand& cells, bool waits = true);
+void read_cells(queue_state& q, const matrix_operand& cells, void* host, bool waits = true);
 
 /// Turns the host's order and values into those in storage, or back.
 template <class T>
@@ -103,6 +104,17 @@ void download(queue& q, const Operand& from, Host&& host) {
                                                     std::ranges::data(host), std::ranges::size(host));
 }
 
+/// The same into a new std::vector. A matrix's elements are in its layout.
+template <detail::dense Operand>
+[[nodiscard]] std::vector<detail::value_t<Operand>> download(queue& q, const Operand& from) {
+  const detail::transfer job = detail::transfer_of(from.view());
+  // First, so that an absurd view is refused before the host makes room for it.
+  detail::check_transfer("download", detail::state_of(q), job, static_cast<std::size_t>(job.count));
+  std::vector<detail::value_t<Operand>> values(static_cast<std::size_t>(job.count));
+  download(q, from, values);
+  return values;
+}
+
 template <out_scalar S>
 void upload(queue& q, const detail::value_t<S>& value, S&& to) {
   detail::upload_values(detail::state_of(q), &value, 1, detail::transfer_of(detail::as_vector(to.view())));
@@ -147,12 +159,12 @@ inline byte_lines lines_of(const matrix_operand& cells) {
           count > 1 ? cells.shape.ld * cells.format.bytes : 0};
 }
 
-GBLAS_ENTRY void write_cells(queue_state& q, const void* host, const matrix_operand& cells) {
-  if (!cells.empty()) q.stream.submit(write_command{host, start_of(cells), lines_of(cells)});
+GBLAS_ENTRY void write_cells(queue_state& q, const void* host, const matrix_operand& cells, bool waits) {
+  if (!cells.empty()) q.stream.submit(write_command{host, start_of(cells), lines_of(cells), waits});
 }
 
-GBLAS_ENTRY void read_cells(queue_state& q, const matrix_operand& cells, void* host) {
-  if (!cells.empty()) q.stream.submit(read_command{start_of(cells), host, lines_of(cells)});
+GBLAS_ENTRY void read_cells(queue_state& q, const matrix_operand& cells, void* host, bool waits) {
+  if (!cells.empty()) q.stream.submit(read_command{start_of(cells), host, lines_of(cells), waits});
 }
 
 }  // namespace gblas::detail

@@ -12,7 +12,6 @@ namespace gblas::detail {
 inline constexpr int tuning_version = 1;
 inline constexpr int most_within = 10000;
 inline constexpr std::size_t most_tuning_bytes = 1'000'000;
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// A file in ~/.config counts on every system, because the first release looked only there.
 inline std::string tuning_path(const user_folders& folders = usual_folders) {

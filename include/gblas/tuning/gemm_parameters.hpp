@@ -17,8 +17,8 @@ struct factor_layout {
   int alignment = 16;
   /// All items of the batch are the same matrix.
   bool is_shared = false;
-  /// The items follow each other at one step, which TMA needs.
-  bool is_evenly_spaced = true;
+  /// TMA can tell the items by one coordinate.
+  bool is_one_tensor = true;
   element_format format = element_format::f32;
   /// As `alignment`, but up to a cache line of 128 bytes, and only for estimates.
   int cache_alignment = 128;
@@ -75,6 +75,8 @@ struct gemm_problem {
   /// A tile that the same routine uses anyway. It wins if it is nearly the best, to spare a compilation.
   gemm_tile familiar{};
   mirrored_factor mirrored = mirrored_factor::none;
+  /// The items have their own sizes, of which these are the largest.
+  bool is_listed = false;
 
   bool operator==(const gemm_problem&) const = default;
 

@@ -53,8 +53,8 @@ structured_view<T, Structure, Packing> adjoint(const structured_view<T, Structur
   return conjugated(transposed(a));
 }
 
-template <class T>
-detail::triangular_batch<T> adjoint(const detail::triangular_batch<T>& a) {
+template <class T, detail::structure Structure>
+auto adjoint(const batch_view<structured_view<T, Structure, detail::packing::full>>& a) {
   return conjugated(transposed(a));
 }
 

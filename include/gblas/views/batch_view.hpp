@@ -3,67 +3,15 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <ranges>
-#include <span>
 #include <utility>
 #include <vector>
 
+#include "gblas/views/batch_layout.hpp"
 #include "gblas/views/concepts.hpp"
 #include "gblas/views/structured_view.hpp"
 
 namespace gblas {
-
-/// Item i lies i * step elements after the first. With a step of 0, all items share one input.
-struct batch_shape {
-  detail::integer count = 0;
-  detail::integer step = 0;
-};
-
-namespace detail {
-
-/// Where the items of a batch lie, by a step or by a list. The default is a single item.
-class batch_layout {
- public:
-  // Not defaulted, or compilers would first clear each whole operand, which shows in a small call's time.
-  batch_layout() {}
-
-  explicit batch_layout(const batch_shape& shape) : count_(shape.count), step_(count_ > 1 ? +shape.step : 0) {
-    if (count_ < 0) fail("batched: the count is ", count_, " but must not be negative");
-    const int64_t last = saturating_multiply(std::max<int64_t>(count_ - 1, 0), step_);
-    lowest_ = std::min<int64_t>(last, 0);
-    highest_ = std::max<int64_t>(last, 0);
-  }
-
-  explicit batch_layout(std::vector<int64_t> shifts) : count_(std::ssize(shifts)) {
-    if (shifts.empty()) return;
-    lowest_ = highest_ = shifts[0];
-    for (std::size_t item = 1; item < shifts.size(); ++item) {
-      lowest_ = std::min(lowest_, shifts[item]);
-      highest_ = std::max(highest_, shifts[item]);
-    }
-    // NOLINTNEXTLINE(modernize-make-shared): quicker to compile
-    list_.reset(new std::vector<int64_t>(std::move(shifts)));
-  }
-
-  [[nodiscard]] int64_t count() const { return count_; }
-  [[nodiscard]] int64_t step() const { return step_; }
-  [[nodiscard]] std::span<const int64_t> list() const { return list_ ? *list_ : std::span<const int64_t>{}; }
-  [[nodiscard]] int64_t lowest_shift() const { return lowest_; }
-  [[nodiscard]] int64_t highest_shift() const { return highest_; }
-  [[nodiscard]] int64_t shift(int64_t item) const {
-    return list_ ? (*list_)[static_cast<std::size_t>(item)] : item * step_;
-  }
-
- private:
-  int64_t count_ = 1;
-  int64_t step_ = 0;
-  int64_t lowest_ = 0;
-  int64_t highest_ = 0;
-  std::shared_ptr<const std::vector<int64_t>> list_;
-};
-
-}  // namespace detail
 
 /// Matrices or vectors of one shape in one buffer. Made by batched().
 template <class View>
@@ -91,16 +39,34 @@ template <class Operand>
 concept dense = in_matrix<Operand> || in_vector<Operand>;
 
 template <class Operand>
-concept batchable = dense<Operand> || in_triangular<Operand>;
+concept batchable =
+    dense<Operand> || in_triangular<Operand> || in_symmetric<Operand> || in_hermitian<Operand>;
 
 template <class T>
 using triangular_batch = batch_view<triangular_view<T>>;
 
 template <class T>
+using symmetric_batch = batch_view<symmetric_view<T>>;
+template <class T>
+using hermitian_batch = batch_view<hermitian_view<T>>;
+template <class T>
 using matrix_batch = batch_view<matrix_view<T>>;
 
 template <class T>
 using vector_batch = batch_view<vector_view<T>>;
+
+template <class Offsets>
+concept host_offsets =
+    std::ranges::input_range<Offsets> && std::integral<std::ranges::range_value_t<Offsets>>;
+
+template <host_offsets Offsets>
+batch_layout listed_items(Offsets&& offsets) {
+  std::vector<int64_t> shifts;
+  if constexpr (std::ranges::sized_range<Offsets>) shifts.reserve(std::ranges::size(offsets));
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): it misses the line above
+  for (const auto offset : offsets) shifts.push_back(integer{offset});
+  return batch_layout{std::move(shifts)};
+}
 
 }  // namespace detail
 
@@ -128,6 +94,24 @@ concept in_triangulars = in_triangular<M> || detail::viewed_as<M, detail::triang
 template <class M>
 concept out_triangulars = in_triangulars<M> && detail::writable<M>;
 
+/// A vector, a matrix, or a batch of either.
+template <class X>
+concept in_array = in_vectors<X> || in_matrices<X>;
+template <class X>
+concept out_array = in_array<X> && detail::writable<X>;
+
+template <class X>
+concept in_batch = requires(X& x) { x.view().items(); };
+
+/// X is a batch only if the output Y is.
+template <class X, class Y>
+concept batched_like = in_batch<Y> || !in_batch<X>;
+
+/// X has an element for each of the output Y's: both are vectors, or both are matrices.
+template <class X, class Y>
+concept shaped_like =
+    ((in_vectors<X> && in_vectors<Y>) || (in_matrices<X> && in_matrices<Y>)) && batched_like<X, Y>;
+
 /// `shape.count` items like `first`, evenly spaced.
 template <detail::batchable Operand>
 batch_view<detail::view_t<Operand>> batched(Operand&& first, const batch_shape& shape) {
@@ -135,14 +119,50 @@ batch_view<detail::view_t<Operand>> batched(Operand&& first, const batch_shape& 
 }
 
 /// Items like `base`, each one of `offsets` elements after it. The offsets are copied.
-template <detail::batchable Operand, std::ranges::input_range Offsets>
-  requires std::integral<std::ranges::range_value_t<Offsets>>
+template <detail::batchable Operand, detail::host_offsets Offsets>
 batch_view<detail::view_t<Operand>> batched(Operand&& base, Offsets&& offsets) {
-  std::vector<std::int64_t> shifts;
-  if constexpr (std::ranges::sized_range<Offsets>) shifts.reserve(std::ranges::size(offsets));
-  // NOLINTNEXTLINE(performance-inefficient-vector-operation): it misses the line above
-  for (const auto offset : offsets) shifts.push_back(detail::integer{offset});
-  return {base.view(), detail::batch_layout{std::move(shifts)}};
+  return {base.view(), detail::listed_items(offsets)};
+}
+
+/// What the caller knows of offsets that lie on the device.
+struct offset_facts {
+  /// Kernels load 16 bytes at a time only if this says that they can.
+  detail::integer multiple_of = 1;
+};
+
+/// The same with offsets that a routine reads from the device when it runs. They are trusted: nothing checks
+/// that the items lie in the buffer, or apart.
+template <detail::batchable Operand, in_vector Offsets>
+  requires detail::one_of<detail::value_t<Offsets>, std::int32_t, std::int64_t>
+batch_view<detail::view_t<Operand>> batched(Operand&& base, const Offsets& offsets,
+                                            const offset_facts& facts = {}) {
+  const detail::device_offsets cells{detail::data_of(offsets.view()), sizeof(detail::value_t<Offsets>),
+                                     offsets.view().shape(), facts.multiple_of};
+  return {base.view(), detail::batch_layout{cells}};
+}
+
+// Two levels: the whole of `inner` at each place. Its items are numbered first.
+template <class View>
+batch_view<View> batched(const batch_view<View>& inner, const batch_shape& shape) {
+  return {inner.base(), nested(inner.items(), detail::batch_layout{shape})};
+}
+template <class View, detail::host_offsets Offsets>
+batch_view<View> batched(const batch_view<View>& inner, Offsets&& offsets) {
+  return {inner.base(), nested(inner.items(), detail::listed_items(offsets))};
+}
+
+// A matrix as a batch of vectors.
+template <in_matrix M>
+auto columns(M&& a) {
+  const matrix_shape cells = a.view().shape();
+  const bool is_col_major = cells.layout == layout::col_major;
+  const decltype(a.view().col(0)) first{
+      detail::data_of(a.view()), {cells.rows, is_col_major ? 1 : +cells.ld, cells.offset, cells.conjugated}};
+  return batched(first, {.count = cells.cols, .step = is_col_major ? +cells.ld : 1});
+}
+template <in_matrix M>
+auto rows(M&& a) {
+  return columns(detail::view_t<M>{detail::data_of(a.view()), detail::transpose(a.view().shape())});
 }
 
 }  // namespace gblas

@@ -15,6 +15,8 @@ struct bias_operand {
   vector_shape cells{};
 };
 
+struct the_bias_does_not_hold_the_type_of_the_output;
+
 }  // namespace detail
 
 /// A vector to add to a result of element type T, or nothing. Made by per_row() or per_column().
@@ -30,6 +32,16 @@ class bias {
   template <std::same_as<float> Wide>
     requires narrow_element<T>
   bias(const bias<Wide>& wide) : erased_(wide.erased()) {}
+
+  /// And a float result a 16-bit one.
+  template <narrow_element Narrow>
+    requires std::same_as<T, float>
+  bias(const bias<Narrow>& narrow) : erased_(narrow.erased()) {}
+
+  template <class Other, class Why = detail::the_bias_does_not_hold_the_type_of_the_output>
+    requires(!(narrow_element<T> && std::same_as<Other, float>) &&
+             !(narrow_element<Other> && std::same_as<T, float>))
+  bias(const bias<Other>&) = delete;
 
   [[nodiscard]] const detail::bias_operand& erased() const { return erased_; }
 

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <concepts>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "gblas/views/operand.hpp"
 
 namespace gblas {
+
+class queue;
+
 namespace detail {
 
 /// An alpha or a beta without its type.
@@ -65,6 +69,21 @@ coefficient_operand device_coefficient(memory data, const vector_shape& cells, b
           .is_per_item = is_per_item};
 }
 
+/// numerator, times or over each of the device scalars in turn, over denominator.
+struct scalar_factors {
+  static constexpr int most = 4;
+
+  std::complex<double> numerator = 1;
+  std::complex<double> denominator = 1;
+  int count = 0;
+  /// A bit for each that divides.
+  unsigned divisors = 0;
+  vector_operand cells[most]{};
+};
+
+/// Enqueues their product, and returns the place where the next routine finds it.
+vector_operand evaluate(queue& q, const scalar_factors& factors);
+
 template <class Number>
 struct host_per_item {
   std::vector<std::complex<double>> values;
@@ -94,7 +113,14 @@ scalar_view<const T> negated(const negated_scalar<T>& s) {
   return s.original;
 }
 
-/// An alpha or a beta of compute type T: a number, or a scalar on the device that is read when the routine
+/// Up to four device scalars and any numbers, multiplied and divided when a routine that takes it runs. Made
+/// by the operators in scalar_product.hpp.
+template <element T>
+struct scalar_product {
+  detail::scalar_factors factors;
+};
+
+/// An alpha or a beta of compute type T: a number, or scalars on the device that are read when the routine
 /// runs.
 template <element T>
 class coefficient {
@@ -116,13 +142,28 @@ class coefficient {
     erased_.is_negated = true;
   }
 
-  [[nodiscard]] const detail::coefficient_operand& erased() const { return erased_; }
+  template <detail::device_number_for<T> Stored>
+  coefficient(const scalar_product<Stored>& product)
+      : erased_(detail::device_coefficient<T, Stored>({}, {}, false)),
+        // NOLINTNEXTLINE(modernize-make-shared): quicker to compile
+        factors_(new detail::scalar_factors{product.factors}) {}
+
+  /// For a routine's own copy, on that routine's queue.
+  [[nodiscard]] const detail::coefficient_operand& erased(queue& q) const {
+    if (factors_) {
+      const detail::vector_operand value = evaluate(q, *factors_);
+      erased_.data = value.data;
+      erased_.cells = value.shape;
+    }
+    return erased_;
+  }
 
  protected:
   explicit coefficient(const detail::coefficient_operand& erased) : erased_(erased) {}
 
  private:
-  detail::coefficient_operand erased_;
+  mutable detail::coefficient_operand erased_;
+  std::shared_ptr<const detail::scalar_factors> factors_;
 };
 
 /// A coefficient that a whole batch shares, or the result of per_item(). For parameters only, as a span is.
@@ -137,6 +178,7 @@ class batch_coefficient : public coefficient<T> {
   batch_coefficient(const detail::host_per_item<Number>& list GBLAS_LIFETIMEBOUND)
       : coefficient<T>(detail::coefficient_operand{.from = detail::coefficient_operand::source::host_list,
                                                    .host_list = list.values,
+                                                   .is_real = complex_element<T> && !complex_element<Number>,
                                                    .is_per_item = true}) {}
 
   template <detail::device_number_for<T> Stored>
@@ -153,6 +195,12 @@ using real_coefficient_for = coefficient<real_t<detail::value_t<Output>>>;
 
 template <class Output>
 using batch_coefficient_for = batch_coefficient<compute_t<detail::value_t<Output>>>;
+
+/// Either of those, according to whether the output is a batch.
+template <class Output, class T = compute_t<detail::value_t<Output>>>
+using coefficients_for = std::conditional_t<in_batch<Output>, batch_coefficient<T>, coefficient<T>>;
+template <class Output>
+using real_coefficients_for = coefficients_for<Output, real_t<detail::value_t<Output>>>;
 
 /// A coefficient for each item of a batch, copied from a host range.
 template <std::ranges::input_range Numbers>

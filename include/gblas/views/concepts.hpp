@@ -44,4 +44,10 @@ template <class First, class... Rest>
 concept same_element =
     element<detail::value_t<First>> && (std::same_as<detail::value_t<First>, detail::value_t<Rest>> && ...);
 
+/// C has the factors' element type, or is float for 16-bit factors.
+template <class A, class B, class C>
+concept product_elements =
+    same_element<A, B> &&
+    (same_element<A, C> || (narrow_element<detail::value_t<A>> && std::same_as<detail::value_t<C>, float>));
+
 }  // namespace gblas

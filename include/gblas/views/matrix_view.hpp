@@ -76,6 +76,13 @@ class matrix_view {
   [[nodiscard]] gblas::layout layout() const { return shape_.layout; }
   [[nodiscard]] matrix_view view() const { return *this; }
 
+  /// That element, on the device.
+  [[nodiscard]] scalar_view<T> operator()(detail::integer row, detail::integer col) const {
+    if (row < 0 || row >= rows() || col < 0 || col >= cols())
+      detail::fail("no element (", +row, ", ", +col, ") in a ", rows(), "x", cols(), " matrix");
+    return line_from("operator()", row, col, 1, 1)[0];
+  }
+
   /// The `height` x `width` part whose first element is (`row`, `col`).
   [[nodiscard]] matrix_view block(detail::integer row, detail::integer col, detail::integer height,
                                   detail::integer width) const {

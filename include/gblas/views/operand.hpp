@@ -129,6 +129,10 @@ inline matrix_operand footprint(const vector_operand& x) {
   return footprint(x.data, x.format, x.shape, x.batch);
 }
 
+inline matrix_operand footprint(const device_offsets& offsets) {
+  return footprint(offsets.data, operand_format::raw(offsets.bytes), tamed(offsets.cells));
+}
+
 /// A matrix of any structure and storage, or a batch of them, without its type.
 struct structured_operand {
   memory data{};
@@ -145,8 +149,8 @@ structured_operand operand(const structured_view<T, Structure, Packing>& a) {
   return on_line<structured_operand>({data_of(a), operand_format::of<T>(), tamed(a.shape())});
 }
 
-template <class T>
-structured_operand operand(const triangular_batch<T>& a) {
+template <class T, structure Structure>
+structured_operand operand(const batch_view<structured_view<T, Structure, packing::full>>& a) {
   return on_line<structured_operand>({data_of(a.base()), operand_format::of<T>(), tamed(a.base().shape()),
                                       tamed(a.items(), a.base().rows() == 0 || a.base().cols() == 0)});
 }

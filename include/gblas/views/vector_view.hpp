@@ -51,6 +51,14 @@ class vector_view {
   [[nodiscard]] std::int64_t offset() const { return shape_.offset; }
   [[nodiscard]] vector_view view() const { return *this; }
 
+  /// Element `index`, on the device.
+  [[nodiscard]] scalar_view<T> operator[](detail::integer index) const {
+    if (index < 0 || index >= size()) detail::fail("no element ", +index, " in a vector of ", size());
+    if (shape_.conjugated) detail::fail("an element of a conjugated view is not a device scalar");
+    return scalar_view<T>{data_,
+                          detail::start_of_part("operator[]", detail::advance(offset(), index, stride()))};
+  }
+
   /// `count` elements from element `first` on.
   [[nodiscard]] vector_view segment(detail::integer first, detail::integer count) const {
     if (first < 0 || count < 0 || count > size() - first) {

@@ -172,6 +172,7 @@ struct driver {
   function<handle*, unsigned> create_event = "cuEventCreate";
   function<handle> destroy_event = "cuEventDestroy_v2";
   function<handle, stream> record_event = "cuEventRecord";
+  function<stream, handle, unsigned> follow_event = "cuStreamWaitEvent";
   function<handle> await_event = "cuEventSynchronize";
   function<float*, handle, handle> milliseconds_between = "cuEventElapsedTime";
 

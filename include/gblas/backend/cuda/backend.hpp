@@ -43,6 +43,16 @@ class cuda_backend final : public backend {
 
   allocation allocate(int64_t bytes) override { return device_.allocate(bytes); }
 
+  std::shared_ptr<void> allocate_pinned(int64_t bytes) override {
+    const side_work_scope scope{device_.context};
+    void* start = nullptr;
+    driver_.allocate_pinned(&start, static_cast<std::size_t>(bytes));
+    return {start, [context = device_.context](void* pinned) {
+              const side_work_scope freeing{context};
+              context.driver.release_pinned.unchecked(pinned);
+            }};
+  }
+
   /// Freeing waits for the device, so that is put off until the host waits anyway, or much has piled up.
   void retire(const allocation& outgrown, int64_t bytes) override {
     constexpr int64_t most_bytes = 256 << 20;
@@ -108,12 +118,12 @@ class cuda_backend final : public backend {
   void run(const read_command& command) override {
     const side_work_scope scope{device_.context};
     enqueue([&] { stream_.put(command); });
-    finish();
+    if (command.waits) finish();
   }
   void run(const write_command& command) override {
     const side_work_scope scope{device_.context};
     enqueue([&] { stream_.put(command); });
-    finish();
+    if (command.waits) finish();
   }
 
   /// Calls `put` in the context, and between events if it is being timed.
@@ -141,6 +151,15 @@ class cuda_backend final : public backend {
   void wait_for(std::span<const event_handle> events) override {
     if (!events.empty()) refuse_events("wait_for");
   }
+  void follow(backend& other) override {
+    const auto& leader = static_cast<const cuda_backend&>(other);
+    const context_scope theirs{leader.device_.context};
+    const cuda_event done{driver_, cu::untimed_event};
+    driver_.record_event(done.get(), leader.stream_.get());
+    const context_scope own{device_.context};
+    driver_.follow_event(stream_.get(), done.get(), 0);
+  }
+
   event mark() override { refuse_events("record"); }
   event last_event_of(callback<void()> /*work*/) override { refuse_events("record"); }
 

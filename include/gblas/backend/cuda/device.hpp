@@ -114,6 +114,7 @@ class cuda_device {
   static device_facts facts_under_cuda(cl_device_id opencl) {
     device_facts found = query_device(opencl);
     found.max_buffer_bytes = found.global_bytes;
+    found.has_flat_addresses = true;
     found.has_clusters = found.compute_capability >= 90;
     // Graphs take that from CUDA 12.3 on.
     found.overlaps_launches = found.compute_capability >= overlap_capability && driver_version() >= 12030;

@@ -27,9 +27,9 @@ inline std::string without_environment_registers(std::string_view ptx) {
   return result += ptx;
 }
 
-/// Where the kernel's list of parameters ends, or its body starts.
-inline std::size_t after_entry(const std::string& ptx, char bracket) {
-  const std::size_t at = ptx.find(bracket, ptx.find(".entry "));
+/// Where the list of parameters ends, or the body starts, of the first kernel from `from` on.
+inline std::size_t after_entry(const std::string& ptx, char bracket, std::size_t from = 0) {
+  const std::size_t at = ptx.find(bracket, ptx.find(".entry ", from));
   if (at == std::string::npos) throw build_error("the PTX has a kernel without a body", "");
   return at;
 }
@@ -38,8 +38,11 @@ inline std::size_t after_entry(const std::string& ptx, char bracket) {
 /// one's end, unless it has a wait of its own. No memory is then constant throughout its life, as
 /// ld.global.nc would need.
 inline void allow_overlap(std::string& ptx) {
-  if (ptx.find("griddepcontrol.wait") == std::string::npos)
-    ptx.insert(after_entry(ptx, '{') + 1, "\ngriddepcontrol.wait;");
+  if (ptx.find("griddepcontrol.wait") == std::string::npos) {
+    // A user's source may hold several kernels.
+    for (std::size_t at = 0; (at = ptx.find(".entry ", at)) != std::string::npos; ++at)
+      ptx.insert(after_entry(ptx, '{', at) + 1, "\ngriddepcontrol.wait;");
+  }
   replace_all(ptx, "ld.global.nc.", "ld.global.");
 }
 
@@ -47,7 +50,7 @@ inline constexpr unsigned most_tensor_maps = 2;
 
 /// OpenCL C cannot declare a parameter whose address is that of the launch's own copy.
 inline void declare_tensor_maps(std::string& ptx) {
-  if (ptx.find("tensor_maps") != std::string::npos)
+  if (ptx.find(" tensor_maps;") != std::string::npos)
     ptx.insert(after_entry(ptx, ')'),
                text(", .param .align 64 .b8 tensor_maps[", 128 * most_tensor_maps, "]\n"));
 }
@@ -57,7 +60,7 @@ inline constexpr int overlap_capability = 90;
 
 /// `ptx` is an OpenCL program's binary, retargeted if its kernel needs that.
 inline std::string ptx_for_cuda(std::string_view ptx, int capability) {
-  if (ptx.find(".entry ") == std::string_view::npos || ptx.find(".entry ") != ptx.rfind(".entry "))
+  if (ptx.find(".entry ") == std::string_view::npos)
     throw build_error("the OpenCL compiler's binary is not the PTX of a kernel", "");
   std::string result = without_environment_registers(ptx.substr(0, ptx.find('\0')));
   // Only this target takes the large local arrays that OpenCL allows on Hopper.

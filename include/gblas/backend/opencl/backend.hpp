@@ -59,6 +59,21 @@ class opencl_backend final : public backend {
                                          cl_mem_flags{CL_MEM_READ_WRITE}, size_of(bytes), nullptr)};
   }
 
+  /// A buffer that stays mapped.
+  std::shared_ptr<void> allocate_pinned(int64_t bytes) override {
+    const auto owner = create<cl::Buffer>("clCreateBuffer", clCreateBuffer, context_(),
+                                          cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, size_of(bytes), nullptr);
+    cl_int status = CL_SUCCESS;
+    void* const start = clEnqueueMapBuffer(command_queue()(), owner(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                           size_of(bytes), 0, nullptr, nullptr, &status);
+    check(status, "clEnqueueMapBuffer");
+    return {start, [owner, commands = command_queue()](void* mapped) {
+              clFinish(commands());
+              clEnqueueUnmapMemObject(commands(), owner(), mapped, 0, nullptr, nullptr);
+              clFinish(commands());
+            }};
+  }
+
   memory_facts inspect(memory place) override {
     misaligned_.begin_check();
     if (place.is_pointer()) return pointers_.inspect(place);
@@ -153,17 +168,23 @@ class opencl_backend final : public backend {
   }
 
   void run(const read_command& command) override {
-    if (command.from.is_pointer())
-      return pointers_.move_lines(queue_, command.from, command.to, command.lines, true);
-    move_lines("clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, command.from,
-               static_cast<char*>(command.to), command.lines);
+    if (command.from.is_pointer()) {
+      pointers_.move_lines(queue_, command.from, command.to, command.lines, true, command.waits);
+    } else {
+      move_lines("clEnqueueReadBuffer", clEnqueueReadBuffer, clEnqueueReadBufferRect, command.from,
+                 static_cast<char*>(command.to), command.lines, command.waits);
+    }
+    if (!command.waits) flush();
   }
 
   void run(const write_command& command) override {
-    if (command.to.is_pointer())
-      return pointers_.move_lines(queue_, command.to, command.from, command.lines, false);
-    move_lines("clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, command.to,
-               static_cast<const char*>(command.from), command.lines);
+    if (command.to.is_pointer()) {
+      pointers_.move_lines(queue_, command.to, command.from, command.lines, false, command.waits);
+    } else {
+      move_lines("clEnqueueWriteBuffer", clEnqueueWriteBuffer, clEnqueueWriteBufferRect, command.to,
+                 static_cast<const char*>(command.from), command.lines, command.waits);
+    }
+    if (!command.waits) flush();
   }
 
   void run(send_command command) override {
@@ -218,11 +239,11 @@ class opencl_backend final : public backend {
            query<cl_int>(clGetEventInfo, done(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
   }
 
-  /// With blocking calls: `whole` for contiguous bytes, else `rectangle`.
+  /// With `whole` for contiguous bytes, else `rectangle`.
   template <class Whole, class Rectangle, class Pointer>
   void move_lines(std::string_view call, Whole whole, Rectangle rectangle, memory place, Pointer host,
-                  byte_lines lines) {
-    const cl_bool blocking = CL_TRUE;
+                  byte_lines lines, bool waits) {
+    const cl_bool blocking = waits ? CL_TRUE : CL_FALSE;
     const std::size_t start = size_of(place.offset());
     const std::size_t width = size_of(lines.bytes);
     const std::size_t count = size_of(lines.count);

@@ -53,16 +53,17 @@ class opencl_pointers {
                   &command.word, sizeof command.word, static_cast<std::size_t>(command.bytes));
   }
 
-  /// It waits. These functions have no form for rectangles, so each line is a command.
-  void move_lines(ordered_queue& queue, memory place, const void* host, byte_lines lines, bool reads) {
+  /// These functions have no form for rectangles, so each line is a command.
+  void move_lines(ordered_queue& queue, memory place, const void* host, byte_lines lines, bool reads,
+                  bool waits) {
     if (lines.pitch == lines.bytes) lines = {lines.bytes * lines.count};
     const auto copy = functions_for(place).copy;
     for (int64_t line = 0; line < lines.count; ++line) {
       void* const here = const_cast<char*>(static_cast<const char*>(host)) + line * lines.bytes;
       void* const there = address_of(place.plus(line * lines.pitch));
       // Now and then, so that the driver's list of commands stays short.
-      const cl_bool waits = line + 1 == lines.count || line % 1024 == 1023 ? CL_TRUE : CL_FALSE;
-      queue.enqueue("copying at a pointer", false, copy, waits, reads ? here : there, reads ? there : here,
+      const cl_bool blocking = waits && (line + 1 == lines.count || line % 1024 == 1023) ? CL_TRUE : CL_FALSE;
+      queue.enqueue("copying at a pointer", false, copy, blocking, reads ? here : there, reads ? there : here,
                     static_cast<std::size_t>(lines.bytes));
     }
   }

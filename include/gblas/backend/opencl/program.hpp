@@ -57,7 +57,7 @@ inline void build(const cl::Program& program, cl_device_id device, const kernel_
 
 inline cl::Program build_from_source(cl_context context, cl_device_id device, const kernel_variant& variant,
                                      std::string_view more_options = "") {
-  const std::string code = code_of(*variant.source);
+  const std::string code = code_of(variant);
   const char* letters = code.c_str();
   const std::size_t length = code.size();
   auto program = create<cl::Program>("clCreateProgramWithSource", clCreateProgramWithSource, context, 1U,

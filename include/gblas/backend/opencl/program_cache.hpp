@@ -14,8 +14,7 @@ namespace gblas::detail {
 inline std::string disk_key(const kernel_variant& variant, cl_device_id device) {
   const auto about = [&](cl_device_info name) { return query_text(clGetDeviceInfo, device, name) + "|"; };
   return text("gblas 1|", about(CL_DEVICE_NAME), about(CL_DEVICE_VERSION), about(CL_DRIVER_VERSION),
-              variant.source->name, "|", checksum(code_of(*variant.source)), "|",
-              build_options(variant, device));
+              variant.source->name, "|", checksum(code_of(variant)), "|", build_options(variant, device));
 }
 
 /// The programs built for one device of one context. It dies with the last of their queues.

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "gblas/kernels/common/offsets.hpp"
 #include "gblas/kernels/common/streaming.hpp"
 #include "gblas/runtime/buffer_check.hpp"
 #include "gblas/views/coefficient.hpp"
@@ -31,9 +32,8 @@ checked_matrix cells_of(const checked_t<Operand>& a) {
 /// The power of two, up to 16 bytes, that every line of every item starts on.
 inline int line_alignment(const checked_matrix& a) {
   if (!a.place.is_aligned) return a.format.bytes == 16 ? 8 : a.format.bytes;
-  int64_t starts = a.shape.offset | (line_count(a.shape) > 1 ? +a.shape.ld : 0);
-  if (a.batch.count() > 1) starts |= a.batch.step();
-  for (const int64_t shift : a.batch.list()) starts |= shift;
+  const int64_t starts =
+      a.shape.offset | (line_count(a.shape) > 1 ? +a.shape.ld : 0) | a.batch.distance_bits();
   return 1 << std::countr_zero(static_cast<unsigned>((starts & 15) * a.format.bytes) | 16U);
 }
 
@@ -47,14 +47,22 @@ class argument_lists {
  public:
   placement place(int64_t offset, int64_t ld, const batch_layout& batch) {
     placement where{offset, ld, batch.count() > 1 ? batch.step() : 0};
-    if (batch.lowest_shift() == batch.highest_shift()) {
+    if (batch.is_in_one_place()) {
       where.offset += batch.lowest_shift();
-    } else if (!batch.list().empty()) {
+    } else if (const device_offsets* const offsets = batch.on_device()) {
       where.list = std::ssize(words_);
-      words_.resize(words_.size() + batch.list().size());
-      std::memcpy(words_.data() + where.list, batch.list().data(), batch.list().size_bytes());
+      gatherings_.add() = {*offsets, where.list};
+      words_.resize(words_.size() + static_cast<std::size_t>(batch.count()), gathered);
+    } else if (!batch.is_stepped()) {
+      where.list = place(batch.list());
     }
     return where;
+  }
+
+  /// Returns where the words start.
+  i64 place(std::span<const int64_t> words) {
+    words_.insert(words_.end(), words.begin(), words.end());
+    return std::ssize(words_) - std::ssize(words);
   }
 
   placement place(const matrix_operand& a) { return place(a.shape.offset, a.shape.ld, a.batch); }
@@ -74,7 +82,9 @@ class argument_lists {
       case coefficient_operand::source::host_list:
         return {.offset = element.needs_fp64 ? append<double>(c, parts) : append<float>(c, parts),
                 .step = parts,
-                .flags = bit_if(true, coefficient_flag::in_buffer)};
+                .flags = bit_if(true, coefficient_flag::in_buffer) |
+                         bit_if(c.is_real, coefficient_flag::real_only) |
+                         bit_if(c.cells.conjugated, coefficient_flag::conjugated)};
       default:
         const int stored_parts = c.is_real ? 1 : parts;
         return {.offset = c.cells.offset * stored_parts,
@@ -89,14 +99,25 @@ class argument_lists {
   /// Null if there was no list. The memory holds them for the commands enqueued before the next send.
   memory send(queue_state& q) {
     if (words_.empty()) return {};
-    if (q.stream.capture() != 0) return q.stream.constant_in_graph(words_);
-    const memory to =
-        q.lists.reserve(q.stream, std::ssize(words_) * int64_t{sizeof(int64_t)}, largest_integer);
-    q.stream.submit(send_command{std::move(words_), to});
+    const memory to = q.lists.send(q.stream, std::move(words_));
+    for (const auto& [offsets, start] : gatherings_) {
+      const vector_shape& cells = offsets.cells;
+      q.stream.launch(kernels::gather_offsets_kernel.with({offsets.bytes}),
+                      ceil_div(cells.size, offsets_group_size), offsets_group_size,
+                      offsets_job{cells.offset, cells.stride, cells.size, start}, offsets.data, to);
+    }
     return to;
   }
 
  private:
+  struct gathering {
+    device_offsets offsets;
+    i64 start = 0;
+  };
+
+  /// Holds an offset's place. It is no valid shift, and as a coefficient no number.
+  static constexpr int64_t gathered = 0x7FF5A55A7FA5A55A;
+
   static i64 bits_of(double number, const format_facts& element) {
     return element.needs_fp64 ? std::bit_cast<i64>(number)
                               : i64{std::bit_cast<u32>(static_cast<float>(number))};
@@ -118,6 +139,7 @@ class argument_lists {
   }
 
   std::vector<int64_t> words_;
+  linked_list<gathering> gatherings_;
 };
 
 /// The memory that a kernel reads a coefficient from, given the one that send() returned.

@@ -42,15 +42,23 @@ inline checked_matrix repeated(checked_matrix a, int64_t count, int64_t rows, in
 }
 
 inline checked_matrix items_at(checked_matrix a, int64_t first, int64_t count) {
-  if (count == a.batch.count()) return a;
-  if (a.batch.list().empty()) {
-    a.shape.offset = a.shape.offset + a.batch.shift(first);
-    a.batch = batch_layout{batch_shape{count, a.batch.step()}};
-  } else {
-    const int64_t* const start = a.batch.list().data() + first;
-    a.batch = batch_layout{std::vector<int64_t>(start, start + count)};
-  }
+  a.shape.offset = a.shape.offset + keep_items(a.batch, first, count);
   return a;
+}
+
+/// The same for an input, which all items may share.
+inline checked_matrix inputs_at(const checked_matrix& a, int64_t first, int64_t count) {
+  return a.batch.count() == 1 ? a : items_at(a, first, count);
+}
+
+inline coefficient_operand inputs_at(coefficient_operand c, int64_t first, int64_t count) {
+  if (c.from == coefficient_operand::source::host_list) {
+    c.host_list = c.host_list.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+  } else if (c.is_per_item) {
+    c.cells.offset = c.cells.offset + first * c.cells.stride;
+    c.cells.size = count;
+  }
+  return c;
 }
 
 /// A driver's own intermediate matrices, in a frame of scratch.

@@ -23,11 +23,7 @@ constexpr int chunk_width(const format_facts& element) { return 16 >> bits_below
 
 /// Whether all items start at the same distance from a multiple of `width` elements.
 inline bool keeps_phase(const batch_layout& batch, int64_t width) {
-  if (batch.count() < 2) return true;
-  for (const int64_t shift : batch.list()) {
-    if ((shift - batch.shift(0)) % width != 0) return false;
-  }
-  return batch.step() % width == 0;
+  return (batch.distance_bits(batch.shift(0)) & (width - 1)) == 0;
 }
 
 inline int64_t start_of(const checked_vector& x) { return x.shape.offset + x.batch.shift(0); }

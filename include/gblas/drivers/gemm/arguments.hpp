@@ -1,16 +1,18 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "gblas/core/convolution.hpp"
-#include "gblas/drivers/common/arguments.hpp"
+#include "gblas/drivers/common/formula.hpp"
 #include "gblas/tuning/gemm_geometry.hpp"
 #include "gblas/views/bias.hpp"
 
 namespace gblas::detail {
 
-/// C = activation(alpha * A * B + beta * C + bias), checked and without its types. The factors' formats
-/// may differ if they are summed in the same one.
+/// C = formula(activation(alpha * A * B + beta * C + bias)), checked and without its types. The factors'
+/// formats may differ if they are summed in the same one.
 struct gemm_call {
   coefficient_operand alpha;
   checked_matrix a;
@@ -27,6 +29,14 @@ struct gemm_call {
   gemm_tile familiar{};
   /// The flags of a mirrored factor, for a plan that was made for it.
   u32 mirror_flags = 0;
+  /// Apart, so that the calls without one stay quick to copy.
+  std::shared_ptr<const formula_call> formula{};
+
+  [[nodiscard]] bool is_fused() const {
+    return bias.along != bias_axis::none || activation != activation::none || formula != nullptr;
+  }
+
+  void set_formula(const formula_call& given) { formula = std::make_shared<formula_call>(given); }
 };
 
 /// Kernels write column-major C only: a row-major one is the transposed product.
@@ -38,6 +48,10 @@ inline void make_column_major(gemm_call& call) {
   if (call.bias.along != bias_axis::none)
     call.bias.along = call.bias.along == bias_axis::per_row ? bias_axis::per_column : bias_axis::per_row;
   for (checked_matrix* factor : {&call.a, &call.b, &call.c}) factor->shape = transpose(factor->shape);
+  if (!call.formula) return;
+  formula_call turned = *call.formula;
+  turned.transpose();
+  call.set_formula(turned);
 }
 
 /// The part of the product that gives `count` rows, or columns, of C from `first` on.
@@ -50,17 +64,25 @@ inline gemm_call part_of(gemm_call call, halving side, int64_t first, int64_t co
   vector_shape& bias = call.bias.cells;
   if (call.bias.along == (is_rows ? bias_axis::per_row : bias_axis::per_column))
     bias.offset = bias.offset + first * bias.stride;
+  if (call.formula) {
+    formula_call moved = *call.formula;
+    moved.move_by(is_rows ? first : 0, is_rows ? 0 : first);
+    call.set_formula(moved);
+  }
   return call;
 }
 
 inline factor_layout layout_of(const checked_matrix& factor, layout k_major) {
   const batch_layout& items = factor.batch;
-  const bool is_shared = items.lowest_shift() == items.highest_shift();
-  const int64_t starts = factor.shape.offset | factor.shape.ld | (is_shared ? 0 : items.step());
+  const bool is_shared = items.is_in_one_place();
+  const int64_t starts = factor.shape.offset | factor.shape.ld | (is_shared ? 0 : items.distance_bits());
+  // A listed item's coordinate counts 16 bytes.
+  const bool is_in_reach = !items.list().empty() && items.highest_shift() - items.lowest_shift() <
+                                                        (int64_t{1} << 34) / factor.format.bytes;
   return {factor.shape.layout == k_major,
           line_alignment(factor),
           is_shared,
-          is_shared || items.step() > 0,
+          is_shared || items.step() > 0 || is_in_reach,
           factor.format,
           1 << std::countr_zero(static_cast<unsigned>(starts % 128 * factor.format.bytes) | 128U)};
 }
@@ -75,7 +97,7 @@ inline u32 output_flags(const checked_matrix& c) {
 }
 
 inline finishing finishing_of(const gemm_call& call, u32 flags_of_c) {
-  if (call.bias.along != bias_axis::none || call.activation != activation::none) return finishing::fused;
+  if (call.is_fused()) return finishing::fused;
   return flags_of_c != 0 && !is_triangle(call.form) ? finishing::simple : finishing::general;
 }
 
@@ -105,7 +127,8 @@ inline gemm_key key_of(const gemm_problem& problem) {
           .sum_format = problem.element().sums,
           .output_format = problem.output,
           .finishing = problem.finishing,
-          .gathers = problem.form == output_form::images};
+          .gathers = problem.form == output_form::images,
+          .is_listed = problem.is_listed};
 }
 
 /// What every gemm kernel takes first.
@@ -120,11 +143,15 @@ struct gemm_arguments {
   memory bias{};
   memory gate{};
   memory scratch{};
+  std::optional<formula_arguments> formula{};
 
   [[nodiscard]] int64_t units() const { return job.whole_tiles + int64_t{job.split_tiles} * job.splits; }
 
   [[nodiscard]] launch_command launch(queue_kernel& kernel, const loop_grid& grid) const {
-    return {&kernel, grid.groups, grid.group_size, {job, a, b, c, alpha, beta, lists, bias, gate, scratch}};
+    launch_command command{
+        &kernel, grid.groups, grid.group_size, {job, a, b, c, alpha, beta, lists, bias, gate, scratch}};
+    if (formula) formula->add_to(command.arguments);
+    return command;
   }
 };
 
@@ -140,11 +167,16 @@ inline u32 kept_sixteenths(const gemm_problem& problem, const factor_layout& fac
   return pays ? static_cast<u32>(16 * fitting_bytes / bytes) : 0;
 }
 
-/// Sends the call's host lists, if it has any. The launch fills in the tiles and scratch.
+/// The variant, with the call's formula if it has one.
+inline kernel_variant for_call(const kernel_variant& variant, const gemm_call& call) {
+  return call.formula ? variant.with(call.formula->key(true)) : variant;
+}
+
+/// Sends the call's host lists, if it has any, after those in `lists`. The launch fills in the tiles and
+/// scratch.
 inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                                   const gemm_plan& plan) {
+                                   const gemm_plan& plan, argument_lists&& lists = {}) {
   const auto narrow = [](int64_t count) { return static_cast<u32>(count); };
-  argument_lists lists;
   gemm_arguments arguments{
       .job = {.m = problem.m,
               .n = problem.n,
@@ -169,6 +201,7 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
                        bit_if(call.bias.cells.conjugated, gemm_flag::conjugates_bias) |
                        bit_if(call.has_real_diagonal, gemm_flag::has_real_diagonal) |
                        bit_if(call.bias.format == element_format::f32, gemm_flag::has_float_bias) |
+                       bit_if(call.bias.format == element_format::bf16, gemm_flag::has_bfloat_bias) |
                        bit_if(plan.shares == sharing::a, gemm_flag::shares_a) |
                        bit_if(plan.shares == sharing::b, gemm_flag::shares_b) | output_flags(call.c) |
                        call.mirror_flags,
@@ -189,6 +222,7 @@ inline gemm_arguments arguments_of(queue_state& q, const gemm_call& call, const 
     job.c.step = job.c.ld * job.n;
     job.image_rows = divisor_of(job.c.ld);
   }
+  if (call.formula) arguments.formula.emplace(lists, *call.formula);
   arguments.lists = lists.send(q);
   // An empty factor's buffer was not checked, and may be anything.
   if (problem.k > 0) {

@@ -112,8 +112,8 @@ inline void column_major_gemm(queue_state& q, const gemm_call& call) {
 /// It takes the call apart, which spares a small product the time of a copy.
 inline void gemm(queue_state& q, gemm_call&& call) {
   if (call.a.shape.cols == 0) call.alpha = {};  // An empty sum stays 0 even for an infinite alpha.
-  const bool is_plain = call.bias.along == bias_axis::none && call.activation == activation::none;
-  if (call.c.empty() || (is_plain && call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
+  if (call.c.empty() || (!call.is_fused() && call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
+    return;
   make_column_major(call);
   with_fallback(q, kernel_family::gemm, wider_of(call.a.format, call.b.format),
                 [&] { column_major_gemm(q, call); });

@@ -20,18 +20,24 @@ inline void gemm_as_gemv(queue_state& q, const gemm_call& call) {
   // Of two vectors, the one that stands as the matrix had better be contiguous.
   const bool turns = call.c.shape.cols > 1 || (call.c.shape.rows == 1 && line_count(call.a.shape) > 1);
   const checked_matrix matrix = turns ? transpose(call.b) : call.a;
+  const bool is_row = call.c.shape.cols > 1;
+  matvec_options options{call.bias, call.activation};
+  if (call.bias.along == (is_row ? bias_axis::per_row : bias_axis::per_column)) options.bias.cells.stride = 0;
+  const std::unique_ptr<formula_call> formula{call.formula ? new formula_call{*call.formula} : nullptr};
+  if (formula && is_row) formula->transpose();
+  options.formula = formula.get();
   matvec(q, {call.alpha,
              {as_structured(matrix), matrix.place},
              as_vector(turns ? call.a : call.b),
              call.beta,
-             as_vector(call.c)});
+             as_vector(call.c),
+             options.is_empty() ? nullptr : &options});
 }
 
-/// Returns false, with nothing done, for any other product, and for one with more to it than gemv does.
+/// Returns false, with nothing done, for any other product.
 inline bool try_as_gemv(queue_state& q, const gemm_call& call) {
   if ((call.c.shape.rows != 1 && call.c.shape.cols != 1) || call.a.shape.cols == 0 ||
-      q.forced.loop != nullptr || call.bias.along != bias_axis::none || call.activation != activation::none ||
-      call.a.format != call.c.format || call.b.format != call.c.format)
+      q.forced.loop != nullptr || call.a.format != call.b.format)
     return false;
   gemm_as_gemv(q, call);
   return true;
@@ -43,7 +49,7 @@ inline constexpr int64_t largest_order_as_matrix = 64;
 /// Whether a structured matrix of this order takes `b` quicker as a vector.
 inline bool is_lone_vector(const queue_state& q, int64_t order, const checked_matrix& b) {
   return order > largest_order_as_matrix && b.shape.rows * b.shape.cols == order && b.batch.count() == 1 &&
-         q.forced.loop == nullptr;
+         b.batch.on_device() == nullptr && q.forced.loop == nullptr;
 }
 
 }  // namespace gblas::detail

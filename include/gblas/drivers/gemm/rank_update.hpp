@@ -32,8 +32,26 @@ inline direct_call lower_call(direct_form form, const gemm_call& call) {
           .is_hermitian = call.has_real_diagonal};
 }
 
+/// Only gemm takes batches and lists.
+inline bool is_single(const gemm_call& call) {
+  const auto is_listed = [](const coefficient_operand& c) {
+    return c.from == coefficient_operand::source::host_list;
+  };
+  return call.c.batch.count() == 1 && call.a.batch.is_stepped() && call.b.batch.is_stepped() &&
+         call.c.batch.is_stepped() && !is_listed(call.alpha) && !is_listed(call.beta);
+}
+
+inline gemm_call items_at(gemm_call call, int64_t first, int64_t count) {
+  call.a = inputs_at(call.a, first, count);
+  call.b = inputs_at(call.b, first, count);
+  call.c = items_at(call.c, first, count);
+  call.alpha = inputs_at(call.alpha, first, count);
+  call.beta = inputs_at(call.beta, first, count);
+  return call;
+}
+
 inline void rank_k_update(queue_state& q, const gemm_call& call) {
-  if (!try_direct(q, lower_call(direct_form::lower_c, call))) gemm(q, call);
+  if (!is_single(call) || !try_direct(q, lower_call(direct_form::lower_c, call))) gemm(q, call);
 }
 
 /// Sums both products of a block of C in float, so that 16-bit results are rounded once. Halves a block that
@@ -42,6 +60,13 @@ inline void update_in_float(queue_state& q, staging_area& staging, const gemm_ca
                             const gemm_call& second) {
   const int64_t rows = first.c.shape.rows;
   const int64_t cols = first.c.shape.cols;
+  const int64_t items = first.c.batch.count();
+  if (items > 1 && staging.lines_at_once(rows, cols * items) < cols * items) {
+    for (const auto& [start, count] :
+         {std::pair<int64_t, int64_t>{0, items / 2}, {items / 2, items - items / 2}})
+      update_in_float(q, staging, items_at(first, start, count), items_at(second, start, count));
+    return;
+  }
   if (staging.lines_at_once(rows, cols) < cols) {
     const auto visit = [&](int64_t row, int64_t col, int64_t height, int64_t width, output_form form) {
       const auto part = [&](gemm_call call) {
@@ -63,7 +88,7 @@ inline void update_in_float(queue_state& q, staging_area& staging, const gemm_ca
     }
     return;
   }
-  const checked_matrix sums = staging.matrix(rows, cols, layout::col_major);
+  const checked_matrix sums = staging.matrix(rows, cols, layout::col_major, items);
   for (const gemm_call* call : {&first, &second}) {
     gemm(q, {.alpha = {.value = 1},
              .a = call->a,
@@ -105,13 +130,15 @@ inline void rank_2k_update(queue_state& q, const coefficient_operand& alpha, con
                            const checked_structured& c) {
   const bool conjugates = c.shape.structure == structure::hermitian;
   const gemm_call first = triangle_call(alpha, a, transpose(b, conjugates), beta, c);
-  if (a.empty() || alpha.is_known_to_be(0)) return gemm(q, first);
-  const direct_call both = lower_call(direct_form::mirrored_sum, first);
-  if (try_direct(q, both)) return;
-  const direct_machine machine = direct_machine_of(q, c.format);
-  const bool joins =
-      machine.teams > 0 && time_when_joined(machine, both.problem()) < time_by_gemm(machine, both.problem());
-  if (joins && try_joined(q, first, b)) return;
+  if (a.empty() || first.c.empty() || alpha.is_known_to_be(0)) return gemm(q, first);
+  if (is_single(first)) {
+    const direct_call both = lower_call(direct_form::mirrored_sum, first);
+    if (try_direct(q, both)) return;
+    const direct_machine machine = direct_machine_of(q, c.format);
+    const bool joins = machine.teams > 0 &&
+                       time_when_joined(machine, both.problem()) < time_by_gemm(machine, both.problem());
+    if (joins && try_joined(q, first, b)) return;
+  }
   const gemm_call second =
       triangle_call(conjugates ? conjugate_of(alpha) : alpha, b, transpose(a, conjugates), {.value = 1}, c);
   if (facts_of(c.format).is_narrow()) {

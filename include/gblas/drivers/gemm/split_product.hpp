@@ -43,7 +43,7 @@ class split_product {
       as_found.finishing = std::max(as_found.finishing, finishing::general);
     key_ = key_of(as_found);
     layouts_ = layout_flags(as_found);
-    main_loop_ = &q.stream.prepare(plan.loop->variant(key_, as_found, plan, q.facts));
+    main_loop_ = &q.stream.prepare(for_call(plan.loop->variant(key_, as_found, plan, q.facts), call));
     if (plan.split_tiles > 0) recombiner();
   }
 
@@ -99,7 +99,8 @@ class split_product {
       command.arguments.add(workspace);
     }
     if (plan_.loop->reads_tensors) {
-      for (const bool is_a : {true, false}) command.arguments.add(tensor_of(arguments.job, plan_, is_a));
+      command.arguments.add(tensor_of(arguments.job, plan_, call_.a.batch, true));
+      command.arguments.add(tensor_of(arguments.job, plan_, call_.b.batch, false));
       command.tensors = 2;
     }
     if (plan_.shares != sharing::none) command.cluster_size = 2;
@@ -107,7 +108,9 @@ class split_product {
     q_.stream.submit(command);
   }
 
-  queue_kernel& recombiner() const { return q_.stream.prepare(recombiner_for(q_, key_, problem_.input())); }
+  queue_kernel& recombiner() const {
+    return q_.stream.prepare(for_call(recombiner_for(q_, key_, problem_.input()), call_));
+  }
 
   void recombine(const gemm_arguments& arguments) const {
     const int group_size = helper_group_size(q_, problem_.input());

@@ -4,11 +4,13 @@
 
 #include "gblas/drivers/gemm/arguments.hpp"
 #include "gblas/kernels/common/tensor.hpp"
+#include "gblas/views/batch_layout.hpp"
 
 namespace gblas::detail {
 
 /// A factor, after any packing, for a main loop that reads it in boxes.
-inline tensor_layout tensor_of(const gemm_job& job, const gemm_plan& plan, bool is_a) {
+inline tensor_layout tensor_of(const gemm_job& job, const gemm_plan& plan, const batch_layout& batch,
+                               bool is_a) {
   const placement& where = is_a ? job.a : job.b;
   const bool is_k_major =
       (job.flags & bit_if(true, is_a ? gemm_flag::a_is_k_major : gemm_flag::b_is_k_major)) != 0;
@@ -21,13 +23,17 @@ inline tensor_layout tensor_of(const gemm_job& job, const gemm_plan& plan, bool 
       is_k_major ? std::min<int64_t>(is_a ? plan.tile.m : plan.tile.n, extent) : plan.tile.k;
   // Each group of a pair loads half of the lines, in whole sets of the eight that are swizzled together.
   const bool is_shared = plan.shares == (is_a ? sharing::a : sharing::b);
-  const int64_t items = where.step != 0 ? job.items : 1;
+  // Any 16 bytes from the lowest of listed items to the highest may start one.
+  const bool has_list = where.list >= 0;
+  const int64_t items = has_list          ? (batch.highest_shift() - batch.lowest_shift()) * bytes / 16 + 1
+                        : where.step != 0 ? job.items
+                                          : 1;
   // The step along an axis of one element is not used, but must be valid.
   constexpr int64_t unused_step = 16;
   return {
-      .first_byte = where.offset * bytes,
+      .first_byte = (where.offset + (has_list ? batch.lowest_shift() : 0)) * bytes,
       .line_bytes = lines > 1 ? where.ld * bytes : unused_step,
-      .item_bytes = items > 1 ? where.step * bytes : unused_step,
+      .item_bytes = items > 1 && !has_list ? where.step * bytes : unused_step,
       .length = static_cast<u32>(is_k_major ? depth : extent),
       .lines = static_cast<u32>(lines),
       .items = static_cast<u32>(items),

@@ -56,8 +56,8 @@ inline void launch_map(queue_state& q, const map_call& call) {
                     as_int(chunks.is_aligned),
                     chunks.skew};
   const memory sent = lists.send(q);
-  const bool is_plain = !is_serial && items == 1 && call.y == nullptr && !data_of(call.alpha, sent) &&
-                        !data_of(call.beta, sent);
+  const bool is_plain =
+      !is_serial && items == 1 && call.y == nullptr && !sent && !call.alpha.data && !call.beta.data;
   const kernel_variant variant = map_variant(call.z.format, call.operation, tuned, is_plain);
   if (is_plain) return q.stream.launch(variant, groups, group_size, job, data(call.x), call.z.data);
   q.stream.launch(variant, groups * ceil_div_power(items, group_size >> bits_below(lanes)), group_size, job,

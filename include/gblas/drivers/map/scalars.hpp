@@ -22,4 +22,26 @@ inline void divide_scalars(queue_state& q, const coefficient_operand& numerator,
              {lists.place(numerator, facts_of(format)), lists.place(denominator, facts_of(format))});
 }
 
+/// Returns the product's place, which is not used again before a routine has had its alpha and its beta.
+inline vector_operand multiply_scalars(queue_state& q, const scalar_factors& factors) {
+  constexpr int64_t place_bytes = 16, places = 2;
+  const operand_format format = factors.cells[0].format;
+  q.next_scalar_product = (q.next_scalar_product + 1) % places;
+  const vector_operand product{
+      q.scalar_products.reserve(q.stream, places * place_bytes, places * place_bytes),
+      format,
+      {1, 0, q.next_scalar_product * place_bytes / format.bytes}};
+  argument_lists lists;
+  const auto number = [&](std::complex<double> value) {
+    return lists.place(coefficient_operand{.value = value}, facts_of(format));
+  };
+  const auto& [first, second, third, fourth] = factors.cells;
+  on_scalars(q, format, scalar_operation::product, {first, second, third, fourth, product},
+             {.numerator = number(factors.numerator),
+              .denominator = number(factors.denominator),
+              .factors = factors.count,
+              .divisors = factors.divisors});
+  return product;
+}
+
 }  // namespace gblas::detail

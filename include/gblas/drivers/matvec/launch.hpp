@@ -1,8 +1,20 @@
 #pragma once
 
+#include <optional>
+
+#include "gblas/drivers/common/formula.hpp"
 #include "gblas/drivers/matvec/variants.hpp"
+#include "gblas/views/bias.hpp"
 
 namespace gblas::detail {
+
+/// What a fused kernel takes after the others' arguments.
+struct ending_arguments {
+  matvec_ending job;
+  memory bias;
+  std::optional<formula_arguments> formula{};
+  formula_key key{};
+};
 
 /// Launches the product kernels on one band. The caller sets the job's ranges and slots between launches.
 struct matvec_launcher {
@@ -18,6 +30,7 @@ struct matvec_launcher {
   memory lists{};
   /// Each item of x starts on 16 bytes, and has a stride of 1.
   bool x_is_aligned = false;
+  const ending_arguments* ending = nullptr;
   memory partials{};
   streaming_parameters tuned = q.shapes(kernel_family::matvec, a.format, a.rows, a.cols);
 
@@ -77,8 +90,8 @@ struct matvec_launcher {
     job.team_mask = as_int(std::min(rows, power_below(a.diagonals() / 4))) - 1;
     job.blocks = as_int(ceil_div_power(job.outputs, rows));
     const memory counter = job.meets != 0 ? meeting_place(q) : memory{};
-    const bool is_plain = !alphas && !betas;
-    launch_command command{&q.stream.prepare(variants().whole_rows(is_plain)),
+    const bool is_plain = !alphas && !betas && ending == nullptr;
+    launch_command command{&prepare(variants().whole_rows(is_plain)),
                            job.blocks,
                            tuned.group_size,
                            {job, a.data, x, y, counter}};
@@ -86,7 +99,7 @@ struct matvec_launcher {
       command.arguments.add(alphas);
       command.arguments.add(betas);
     }
-    q.stream.submit(command);
+    submit(command);
   }
 
   /// Adds up the slots, unless their groups have met to do that.
@@ -107,7 +120,7 @@ struct matvec_launcher {
     return std::clamp<int64_t>(job.a.lower + job.a.upper + 1, 1, job.end_term - job.first_term);
   }
 
-  [[nodiscard]] matvec_variants variants() const { return {a.format, tuned, q.facts}; }
+  [[nodiscard]] matvec_variants variants() const { return {a.format, tuned, q.facts, ending != nullptr}; }
 
   void choose_directions(bool is_mirrored) {
     job.sums_across = as_int(is_mirrored || !a.is_transposed);
@@ -117,8 +130,25 @@ struct matvec_launcher {
   void launch(const kernel_variant& variant, int64_t blocks, int64_t splits, int group_size) {
     job.blocks = as_int(blocks);
     job.splits = as_int(splits);
-    q.stream.launch(variant, blocks * splits * items, group_size, job, a.data, x, y, alphas, betas, lists,
-                    partials, job.meets != 0 ? meeting_place(q) : memory{});
+    launch_command command{
+        &prepare(variant),
+        blocks * splits * items,
+        group_size,
+        {job, a.data, x, y, alphas, betas, lists, partials, job.meets != 0 ? meeting_place(q) : memory{}}};
+    submit(command);
+  }
+
+  queue_kernel& prepare(const kernel_variant& variant) {
+    return ending != nullptr ? q.stream.prepare(variant.with(ending->key)) : q.stream.prepare(variant);
+  }
+
+  void submit(launch_command& command) {
+    if (ending != nullptr) {
+      command.arguments.add(ending->job);
+      command.arguments.add(ending->bias);
+      if (ending->formula) ending->formula->add_to(command.arguments);
+    }
+    q.stream.submit(command);
   }
 };
 

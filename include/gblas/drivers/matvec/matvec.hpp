@@ -4,14 +4,42 @@
 
 namespace gblas::detail {
 
-/// y = alpha * A * x + beta * y. If A is triangular, y is x.
+/// For a general A. The bias has an element for each of y's.
+struct matvec_options {
+  bias_operand bias{};
+  gblas::activation activation = gblas::activation::none;
+  const formula_call* formula = nullptr;
+
+  [[nodiscard]] bool is_empty() const {
+    return bias.along == bias_axis::none && activation == activation::none && formula == nullptr;
+  }
+};
+
+/// y = alpha * A * x + beta * y. If A is triangular, y is x. If A is general, y may be float for 16-bit
+/// factors.
 struct matvec_call {
   const coefficient_operand& alpha;
   const checked_structured& a;
   const checked_vector& x;
   const coefficient_operand& beta;
   const checked_vector& y;
+  /// Null if they would be empty.
+  const matvec_options* options = nullptr;
 };
+
+inline ending_arguments ending_of(const matvec_call& call, argument_lists& lists) {
+  const matvec_options options = call.options != nullptr ? *call.options : matvec_options{};
+  const bias_operand& bias = options.bias;
+  ending_arguments ending{{bias.cells.offset, bias.cells.stride, static_cast<i32>(bias.format.element),
+                           as_int(bias.cells.conjugated), static_cast<i32>(options.activation),
+                           as_int(call.y.format != call.a.format)},
+                          bias.data};
+  if (options.formula != nullptr) {
+    ending.formula.emplace(lists, *options.formula);
+    ending.key = options.formula->key();
+  }
+  return ending;
+}
 
 inline diagonal_term diagonal_term_of(const structured_shape& a) {
   if (a.structure == structure::symmetric) return diagonal_term::stored_diagonal;
@@ -21,7 +49,7 @@ inline diagonal_term diagonal_term_of(const structured_shape& a) {
 
 /// Returns false for a batch, or a matrix that is too large.
 inline bool try_whole_rows(matvec_launcher& run, structure kind, bool is_mirrored) {
-  if (run.items > 1) return false;
+  if (run.items > 1 || run.lists) return false;
   const int64_t terms = run.job.end_term;
   const int64_t reach = std::min(terms, run.a.diagonals() * (is_mirrored ? 2 : 1) + 1);
   const int64_t rows =
@@ -96,9 +124,15 @@ inline void matvec_in_halves(matvec_launcher& run, const structured_shape& shape
 }
 
 inline void matvec(queue_state& q, const matvec_call& call) {
-  if (call.y.empty() || call.x.shape.size == 0 ||
-      (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1)))
-    return;
+  if (call.y.empty()) return;
+  if (call.options == nullptr) {
+    if (call.x.size() == 0 || (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
+  } else if (call.x.size() == 0) {
+    // The options still apply. A zero alpha hides these factors.
+    const checked_structured a{
+        as_structured(matrix_operand{{}, call.a.format, {call.y.size(), 1, call.y.size()}})};
+    return matvec(q, {{}, a, {{{}, call.a.format, {1}}}, call.beta, call.y, call.options});
+  }
   const format_facts& element = facts_of(call.a.format);
   structured_shape shape = call.a.shape;
   argument_lists lists;
@@ -118,6 +152,9 @@ inline void matvec(queue_state& q, const matvec_call& call) {
                        .end_term = call.x.size(),
                        .is_conjugated = as_int(shape.whole.conjugated),
                        .diagonal = static_cast<i32>(diagonal)};
+  const bool is_fused = call.options != nullptr || call.y.format != call.a.format;
+  const std::unique_ptr<ending_arguments> ending{is_fused ? new ending_arguments{ending_of(call, lists)}
+                                                          : nullptr};
   const memory sent = lists.send(q);
   with_portable_fallback(q, kernel_family::matvec, call.a.format, [&] {
     matvec_launcher run{q,
@@ -129,7 +166,8 @@ inline void matvec(queue_state& q, const matvec_call& call) {
                         data_of(call.alpha, sent),
                         data_of(call.beta, sent),
                         sent,
-                        is_in_phase(call.x, 0)};
+                        is_in_phase(call.x, 0),
+                        ending.get()};
     if (try_whole_rows(run, shape.structure, is_mirrored)) return;
     if (!try_tiles(run, shape, is_mirrored)) matvec_in_halves(run, shape);
   });

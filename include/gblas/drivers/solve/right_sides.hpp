@@ -25,7 +25,8 @@ inline void solve_for(queue_state& q, const coefficient_operand& alpha, const ch
                          !facts_of(b.format).is_narrow();
   // Measured: the matrix's kernels take longer than two long vectors do.
   const bool is_pair = b.shape.cols == 2 && a.rows() > 4 * largest_order_as_matrix;
-  const bool is_vectors = is_lone_vector(q, a.rows(), is_pair ? columns_at(b, 0, 1) : b);
+  const bool is_vectors =
+      a.batch.on_device() == nullptr && is_lone_vector(q, a.rows(), is_pair ? columns_at(b, 0, 1) : b);
   if (!(can_scale || alpha.is_known_to_be(1)) || !is_vectors)
     return solve_matrix(q, alpha, triangle_operand{a}, b);
   if (!alpha.is_known_to_be(1)) copy_matrix(q, {.from = b, .to = b, .alpha = alpha});

@@ -24,9 +24,14 @@ struct fragment {
   template <std::size_t Count>
   constexpr fragment(const fragment (&list)[Count]) : parts(list), part_count(Count) {}
 
-  void append_to(std::string& code) const {
-    code += make != nullptr ? make(text) : text;
-    for (std::size_t part = 0; part < part_count; ++part) parts[part].append_to(code);
+  /// `formula` takes the place of `users_formula`.
+  void append_to(std::string& code, std::string_view formula = {}) const {
+    if (make != nullptr) {
+      code += make(text);
+    } else {
+      code += text == "formula" ? formula : text;
+    }
+    for (std::size_t part = 0; part < part_count; ++part) parts[part].append_to(code, formula);
   }
 
   std::string_view text;
@@ -35,6 +40,8 @@ struct fragment {
   const fragment* parts = nullptr;
   std::size_t part_count = 0;
 };
+
+inline constexpr fragment users_formula{"formula"sv};
 
 /// A struct or an enum that core/shared.hpp has declared.
 template <class Type>

@@ -27,7 +27,17 @@ struct kernel_source : compiler_needs {
   const char* key_declarations[3];
 };
 
-/// One specialisation of a kernel. Only integers reach the compiler.
+/// A user's formula, as a kernel has it.
+struct formula_key {
+  /// Null for none.
+  const kernel_source* code = nullptr;
+  /// What kernels/common/formula.hpp calls FORMULA_INPUTS.
+  std::uint32_t inputs = 0;
+
+  bool operator==(const formula_key&) const = default;
+};
+
+/// One specialisation of a kernel. Only integers and a formula reach the compiler.
 struct kernel_variant {
   const kernel_source* source = nullptr;
   /// The fields of its keys.
@@ -36,11 +46,19 @@ struct kernel_variant {
   int register_limit = 0;
   /// Of the source and the values. Its high bits are the best.
   std::uint64_t hash = 0;
+  formula_key formula{};
+
+  [[nodiscard]] kernel_variant with(const formula_key& given) const {
+    kernel_variant extended = *this;
+    extended.formula = given;
+    extended.hash += reinterpret_cast<std::uintptr_t>(given.code) * 0x9E3779B97F4A7C15;
+    return extended;
+  }
 
   bool operator==(const kernel_variant& other) const {
     int differences = register_limit ^ other.register_limit;
     for (std::size_t at = 0; at < std::size(values); ++at) differences |= values[at] ^ other.values[at];
-    return source == other.source && differences == 0;
+    return source == other.source && differences == 0 && formula == other.formula;
   }
 };
 
@@ -67,9 +85,10 @@ class kernel : public kernel_source {
   }
 };
 
-inline std::string code_of(const kernel_source& source) {
+inline std::string code_of(const kernel_variant& variant) {
   std::string code;
-  source.code.append_to(code);
+  variant.source->code.append_to(code,
+                                 variant.formula.code != nullptr ? variant.formula.code->code.text : "");
   return code;
 }
 
@@ -83,6 +102,7 @@ inline std::string macros_of(const kernel_variant& variant) {
     for (std::string_view field; !(field = kernels::take_field(fields)).empty();)
       options += text(" -D", kernels::in_capitals(kernels::last_word_of(field)), "=", *value++);
   }
+  if (variant.formula.code != nullptr) options += text(" -DFORMULA_INPUTS=", variant.formula.inputs);
   return options;
 }
 

@@ -111,7 +111,7 @@ BLOCKS_KERNEL(GEMM_PARAMETERS) {
   __local packet panel_b[B_PANEL];
   __local ulong exchange[EXCHANGE_BYTES / 8];
   work_unit work;
-  locate_unit(&work, &job, get_group_id(0));
+  locate_unit(&work, &job, lists, get_group_id(0));
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;

@@ -203,7 +203,7 @@ KERNEL(1) gemm_cpu(GEMM_PARAMETERS, const long first_workspace, const long works
 
   for (uint unit = get_group_id(0); unit < unit_count(&job); unit += get_num_groups(0)) {
     work_unit work;
-    locate_unit(&work, &job, unit);
+    locate_unit(&work, &job, lists, unit);
     epilogue out;
     OPEN_EPILOGUE(out, work);
     const long depth = depth_to_read(&job, &work, alpha_buffer);

@@ -29,10 +29,19 @@ typedef struct {
   uint first_row;
   const divisor* image_rows;
   long image_gap;
+#if HAS_FORMULA
+  formula_site site;
+#endif
 } epilogue;
 
 #define FAR_FROM_TILE (1 << 29)
+#if HAS_FORMULA
+#define OPEN_EPILOGUE(out, work)                                                \
+  open_epilogue(&out, &job, &work, c, alpha_buffer, beta_buffer, bias, lists); \
+  OPEN_SITE(out.site, work.item, work.row, work.col)
+#else
 #define OPEN_EPILOGUE(out, work) open_epilogue(&out, &job, &work, c, alpha_buffer, beta_buffer, bias, lists)
+#endif
 
 INLINE void open_epilogue(epilogue* out, const gemm_job* job, const work_unit* work, __global output_element* c,
                           __global const real* alpha_buffer, __global const real* beta_buffer,
@@ -59,7 +68,7 @@ INLINE void open_epilogue(epilogue* out, const gemm_job* job, const work_unit* w
   out->image_gap = job->c.step - job->c.ld;
   if (work->is_idle) out->cols = 0;
   // The quick return: even a NaN's bits stay as they are.
-  if (!out->bias_axis && !out->activation && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
+  if (!HAS_FORMULA && !out->bias_axis && !out->activation && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
 }
 
 INLINE bool is_inside(const epilogue* out, const int row, const int col) { return row < out->rows && col < out->cols; }
@@ -113,8 +122,14 @@ INLINE void add_old_run(const epilogue* out, const int row, const int col, scala
 INLINE scalar bias_at(const epilogue* out, const int row, const int col) {
   const int in_tile = out->bias_axis == PER_ROW ? min(row, out->rows - 1) : min(col, max(out->cols - 1, 0));
   const long index = out->first_bias + in_tile * out->bias_stride;
-  // It has the factors' format, or is float.
-  if (IS_NARROW(A_FORMAT) && !(out->flags & HAS_FLOAT_BIAS)) return widen_a(((__global const element_a*)out->bias)[index]);
+#if SUM_FORMAT == F32
+  if (!(out->flags & HAS_FLOAT_BIAS)) {
+    const ushort bits = ((__global const ushort*)out->bias)[index];
+    // A 16-bit C takes no other 16-bit format.
+    const bool is_bfloat = IS_NARROW(OUTPUT_FORMAT) ? OUTPUT_FORMAT == BF16 : out->flags & HAS_BFLOAT_BIAS;
+    return is_bfloat ? widen_from(BF16, bits) : widen_from(F16, bits);
+  }
+#endif
   return conjugate_if(out->flags & CONJUGATES_BIAS, ((__global const scalar*)out->bias)[index]);
 }
 
@@ -122,18 +137,12 @@ INLINE void add_bias_run(const epilogue* out, const int row, const int col, scal
   if (out->bias_axis) EACH(i, RUN) values[i] += bias_at(out, row + i, col);
 }
 
-// NaN stays NaN, and minus infinity gives 0.
-INLINE scalar activate(const uint activation, const scalar x) {
-#if IS_FUSED && !IS_COMPLEX
-  if (activation == RELU) return x < 0 ? 0 : x;
-  if (activation == GELU) return x == -INFINITY ? 0 : x / 2 * (1 + erf(x * REAL_CONSTANT(M_SQRT1_2)));
-  if (activation == SILU) return x == -INFINITY ? 0 : x / (1 + exp(-x));
-#endif
-  return x;
-}
-
 INLINE void store_run(const epilogue* out, const int row, const int col, scalar* values) {
-  EACH(i, RUN) values[i] = conjugate_if(out->flags & CONJUGATES_C, activate(out->activation, values[i]));
+  EACH(i, RUN) values[i] = activate(out->activation, values[i]);
+#if HAS_FORMULA
+  EACH(i, RUN) if (is_inside(out, row + i, col)) values[i] = formula_at(&out->site, values[i], row + i, col);
+#endif
+  EACH(i, RUN) values[i] = conjugate_if(out->flags & CONJUGATES_C, values[i]);
   if (out->has_whole_runs) {
     if (is_inside(out, row, col)) *(__global output_run*)cell_at(out, row, col) = output_narrow_run(join_run(values));
     return;

@@ -92,7 +92,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   __local run local_runs[LOCAL_SCALARS / RUN];
   __local scalar* const stages = (__local scalar*)local_runs;
   work_unit work;
-  locate_unit(&work, &job, get_group_id(0));
+  locate_unit(&work, &job, lists, get_group_id(0));
   IDLE_IF_GATED(work);
 #if LOCATES_TWICE
   const volatile uint unit = get_group_id(0);
@@ -156,7 +156,7 @@ KERNEL(GROUP_SIZE) gemm_tiled(MAIN_LOOP_PARAMETERS) {
   }
 
 #if LOCATES_TWICE
-  locate_unit(&work, &job, unit);
+  locate_unit(&work, &job, lists, unit);
   IDLE_IF_GATED(work);
 #endif
   epilogue out;

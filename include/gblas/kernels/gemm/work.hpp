@@ -1,7 +1,6 @@
 #pragma once
 
-#include "gblas/core/enums.hpp"
-#include "gblas/kernels/common/elements.hpp"
+#include "gblas/kernels/common/formula.hpp"
 
 namespace gblas::detail {
 
@@ -27,7 +26,9 @@ GBLAS_SHARED_ENUM(
     /// Only a triangle of it is stored, and the `bias` argument holds the squares on its diagonal.
     a_is_mirrored = 16384, b_is_mirrored = 32768, mirror_is_conjugate = 65536,
     /// Groups run in clusters of two, whose tiles have this factor in common. Each loads half of it for both.
-    shares_a = 131072, shares_b = 262144);
+    shares_a = 131072, shares_b = 262144,
+    /// A 16-bit bias is of this format, or else half.
+    has_bfloat_bias = 524288);
 
 /// How much of the epilogue a kernel has. What it has, the job chooses at run time.
 GBLAS_SHARED_ENUM(finishing,
@@ -47,6 +48,23 @@ GBLAS_SHARED_STRUCT(gemm_key, {
   detail::finishing finishing{};
   /// The form is `images`.
   int gathers = 0;
+  /// The items have their own sizes and places, as `listed_product`s at the start of the call's lists.
+  int is_listed = 0;
+});
+
+/// They are in the order of their tiles, which are never split.
+GBLAS_SHARED_STRUCT(listed_product, {
+  i64 first_tile = 0;
+  i64 item = 0;
+  i64 m = 0;
+  i64 n = 0;
+  i64 k = 0;
+  i64 a_offset = 0;
+  i64 a_ld = 0;
+  i64 b_offset = 0;
+  i64 b_ld = 0;
+  i64 c_offset = 0;
+  i64 c_ld = 0;
 });
 
 /// C is column-major and cut into tiles, numbered through the batch. There may be several
@@ -111,11 +129,18 @@ inline constexpr std::string_view gemm_work = GBLAS_FRAGMENT("gemm/work.hpp") R"
 #define IS_FUSED (FINISHING == FUSED)
 #define TAKES_TRIANGLES (!IS_SIMPLE && !GATHERS)
 
+// A listed product's sizes and places go into the job, so that a main loop takes it like any other.
+#if IS_LISTED
+typedef gemm_job current_job;
+#else
+typedef const gemm_job current_job;
+#endif
+
 #define GEMM_PARAMETERS                                                                                \
-  const gemm_job job, __global const element_a *restrict a, __global const element_b *restrict b,      \
+  current_job job, __global const element_a *restrict a,    __global const element_b *restrict b,      \
       __global output_element *c,                                                                      \
       __global const real *alpha_buffer, __global const real *beta_buffer, __global const long *lists, \
-      __global const void *restrict bias, __global const uint *gate, __global scalar *partial_sums
+      __global const void *restrict bias, __global const uint *gate, __global scalar *partial_sums FORMULA_PARAMETERS
 
 #if GATHERS
 #define MAIN_LOOP_PARAMETERS GEMM_PARAMETERS, const window_argument window
@@ -223,7 +248,40 @@ INLINE void locate_tile(work_unit* work, const gemm_job* job, const uint in_laun
   work->partial_offset = 0;
 }
 
-INLINE void locate_unit(work_unit* work, const gemm_job* job, const uint unit) {
+#if IS_LISTED
+INLINE void locate_unit(work_unit* work, gemm_job* job, __global const long* lists, const uint unit) {
+  __global const listed_product* product = (__global const listed_product*)lists;
+  _Pragma("unroll 1") for (uint count = job->items; count > 1; count -= count / 2) {
+    product += product[count / 2].first_tile <= unit ? count / 2 : 0;
+  }
+  job->m = product->m;
+  job->n = product->n;
+  job->k = product->k;
+  job->a.offset = product->a_offset;
+  job->a.ld = product->a_ld;
+  job->b.offset = product->b_offset;
+  job->b.ld = product->b_ld;
+  job->c.offset = product->c_offset;
+  job->c.ld = product->c_ld;
+
+  // In swaths, as place_in_rectangle() has them.
+  const uint in_item = unit - (uint)product->first_tile;
+  const uint tiles_down = ((uint)job->m - 1) / job->tile_m + 1;
+  const uint tiles_across = ((uint)job->n - 1) / job->tile_n + 1;
+  const uint top = in_item / (job->swath.value * tiles_across) * job->swath.value;
+  const uint in_swath = in_item - top * tiles_across;
+  const uint height = min(job->swath.value, tiles_down - top);
+  work->item = product->item;
+  work->row = (top + in_swath % height) * job->tile_m;
+  work->col = in_swath / height * job->tile_n;
+  work->first_k = 0;
+  work->depth = job->k;
+  work->is_split = false;
+  work->is_idle = false;
+  work->partial_offset = 0;
+}
+#else
+INLINE void locate_unit(work_unit* work, const gemm_job* job, __global const long* lists, const uint unit) {
   const bool is_split = unit >= job->whole_tiles;
   const uint slot = unit - job->whole_tiles;
   const uint part = is_split ? divided(slot, &job->tiles_per_part) : 0;
@@ -235,6 +293,7 @@ INLINE void locate_unit(work_unit* work, const gemm_job* job, const uint unit) {
     work->partial_offset = (long)slot * (job->tile_m * job->tile_n);
   }
 }
+#endif
 
 INLINE uint unit_count(const gemm_job* job) {
   return job->whole_tiles + job->split_tiles * job->splits;
@@ -247,11 +306,22 @@ INLINE long depth_to_read(const gemm_job* job, const work_unit* work, __global c
 )"sv;
 
 /// Every gemm kernel goes on with gemm_epilogue.
-inline constexpr fragment gemm_prelude[]{prelude,          scalar_basics,     shared<output_form>,
-                                         shared<gating>,   shared<gemm_flag>, shared<finishing>,
-                                         shared<gemm_job>, shared<bias_axis>, shared<activation>,
-                                         stored_a,         storage,           stored_b,
-                                         storage,          for_output,        storage,
+inline constexpr fragment gemm_prelude[]{prelude,
+                                         scalar_basics,
+                                         shared<output_form>,
+                                         shared<gating>,
+                                         shared<gemm_flag>,
+                                         shared<finishing>,
+                                         shared<gemm_job>,
+                                         shared<listed_product>,
+                                         shared<bias_axis>,
+                                         formulas,
+                                         stored_a,
+                                         storage,
+                                         stored_b,
+                                         storage,
+                                         for_output,
+                                         storage,
                                          gemm_work};
 
 // A loader is listed once for each factor, after one of these.

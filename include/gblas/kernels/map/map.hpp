@@ -40,7 +40,7 @@ INLINE void map_share(const map_job* job, __global input_element* x, __global co
   const long item = IS_PLAIN ? 0 : first_item + ((int)get_local_id(0) >> job->lane_bits);
   if (!IS_PRESENT(GROUP_SIZE) || item >= job->items) return;
   factors f;
-  read_factors(job->operation, &f, job, alphas, betas, item);
+  read_factors(job->operation, &f, &job->alpha, &job->beta, alphas, betas, item);
   if (!f.has_work) return;
   const bool reads_y = !IS_PLAIN && job->operation == HADAMARD && f.reads_x;
   x += IS_PLAIN ? job->x.where.offset : item_offset(&job->x.where, lists, item);

@@ -16,6 +16,9 @@ GBLAS_SHARED_STRUCT(scalars_job, {
   coefficient_argument denominator{};
   i64 offsets[5]{};
   i64 stride = 0;
+  /// Of a product, and a bit for each that divides.
+  i32 factors = 0;
+  u32 divisors = 0;
 });
 
 namespace kernels {
@@ -152,6 +155,13 @@ KERNEL(1) scalars(const scalars_job job, __global void* first, __global void* se
 #if OPERATION == DIVIDE
   *CELL(third, 2) = input_narrow(quotient(read_coefficient(&job.numerator, (__global const real*)first, 0),
                                           read_coefficient(&job.denominator, (__global const real*)second, 0)));
+#elif OPERATION == PRODUCT
+  __global const scalar* const cells[4] = {CELL(first, 0), CELL(second, 1), CELL(third, 2), CELL(fourth, 3)};
+  scalar value = read_coefficient(&job.numerator, 0, 0);
+  EACH(next, 4) {
+    if (next < job.factors) value = job.divisors >> next & 1 ? quotient(value, *cells[next]) : scaled(value, *cells[next]);
+  }
+  *CELL(fifth, 4) = quotient(value, read_coefficient(&job.denominator, 0, 0));
 #elif OPERATION == MODIFIED_GIVENS
   modified_givens(CELL(first, 0), CELL(second, 1), CELL(third, 2), input_widen(*CELL(fourth, 3)), CELL(fifth, 4),
                   job.stride);

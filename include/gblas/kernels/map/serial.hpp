@@ -36,7 +36,7 @@ KERNEL(1) map_serial(MAP_PARAMETERS) {
   const long item = (uint)get_group_id(0) / job.groups;
   const long first = (long)((uint)get_group_id(0) % job.groups) * STRETCH;
   factors f;
-  read_factors(OPERATION, &f, &job, alphas, betas, item);
+  read_factors(OPERATION, &f, &job.alpha, &job.beta, alphas, betas, item);
   const int count = f.has_work ? min(job.size - first, (long)STRETCH) : 0;
   x += item_offset(&job.x.where, lists, item) + first * job.x.where.ld;
   y += item_offset(&job.y.where, lists, item) + first * job.y.where.ld;

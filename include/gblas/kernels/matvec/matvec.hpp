@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gblas/kernels/common/formula.hpp"
 #include "gblas/kernels/common/meeting.hpp"
 #include "gblas/kernels/common/streaming.hpp"
 #include "gblas/kernels/matvec/cache_policy.hpp"
@@ -22,6 +23,18 @@ GBLAS_SHARED_STRUCT(matvec_key, {
   int loads = 1;
   detail::meeting meeting{};
   int has_cache_policy = 0;
+  /// It takes a matvec_ending, a bias and any formula after its other arguments.
+  int is_fused = 0;
+});
+
+/// What gemv does to an element after its product. `bias_format` is `raw` for no bias.
+GBLAS_SHARED_STRUCT(matvec_ending, {
+  i64 bias_offset = 0;
+  i64 bias_stride = 0;
+  i32 bias_format = 0;
+  i32 conjugates_bias = 0;
+  i32 activation = 0;
+  i32 has_float_y = 0;
 });
 
 /// conj(A) x is found as conj(A conj(x)), which costs nothing per element. `kept_share` of A is to stay in
@@ -56,10 +69,16 @@ GBLAS_SHARED_STRUCT(matvec_job, {
 namespace kernels {
 
 inline constexpr std::string_view matvec_common = GBLAS_FRAGMENT("matvec/matvec.hpp") R"(
+#if IS_FUSED
+#define ENDING_PARAMETERS , const matvec_ending ending, __global const void* bias FORMULA_PARAMETERS
+#else
+#define ENDING_PARAMETERS
+#endif
+
 #define MATVEC_PARAMETERS                                                                               \
   const matvec_job job, __global const input_element* restrict a, __global const input_element* x,      \
       __global input_element* y, __global const real* alphas, __global const real* betas,               \
-      __global const long* lists, __global scalar* partials, __global uint* counters
+      __global const long* lists, __global scalar* partials, __global uint* counters ENDING_PARAMETERS
 
 #define BITS_BELOW(power) (31 - (int)clz((uint)(power)))
 // As many loads of single elements as fit the registers of LOADS chunks, with a factor each.
@@ -77,6 +96,14 @@ typedef struct {
   __global const input_element* x;
   __global input_element* y;
   __global scalar* partials;
+#if IS_FUSED
+  const matvec_ending* ending;
+  __global const void* bias;
+  __global float* float_y;
+#if HAS_FORMULA
+  formula_site site;
+#endif
+#endif
 } share;
 
 INLINE void open_share(share* s, const matvec_job* job, __global const input_element* a, __global const input_element* x,
@@ -96,14 +123,56 @@ INLINE void open_share(share* s, const matvec_job* job, __global const input_ele
   // Each buffer adds to a launch's time, so x is null if it is y's.
   s->x = (x != 0 ? x : y) + item_offset(&job->x.where, lists, item);
   s->y = y + item_offset(&job->y.where, lists, item);
+#if IS_FUSED
+  s->float_y = (__global float*)y + item_offset(&job->y.where, lists, item);
+#endif
   s->partials = partials + (s->nth_item * job->slots + job->first_slot) * job->outputs;
 }
-#define OPEN_SHARE(s) open_share(&s, &job, a, x, y, alphas, betas, lists, PLACE_OF_PARTS(scalar, partials, counters))
+#if !IS_FUSED
+#define OPEN_ENDING(s)
+#elif HAS_FORMULA
+#define OPEN_ENDING(s) s.ending = &ending, s.bias = bias, OPEN_SITE(s.site, job.first_item + s.nth_item, 0, 0)
+#else
+#define OPEN_ENDING(s) s.ending = &ending, s.bias = bias
+#endif
+
+#define OPEN_SHARE(s)                                                                              \
+  open_share(&s, &job, a, x, y, alphas, betas, lists, PLACE_OF_PARTS(scalar, partials, counters)); \
+  OPEN_ENDING(s)
 
 INLINE scalar read_x(const matvec_job* job, const share* s, const long index) {
   return conjugate_if(job->is_conjugated, read_element(s->x, &job->x, index));
 }
 
+#if IS_FUSED
+INLINE scalar bias_at(const share* s, const long index) {
+  const long cell = s->ending->bias_offset + index * s->ending->bias_stride;
+#if SUM_FORMAT == F32
+  if (IS_NARROW(s->ending->bias_format)) return widen_from(s->ending->bias_format, ((__global const ushort*)s->bias)[cell]);
+#endif
+  return conjugate_if(s->ending->conjugates_bias, ((__global const scalar*)s->bias)[cell]);
+}
+
+INLINE void store_y(const matvec_job* job, const share* s, const long index, const scalar sum) {
+  const bool has_product = !equals(s->alpha, 0);
+  const bool has_bias = s->ending->bias_format != RAW;
+  if (!HAS_FORMULA && !has_bias && !s->ending->activation && !has_product && equals(s->beta, 1)) return;
+  const bool has_float_y = IS_NARROW(INPUT_FORMAT) && s->ending->has_float_y;
+  __global float* const float_cell = s->float_y + index * job->y.where.ld;
+  scalar result = has_product ? scaled(s->alpha, sum) : ZERO;
+  if (!equals(s->beta, 0)) result += scaled(s->beta, has_float_y ? make_scalar(*float_cell, 0) : read_element(s->y, &job->y, index));
+  if (has_bias) result += bias_at(s, index);
+  result = activate(s->ending->activation, result);
+#if HAS_FORMULA
+  result = formula_at(&s->site, result, index, 0);
+#endif
+  if (has_float_y) {
+    *float_cell = real_part(result);
+  } else {
+    s->y[index * job->y.where.ld] = cell_of(result, job->y.is_conjugated);
+  }
+}
+#else
 INLINE void store_y(const matvec_job* job, const share* s, const long index, const scalar sum) {
   const bool has_product = !equals(s->alpha, 0);
   if (!has_product && equals(s->beta, 1)) return;
@@ -111,6 +180,7 @@ INLINE void store_y(const matvec_job* job, const share* s, const long index, con
   if (!equals(s->beta, 0)) result += scaled(s->beta, read_element(s->y, &job->y, index));
   s->y[index * job->y.where.ld] = cell_of(result, job->y.is_conjugated);
 }
+#endif
 
 // The term of a diagonal that the band leaves out.
 INLINE scalar diagonal_product(const matvec_job* job, const share* s, const long index) {
@@ -205,9 +275,11 @@ KERNEL(GROUP_SIZE) matvec_finish(MATVEC_PARAMETERS) {
 }
 )"sv;
 
+inline constexpr fragment matvec_fusion[]{"\n#if IS_FUSED\n"sv, shared<matvec_ending>, formulas, end_if};
+
 inline constexpr fragment matvec_prelude[]{
     band_prelude,       meetings,     shared<diagonal_term>, shared<matvec_constant>,
-    shared<matvec_job>, cache_policy, matvec_common};
+    shared<matvec_job>, cache_policy, matvec_fusion,         matvec_common};
 
 inline constexpr fragment matvec_finish_code[]{matvec_prelude, matvec_finish};
 inline constexpr kernel<band_key, matvec_key> matvec_finish_kernel{"matvec_finish", matvec_finish_code};

@@ -36,9 +36,11 @@ INLINE void copy_slot(const matvec_job* job, const share* s, const int count) {
 #endif
 
 KERNEL(GROUP_SIZE) matvec_whole_rows(const matvec_job job, __global const input_element* restrict a, __global const input_element* x,
-                                     __global input_element* y, __global uint* counter COEFFICIENT_PARAMETERS) {
+                                     __global input_element* y, __global uint* counter COEFFICIENT_PARAMETERS ENDING_PARAMETERS) {
   share s;
-  open_share(&s, &job, a, x, y, COEFFICIENTS, 0, MEETING_ROOM(scalar, counter));
+  __global const long* const lists = 0;
+  open_share(&s, &job, a, x, y, COEFFICIENTS, lists, MEETING_ROOM(scalar, counter));
+  OPEN_ENDING(s);
   const int id = get_local_id(0);
   const int lanes = 1 << job.lane_bits;
   const int slice_bits = BITS_BELOW(GROUP_SIZE) - job.lane_bits;

@@ -164,7 +164,7 @@ KERNEL(GROUP_SIZE) reduce(REDUCE_PARAMETERS) {
     if (has_all) join_group(job.operation, &mine, shared);
   }
 #endif
-  if (get_local_id(0) == 0 && has_all) store_result(job.operation, &job, &mine, addends, result);
+  if (get_local_id(0) == 0 && has_all) store_result(job.operation, &job, &mine, addends, result, job.result_offset);
 }
 )"sv;
 

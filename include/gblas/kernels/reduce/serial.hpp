@@ -83,7 +83,7 @@ KERNEL(1) reduce_serial(REDUCE_PARAMETERS) {
     tally_stretch(kept, &job, x + job.x.where.offset, y + job.y.where.offset);
   }
   if (get_num_groups(0) == 1) {
-    store_result(OPERATION, &job, kept, addends, result);
+    store_result(OPERATION, &job, kept, addends, result, job.result_offset);
   } else {
     STORE_TALLY(OPERATION, kept, partials + get_group_id(0), get_num_groups(0));
   }

@@ -95,6 +95,10 @@ INLINE rank rank_of(const int operation, const scalar x) {
 enum { MIDDLE_SQUARES, HUGE_SQUARES, TINY_SQUARES };
 
 INLINE void absorb_square(tally* t, const real x) {
+#if INPUT_FORMAT == F16
+  // No half is huge or tiny.
+  t->sums[MIDDLE_SQUARES] = x * x + t->sums[MIDDLE_SQUARES];
+#else
   const bool is_huge = fabs(x) >= HUGE_FROM;
   const bool is_tiny = fabs(x) < TINY_BELOW;
   const real huge = is_huge ? x * HUGE_SCALE : 0;
@@ -103,6 +107,7 @@ INLINE void absorb_square(tally* t, const real x) {
   t->sums[HUGE_SQUARES] = huge * huge + t->sums[HUGE_SQUARES];
   t->sums[MIDDLE_SQUARES] = middle * middle + t->sums[MIDDLE_SQUARES];
   t->sums[TINY_SQUARES] = tiny * tiny + t->sums[TINY_SQUARES];
+#endif
 }
 
 INLINE real norm_of(const tally* t) {
@@ -162,8 +167,7 @@ INLINE void join_words(const int operation, tally* t, const ulong first, const u
 #define JOIN_STORED(operation, t, words, pitch) join_words(operation, t, (words)[0], (words)[pitch], (words)[2 * (pitch)])
 
 INLINE void store_result(const int operation, const reduce_job* job, const tally* t, __global const real* addends,
-                         __global void* result) {
-  const long place = job->result_offset;
+                         __global void* result, const long place) {
   const real value = operation == NORM ? norm_of(t) : (real)t->sums[0];
   if (searches(operation) && job->result_bytes == 4) {
     ((__global uint*)result)[place] = t->index;

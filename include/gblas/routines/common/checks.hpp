@@ -20,15 +20,18 @@ class call_checker {
  public:
   call_checker(std::string_view routine, const queue_state& q, element_format format)
       : routine_(routine), q_(q) {
-    if (facts_of(format).needs_fp64 && !q.facts.has_fp64) {
-      fail<unsupported>(routine, ": ", q.facts.name, " has no double precision (cl_khr_fp64)");
-    }
+    supported(format);
   }
 
   call_checker(const call_checker&) = delete;
   call_checker& operator=(const call_checker&) = delete;
   /// It lives as long as its call.
   ~call_checker() { q_.stream.end_call(); }
+
+  void supported(element_format format) const {
+    if (facts_of(format).needs_fp64 && !q_.facts.has_fp64)
+      fail<unsupported>(routine_, ": ", q_.facts.name, " has no double precision (cl_khr_fp64)");
+  }
 
   /// For a call that waits for the device.
   void outside_capture() const { q_.stream.require_no_capture(routine_); }
@@ -66,18 +69,40 @@ class call_checker {
              const Output& output) const {
     require(!a.place.shares_allocation_with(output.place) || !overlap(cells_of(a), cells_of(output)),
             "the output ", output_name, " overlaps ", name);
+    if (a.batch.on_device() != nullptr)
+      require(!overlap(offsets_of(name, a.batch), cells_of(output)), "the output ", output_name,
+              " overlaps the offsets of ", name);
   }
 
   /// For element-wise routines, whose output may be exactly another operand.
-  void same_or_apart(std::string_view name, const checked_vector& x, std::string_view output_name,
-                     const checked_vector& output) const {
+  template <class Checked>
+  void same_or_apart(std::string_view name, const Checked& x, std::string_view output_name,
+                     const Checked& output) const {
     if (!coincide(x, output)) apart(name, x, output_name, output);
+  }
+
+  /// An input with an element for each of the output's.
+  template <class Operand>
+  [[nodiscard]] checked_t<Operand> elementwise_input(std::string_view name, const Operand& a,
+                                                     std::string_view output_name,
+                                                     const checked_t<Operand>& output) const {
+    same_size(name, a, output_name, output);
+    same_count(name, a.batch, output_name, output.batch);
+    checked_t<Operand> checked = usable(name, a, access::read);
+    same_or_apart(name, checked, output_name, output);
+    return checked;
   }
 
   void same_size(std::string_view name, const vector_operand& x, std::string_view other_name,
                  const vector_operand& other) const {
     require(x.size() == other.size(), name, " has ", x.size(), " elements but ", other_name, " has ",
             other.size());
+  }
+
+  void same_size(std::string_view name, const matrix_operand& a, std::string_view other_name,
+                 const matrix_operand& other) const {
+    if (a.shape.rows != other.shape.rows || a.shape.cols != other.shape.cols)
+      fail(routine_, ": ", name, " is ", size_text(a), " but ", other_name, " is ", size_text(other));
   }
 
   void multiplies(const matrix_operand& a, const matrix_operand& b, const matrix_operand& c) const {
@@ -95,8 +120,8 @@ class call_checker {
   /// An input has the output's number of items, or one that they all share.
   void same_count(std::string_view name, const batch_layout& input, std::string_view output_name,
                   const batch_layout& output) const {
-    require(input.count() == output.count() || input.count() == 1, name, " has ", input.count(),
-            " items but ", output_name, " has ", output.count());
+    require(input.count() == output.count() || (input.count() == 1 && input.on_device() == nullptr), name,
+            " has ", input.count(), " items but ", output_name, " has ", output.count());
   }
 
   template <class Output>
@@ -121,10 +146,18 @@ class call_checker {
       if (a.shape.stride == 0 && a.size() > most_elements && !a.empty())
         fail(routine_, ": ", name, " has ", a.size(), " elements, more than the limit of ", most_elements);
     }
+    if (a.batch.on_device() != nullptr) static_cast<void>(offsets_of(name, a.batch));
     return {a, check_buffer(routine_, q_, name, footprint(a), use)};
   }
 
  private:
+  [[nodiscard]] GBLAS_NOINLINE checked_matrix offsets_of(std::string_view name,
+                                                         const batch_layout& batch) const {
+    const matrix_operand cells = footprint(*batch.on_device());
+    return {cells,
+            check_buffer(routine_, q_, text("the vector of ", name, "'s offsets"), cells, access::read)};
+  }
+
   std::string_view routine_;
   const queue_state& q_;
 };

@@ -130,6 +130,7 @@ inline number_pair colliding_shifts(const collisions& distances, const shift_run
 
 inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
   if (!a.place.shares_allocation_with(b.place)) return false;
+  if (a.batch.on_device() != nullptr || b.batch.on_device() != nullptr) return false;
   const collisions distances{pattern_of(a), pattern_of(b)};
   const auto listed_range = [](const checked_matrix& x) {
     return x.batch.list().empty() ? 0 : (x.batch.highest_shift() - x.batch.lowest_shift()) * x.format.bytes;
@@ -142,7 +143,7 @@ inline bool overlap(const checked_matrix& a, const checked_matrix& b) {
 /// Whether each element of one vector, or batch of vectors, is the same element of the other.
 inline bool coincide(const checked_vector& x, const checked_vector& y) {
   if (!x.place.shares_allocation_with(y.place) || x.batch.count() != y.batch.count() ||
-      (x.size() > 1 && x.shape.stride != y.shape.stride)) {
+      x.format.bytes != y.format.bytes || (x.size() > 1 && x.shape.stride != y.shape.stride)) {
     return false;
   }
   const auto start = [](const checked_vector& v, int64_t item) {
@@ -153,6 +154,18 @@ inline bool coincide(const checked_vector& x, const checked_vector& y) {
     if (start(x, item) != start(y, item)) return false;
   }
   return true;
+}
+
+/// The same for matrices.
+inline bool coincide(const checked_matrix& a, const checked_matrix& b) {
+  const auto line = [](const checked_matrix& x, bool is_column) {
+    const bool is_contiguous = is_column == (x.shape.layout == layout::col_major);
+    const vector_shape cells{is_column ? x.shape.rows : x.shape.cols, is_contiguous ? 1 : +x.shape.ld,
+                             x.shape.offset};
+    return checked_vector{{x.data, x.format, cells, x.batch}, x.place};
+  };
+  return a.shape.rows == b.shape.rows && a.shape.cols == b.shape.cols &&
+         coincide(line(a, true), line(b, true)) && coincide(line(a, false), line(b, false));
 }
 
 /// Evenly spaced items all meet their successors as the first does.
@@ -193,7 +206,7 @@ inline number_pair overlapping_listed_items(const checked_matrix& a) {
 
 /// Two items of a batch that share memory.
 inline number_pair overlapping_items(const checked_matrix& a) {
-  if (a.empty() || a.batch.count() < 2) return {};
+  if (a.empty() || a.batch.count() < 2 || a.batch.on_device() != nullptr) return {};
   return a.batch.list().empty() ? overlapping_stepped_items(a) : overlapping_listed_items(a);
 }
 

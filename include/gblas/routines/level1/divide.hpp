@@ -13,7 +13,7 @@ void checked_divide(queue& q, const coefficient_operand& numerator, const coeffi
 /// quotient = numerator / denominator, on the device. The quotient may be one of the two.
 template <out_scalar S>
 void divide(queue& q, coefficient_for<S> numerator, coefficient_for<S> denominator, S&& quotient) {
-  detail::checked_divide(q, numerator.erased(), denominator.erased(), detail::operand(quotient.view()));
+  detail::checked_divide(q, numerator.erased(q), denominator.erased(q), detail::operand(quotient.view()));
 }
 
 }  // namespace gblas

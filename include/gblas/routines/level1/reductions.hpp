@@ -126,13 +126,13 @@ template <in_vector X, in_vector Y>
   requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
 [[nodiscard]] float sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y) {
   return detail::returned<float>(
-      detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased()));
+      detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased(q)));
 }
 
 template <in_vector X, in_vector Y, result_scalar<float, X> S>
   requires same_element<X, Y> && std::same_as<detail::value_t<X>, float>
 void sdsdot(queue& q, coefficient<float> sb, const X& x, const Y& y, S&& result) {
-  detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased())(detail::into(result.view()));
+  detail::reducing("sdsdot", q, detail::reduction::wide_dot, x, y, sb.erased(q))(detail::into(result.view()));
 }
 
 /// The Euclidean norm. It overflows or underflows only if the result does.
@@ -176,6 +176,14 @@ void sum(queue& q, const X& x, S&& result) {
 
 namespace gblas::detail {
 
+inline void check_index_width(const call_checker& check, reduction operation, const vector_operand& x,
+                              const vector_operand& result) {
+  // All bits set stands for no index.
+  const bool is_narrow = operation >= reduction::largest_magnitude && result.format.bytes == 4;
+  check.require(!is_narrow || x.size() <= std::numeric_limits<std::uint32_t>::max(), "x has ", x.size(),
+                " elements, too many for a 32-bit index");
+}
+
 GBLAS_ENTRY void checked_reduce(std::string_view routine, queue& q, reduction operation,
                                 const vector_operand& x, const vector_operand* y,
                                 const reduction_result& result, const coefficient_operand& addend) {
@@ -183,10 +191,7 @@ GBLAS_ENTRY void checked_reduce(std::string_view routine, queue& q, reduction op
                            operation == reduction::wide_dot ? element_format::f64 : x.format.element};
   if (result.host != nullptr) check.outside_capture();
   if (y != nullptr) check.same_size("x", x, "y", *y);
-  // All bits set stands for no index.
-  const bool is_narrow = operation >= reduction::largest_magnitude && result.cell.format.bytes == 4;
-  check.require(!is_narrow || x.size() <= std::numeric_limits<std::uint32_t>::max(), "x has ", x.size(),
-                " elements, too many for a 32-bit index");
+  check_index_width(check, operation, x, result.cell);
   const checked_vector cell =
       result.host != nullptr ? checked_vector{} : check.usable("result", result.cell, access::write);
   const checked_vector checked_x = check.input("x", x, "result", cell);

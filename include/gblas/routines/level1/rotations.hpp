@@ -11,7 +11,7 @@ namespace gblas {
 namespace detail {
 
 struct scalar_use {
-  named_vector operand{};
+  named_operand<vector_operand> operand{};
   access use = access::read_write;
 };
 
@@ -33,8 +33,8 @@ void rot(queue& q, X&& x, Y&& y, real_coefficient_for<X> c, coefficient_for<X> s
   detail::checked_map("rot", q, detail::map_operation::rotate,
                       {.output = {"y", detail::operand(y.view())},
                        .x = {"x", detail::operand(x.view())},
-                       .alpha = {"c", detail::as_real(c.erased())},
-                       .beta = {"s", s.erased()}});
+                       .alpha = {"c", detail::as_real(c.erased(q))},
+                       .beta = {"s", s.erased(q)}});
 }
 
 /// Applies the modified rotation that rotmg() left in the five elements of `param`.

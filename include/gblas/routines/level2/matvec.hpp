@@ -15,26 +15,11 @@ void checked_matvec(std::string_view routine, queue& q, const coefficient_operan
 template <class A, class X, class Y>
 void typed_matvec(std::string_view routine, queue& q, const coefficient_for<Y>& alpha, const A& a, const X& x,
                   const coefficient_for<Y>& beta, const Y& y) {
-  checked_matvec(routine, q, alpha.erased(), as_structured(operand(a.view())), operand(x.view()),
-                 beta.erased(), operand(y.view()));
+  checked_matvec(routine, q, alpha.erased(q), as_structured(operand(a.view())), operand(x.view()),
+                 beta.erased(q), operand(y.view()));
 }
 
 }  // namespace detail
-
-template <in_matrix A, in_vector X, out_vector Y>
-  requires same_element<A, X, Y>
-void gemv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
-  detail::typed_matvec("gemv", q, alpha, a, x, beta, y);
-}
-
-/// For each item of a batch. All items share an input that is not a batch, and a coefficient that is not
-/// per_item().
-template <in_matrices A, in_vectors X, out_vector_batch Y>
-  requires same_element<A, X, Y>
-void gemv(queue& q, batch_coefficient_for<Y> alpha, const A& a, const X& x, batch_coefficient_for<Y> beta,
-          Y&& y) {
-  detail::typed_matvec("gemv", q, alpha, a, x, beta, y);
-}
 
 template <in_banded A, in_vector X, out_vector Y>
   requires same_element<A, X, Y>
@@ -86,17 +71,25 @@ void hpmv(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficien
 
 namespace gblas::detail {
 
-GBLAS_ENTRY void checked_matvec(std::string_view routine, queue& q, const coefficient_operand& alpha,
-                                const structured_operand& a, const vector_operand& x,
-                                const coefficient_operand& beta, const vector_operand& y) {
-  const call_checker check{routine, state_of(q), y.format};
+/// All checks but those of the factors' memory.
+inline checked_vector check_matvec_output(const call_checker& check, const coefficient_operand& alpha,
+                                          const structured_operand& a, const vector_operand& x,
+                                          const coefficient_operand& beta, const vector_operand& y) {
   check.fits(a, "x", x, a.cols());
   check.fits(a, "y", y, a.rows());
   check.same_count("A", a.batch, "y", y.batch);
   check.same_count("x", x.batch, "y", y.batch);
-  const checked_vector result = check.output("y", y, access_for(beta));
+  checked_vector result = check.output("y", y, access_for(beta));
   check.coefficient("alpha", alpha, "y", result);
   check.coefficient("beta", beta, "y", result);
+  return result;
+}
+
+GBLAS_ENTRY void checked_matvec(std::string_view routine, queue& q, const coefficient_operand& alpha,
+                                const structured_operand& a, const vector_operand& x,
+                                const coefficient_operand& beta, const vector_operand& y) {
+  const call_checker check{routine, state_of(q), y.format};
+  const checked_vector result = check_matvec_output(check, alpha, a, x, beta, y);
   matvec(state_of(q),
          {alpha, check.input("A", a, "y", result), check.input("x", x, "y", result), beta, result});
 }

@@ -25,77 +25,77 @@ void typed_update(std::string_view routine, queue& q, int rank, const coefficien
 template <in_vector X, in_vector Y, out_matrix A>
   requires same_element<X, Y, A> && real_element<detail::value_t<A>>
 void ger(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("ger", q, 1, alpha.erased(), x, y, a);
+  detail::typed_update("ger", q, 1, alpha.erased(q), x, y, a);
 }
 
 /// A += alpha * x * y^T.
 template <in_vector X, in_vector Y, out_matrix A>
   requires same_element<X, Y, A>
 void geru(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("geru", q, 1, alpha.erased(), x, y, a);
+  detail::typed_update("geru", q, 1, alpha.erased(q), x, y, a);
 }
 
 /// A += alpha * x * y^H.
 template <in_vector X, in_vector Y, out_matrix A>
   requires same_element<X, Y, A>
 void gerc(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("gerc", q, 1, alpha.erased(), x, conjugated(y), a);
+  detail::typed_update("gerc", q, 1, alpha.erased(q), x, conjugated(y), a);
 }
 
 /// A += alpha * x * x^T.
 template <in_vector X, out_symmetric A>
   requires same_element<X, A>
 void syr(queue& q, coefficient_for<A> alpha, const X& x, A&& a) {
-  detail::typed_update("syr", q, 1, alpha.erased(), x, x, a);
+  detail::typed_update("syr", q, 1, alpha.erased(q), x, x, a);
 }
 
 /// A += alpha * x * y^T + alpha * y * x^T.
 template <in_vector X, in_vector Y, out_symmetric A>
   requires same_element<X, Y, A>
 void syr2(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("syr2", q, 2, alpha.erased(), x, y, a);
+  detail::typed_update("syr2", q, 2, alpha.erased(q), x, y, a);
 }
 
 /// A += alpha * x * x^T.
 template <in_vector X, out_packed_symmetric A>
   requires same_element<X, A>
 void spr(queue& q, coefficient_for<A> alpha, const X& x, A&& a) {
-  detail::typed_update("spr", q, 1, alpha.erased(), x, x, a);
+  detail::typed_update("spr", q, 1, alpha.erased(q), x, x, a);
 }
 
 /// A += alpha * x * y^T + alpha * y * x^T.
 template <in_vector X, in_vector Y, out_packed_symmetric A>
   requires same_element<X, Y, A>
 void spr2(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("spr2", q, 2, alpha.erased(), x, y, a);
+  detail::typed_update("spr2", q, 2, alpha.erased(q), x, y, a);
 }
 
 /// A += alpha * x * x^H, with a real alpha.
 template <in_vector X, out_hermitian A>
   requires same_element<X, A>
 void her(queue& q, real_coefficient_for<A> alpha, const X& x, A&& a) {
-  detail::typed_update("her", q, 1, detail::as_real(alpha.erased()), x, x, a);
+  detail::typed_update("her", q, 1, detail::as_real(alpha.erased(q)), x, x, a);
 }
 
 /// A += alpha * x * y^H + conj(alpha) * y * x^H.
 template <in_vector X, in_vector Y, out_hermitian A>
   requires same_element<X, Y, A>
 void her2(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("her2", q, 2, alpha.erased(), x, y, a);
+  detail::typed_update("her2", q, 2, alpha.erased(q), x, y, a);
 }
 
 /// A += alpha * x * x^H, with a real alpha.
 template <in_vector X, out_packed_hermitian A>
   requires same_element<X, A>
 void hpr(queue& q, real_coefficient_for<A> alpha, const X& x, A&& a) {
-  detail::typed_update("hpr", q, 1, detail::as_real(alpha.erased()), x, x, a);
+  detail::typed_update("hpr", q, 1, detail::as_real(alpha.erased(q)), x, x, a);
 }
 
 /// A += alpha * x * y^H + conj(alpha) * y * x^H.
 template <in_vector X, in_vector Y, out_packed_hermitian A>
   requires same_element<X, Y, A>
 void hpr2(queue& q, coefficient_for<A> alpha, const X& x, const Y& y, A&& a) {
-  detail::typed_update("hpr2", q, 2, alpha.erased(), x, y, a);
+  detail::typed_update("hpr2", q, 2, alpha.erased(q), x, y, a);
 }
 
 }  // namespace gblas

@@ -6,12 +6,6 @@
 
 namespace gblas {
 
-/// C has the factors' element type, or is float for 16-bit factors.
-template <class A, class B, class C>
-concept product_elements =
-    same_element<A, B> &&
-    (same_element<A, C> || (narrow_element<detail::value_t<A>> && std::same_as<detail::value_t<C>, float>));
-
 /// What else gemm does, for an output of element type T. Give the fields by name, in this order.
 template <element T>
 struct gemm_options {
@@ -20,6 +14,8 @@ struct gemm_options {
   /// Applied after the bias. Not for complex elements.
   gblas::activation activation = gblas::activation::none;
   gblas::math math = gblas::math::standard;
+  /// A formula, or formula::of(), applied last.
+  bound_formula epilogue{};
 };
 
 template <class C>
@@ -29,7 +25,8 @@ namespace detail {
 
 void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
                   const matrix_operand& b, const coefficient_operand& beta, const matrix_operand& c,
-                  const bias_operand& bias, activation function, math mode);
+                  const bias_operand& bias, activation function, math mode,
+                  const formula_operands* epilogue = nullptr);
 
 }  // namespace detail
 
@@ -39,8 +36,9 @@ template <in_matrix A, in_matrix B, out_matrix C>
   requires product_elements<A, B, C>
 void gemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c,
           const gemm_options_for<C>& options = {}) {
-  detail::checked_gemm(q, alpha.erased(), detail::operand(a.view()), detail::operand(b.view()), beta.erased(),
-                       detail::operand(c.view()), options.bias.erased(), options.activation, options.math);
+  detail::checked_gemm(q, alpha.erased(q), detail::operand(a.view()), detail::operand(b.view()),
+                       beta.erased(q), detail::operand(c.view()), options.bias.erased(), options.activation,
+                       options.math, options.epilogue.erased());
 }
 
 /// The same for each item of a batch. All items share a factor that is one matrix, and a coefficient that is
@@ -49,8 +47,9 @@ template <in_matrices A, in_matrices B, out_matrix_batch C>
   requires product_elements<A, B, C>
 void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batch_coefficient_for<C> beta,
           C&& c, const gemm_options_for<C>& options = {}) {
-  detail::checked_gemm(q, alpha.erased(), detail::operand(a.view()), detail::operand(b.view()), beta.erased(),
-                       detail::operand(c.view()), options.bias.erased(), options.activation, options.math);
+  detail::checked_gemm(q, alpha.erased(q), detail::operand(a.view()), detail::operand(b.view()),
+                       beta.erased(q), detail::operand(c.view()), options.bias.erased(), options.activation,
+                       options.math, options.epilogue.erased());
 }
 
 }  // namespace gblas
@@ -58,16 +57,9 @@ void gemm(queue& q, batch_coefficient_for<C> alpha, const A& a, const B& b, batc
 #if GBLAS_HAS_BODIES
 #include "gblas/drivers/gemm/gemm.hpp"
 #include "gblas/drivers/gemm/one_column.hpp"
-#include "gblas/routines/common/checks.hpp"
+#include "gblas/routines/common/formula_checks.hpp"
 
 namespace gblas::detail {
-
-inline void check_activation(const call_checker& check, activation function, element_format output) {
-  check.require(function >= activation::none && function <= activation::silu,
-                "there is no activation number ", static_cast<int>(function));
-  check.require(function == activation::none || !facts_of(output).is_complex,
-                "an activation needs real elements");
-}
 
 inline void check_options(const call_checker& check, const gemm_call& call) {
   check_activation(check, call.activation, call.c.format);
@@ -85,7 +77,7 @@ inline void check_options(const call_checker& check, const gemm_call& call) {
 GBLAS_ENTRY void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
                               const matrix_operand& b, const coefficient_operand& beta,
                               const matrix_operand& c, const bias_operand& bias, activation function,
-                              math mode) {
+                              math mode, const formula_operands* epilogue) {
   const call_checker check{"gemm", state_of(q), a.format};
   check.multiplies(a, b, c);
   check.same_count("A", a.batch, "C", c.batch);
@@ -97,6 +89,10 @@ GBLAS_ENTRY void checked_gemm(queue& q, const coefficient_operand& alpha, const 
       alpha, check.input("A", a, "C", result), check.input("B", b, "C", result), beta, result, bias, function,
       mode};
   check_options(check, call);
+  if (epilogue != nullptr) {
+    call.set_formula(check_formula(check, *epilogue, sum_format_of(c.format), "C", result));
+    require_compiles(state_of(q), *call.formula);
+  }
   if (!try_as_gemv(state_of(q), call)) gemm(state_of(q), std::move(call));
 }
 

@@ -23,16 +23,16 @@ concept hermitian_and_general = (in_hermitian<A> && in_matrix<B>) || (in_matrix<
 template <class A, class B, out_matrix C>
   requires symmetric_and_general<A, B> && same_element<A, B, C>
 void symm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
-  detail::checked_symmetric_product("symm", q, alpha.erased(), as_structured(detail::operand(a.view())),
-                                    as_structured(detail::operand(b.view())), beta.erased(),
+  detail::checked_symmetric_product("symm", q, alpha.erased(q), as_structured(detail::operand(a.view())),
+                                    as_structured(detail::operand(b.view())), beta.erased(q),
                                     detail::operand(c.view()));
 }
 
 template <class A, class B, out_matrix C>
   requires hermitian_and_general<A, B> && same_element<A, B, C>
 void hemm(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
-  detail::checked_symmetric_product("hemm", q, alpha.erased(), as_structured(detail::operand(a.view())),
-                                    as_structured(detail::operand(b.view())), beta.erased(),
+  detail::checked_symmetric_product("hemm", q, alpha.erased(q), as_structured(detail::operand(a.view())),
+                                    as_structured(detail::operand(b.view())), beta.erased(q),
                                     detail::operand(c.view()));
 }
 

@@ -24,7 +24,7 @@ void checked_trtri(queue& q, const structured_operand& a);
 template <in_triangular A, out_matrix B>
   requires same_element<A, B>
 void trmm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
-  detail::checked_trmm(q, detail::side::left, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trmm(q, detail::side::left, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 
@@ -32,7 +32,7 @@ void trmm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
 template <out_matrix B, in_triangular A>
   requires same_element<A, B>
 void trmm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
-  detail::checked_trmm(q, detail::side::right, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trmm(q, detail::side::right, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 
@@ -40,7 +40,7 @@ void trmm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
 template <in_triangular A, out_matrix B>
   requires same_element<A, B>
 void trsm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
-  detail::checked_trsm(q, detail::side::left, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trsm(q, detail::side::left, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 
@@ -48,7 +48,7 @@ void trsm(queue& q, coefficient_for<B> alpha, const A& a, B&& b) {
 template <out_matrix B, in_triangular A>
   requires same_element<A, B>
 void trsm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
-  detail::checked_trsm(q, detail::side::right, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trsm(q, detail::side::right, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 
@@ -57,14 +57,14 @@ void trsm(queue& q, coefficient_for<B> alpha, B&& b, const A& a) {
 template <in_triangulars A, out_matrix_batch B>
   requires same_element<A, B>
 void trsm(queue& q, batch_coefficient_for<B> alpha, const A& a, B&& b) {
-  detail::checked_trsm(q, detail::side::left, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trsm(q, detail::side::left, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 
 template <out_matrix_batch B, in_triangulars A>
   requires same_element<A, B>
 void trsm(queue& q, batch_coefficient_for<B> alpha, B&& b, const A& a) {
-  detail::checked_trsm(q, detail::side::right, alpha.erased(), detail::operand(a.view()),
+  detail::checked_trsm(q, detail::side::right, alpha.erased(q), detail::operand(a.view()),
                        detail::operand(b.view()));
 }
 

@@ -27,16 +27,16 @@ namespace sparse {
 template <in_sparse A, in_vector X, out_vector Y>
   requires same_element<A, X, Y>
 void multiply(queue& q, coefficient_for<Y> alpha, const A& a, const X& x, coefficient_for<Y> beta, Y&& y) {
-  detail::checked_sparse_matvec(q, alpha.erased(), a.view().erased(), detail::operand(x.view()),
-                                beta.erased(), detail::operand(y.view()));
+  detail::checked_sparse_matvec(q, alpha.erased(q), a.view().erased(), detail::operand(x.view()),
+                                beta.erased(q), detail::operand(y.view()));
 }
 
 /// C = alpha * A * B + beta * C, for dense B and C.
 template <in_sparse A, in_matrix B, out_matrix C>
   requires same_element<A, B, C>
 void multiply(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coefficient_for<C> beta, C&& c) {
-  detail::checked_sparse_matmat(q, alpha.erased(), a.view().erased(), detail::operand(b.view()),
-                                beta.erased(), detail::operand(c.view()));
+  detail::checked_sparse_matmat(q, alpha.erased(q), a.view().erased(), detail::operand(b.view()),
+                                beta.erased(q), detail::operand(c.view()));
 }
 
 /// A as a general, sorted CSR matrix that counts from 0: duplicates are summed, and a stored triangle is

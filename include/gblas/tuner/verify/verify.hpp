@@ -4,6 +4,7 @@
 
 #include "gblas/runtime/rehearsal.hpp"
 #include "gblas/tuner/tuning_writer.hpp"
+#include "gblas/tuner/verify/arrays.hpp"
 #include "gblas/tuner/verify/direct.hpp"
 #include "gblas/tuner/verify/level1.hpp"
 #include "gblas/tuner/verify/products.hpp"
@@ -37,6 +38,7 @@ inline std::vector<planned_check> plan_checks(const queue_state& user, kernel_fa
   check_list checks;
   add_product_checks(checks, format, device);
   add_level1_checks(checks, format, device);
+  add_array_checks(checks);
   add_structured_checks(checks, format);
   add_direct_checks(checks, format);
   add_sparse_checks(checks, format);

@@ -52,7 +52,7 @@ inline bool takes(const gemm_problem& problem, const device_facts& /*device*/) {
 
 inline gemm_plan start(const gemm_tile& /*tile*/, const gemm_problem& problem, const gemm_wish& wish) {
   const auto packs = [&](const factor_layout& factor) {
-    return factor.alignment < 16 || !factor.is_evenly_spaced || problem.math == math::split ||
+    return factor.alignment < 16 || !factor.is_one_tensor || problem.math == math::split ||
            (problem.math == math::tf32 && !factor.is_k_major);
   };
   return {.packs_a = packs(problem.a) || wish.packs_a,
@@ -77,8 +77,10 @@ inline int64_t depth_of(int64_t roundings, const gemm_problem& /*problem*/, cons
   return plan.math == math::split ? (roundings - plan.tile.k) * plan.tile.k : 4 * roundings;
 }
 
-/// Two TMA maps, which a group makes for itself under OpenCL.
-inline int64_t workspace_bytes(const gemm_problem& /*problem*/, const gemm_plan& /*plan*/) { return 256; }
+/// Two TMA maps, which a group makes for itself under OpenCL; or two for each of its last 16 listed products.
+inline int64_t workspace_bytes(const gemm_problem& problem, const gemm_plan& /*plan*/) {
+  return problem.is_listed ? 4096 : 256;
+}
 
 inline loop_grid grid(int64_t units, int64_t /*room*/, const gemm_problem& /*problem*/, const gemm_plan& plan,
                       const device_facts& device) {
@@ -99,7 +101,7 @@ inline kernel_variant variant(const gemm_key& shared, const gemm_problem& proble
                                           .tile_n = plan.tile.n,
                                           .stages = plan.tile.stages,
                                           .math = plan.math,
-                                          .has_clusters = device.has_clusters},
+                                          .has_clusters = device.has_clusters && !problem.is_listed},
                                          plan.math == math::standard
                                              ? layout_key{}
                                              : warps::fixing(warps::direction_flags, layout_flags(problem)));

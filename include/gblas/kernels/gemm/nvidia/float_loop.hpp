@@ -68,7 +68,7 @@ LIMITED_KERNEL(GROUP_SIZE) gemm_float(GEMM_PARAMETERS) {
   __local run memory[MAX(STAGES * STAGE_BYTES, GROUP_SIZE / 32 * PATCH_CELLS * SCALAR_BYTES) / 16];
   RETURN_IF_GATED;
   work_unit work;
-  locate_unit(&work, &job, get_group_id(0));
+  locate_unit(&work, &job, lists, get_group_id(0));
   cut_at_diagonal(&work, &job);
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;

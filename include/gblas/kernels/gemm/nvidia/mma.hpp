@@ -2,6 +2,7 @@
 
 #include "gblas/kernels/gemm/epilogue.hpp"
 #include "gblas/kernels/gemm/nvidia/double_products.hpp"
+#include "gblas/kernels/gemm/nvidia/formula_sheets.hpp"
 #include "gblas/kernels/gemm/nvidia/mirrors.hpp"
 #include "gblas/kernels/gemm/nvidia/mma_double_loader.hpp"
 #include "gblas/kernels/gemm/nvidia/mma_loader.hpp"
@@ -9,7 +10,6 @@
 #include "gblas/kernels/gemm/nvidia/ptx.hpp"
 #include "gblas/kernels/gemm/nvidia/staged_epilogue.hpp"
 #include "gblas/kernels/gemm/nvidia/warp.hpp"
-#include "gblas/kernels/gemm/nvidia/warp_chunks.hpp"
 #include "gblas/kernels/gemm/window_loaders.hpp"
 
 namespace gblas::detail::kernels {
@@ -97,7 +97,7 @@ INLINE void accumulate(scalar* sums, const factors* from, const uint flags) {
 LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   __local uint4 memory[MAX(STAGES * STAGE_BYTES, GROUP_SIZE / 32 * WARP_BYTES) / 16] __attribute__((aligned(128)));
   work_unit work;
-  locate_unit(&work, &job, get_group_id(0));
+  locate_unit(&work, &job, lists, get_group_id(0));
   cut_at_diagonal(&work, &job);
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
@@ -148,9 +148,10 @@ LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
 using mma_kernel = kernel<gemm_key, warps_key, layout_key>;
 
 /// The copiers go between these two.
-inline constexpr fragment gemm_mma_start[]{gemm_prelude,     gemm_epilogue,        gemm_ptx,
-                                           gemm_warp_patch,  gemm_patch,           gemm_warp,
-                                           gemm_warp_chunks, gemm_staged_epilogue, gemm_mma_shape};
+inline constexpr fragment gemm_mma_start[]{gemm_prelude,     gemm_epilogue,       gemm_ptx,
+                                           gemm_warp_patch,  gemm_patch,          gemm_warp,
+                                           gemm_warp_chunks, gemm_formula_sheets, gemm_staged_epilogue,
+                                           gemm_mma_shape};
 inline constexpr fragment gemm_mma_end[]{gemm_pipeline, gemm_mirrors, gemm_mma_instructions, gemm_mma};
 
 inline constexpr fragment gemm_mma_code[]{gemm_mma_start, gemm_mma_chunks, for_a,

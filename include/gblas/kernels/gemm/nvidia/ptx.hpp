@@ -68,7 +68,7 @@ INLINE uint hidden(uint value) {
 }
 
 // After the main loop. A fused kernel has no registers to keep the tile's place through it.
-#define LOCATE_AGAIN(work) if (IS_FUSED) locate_unit(&work, &job, hidden(get_group_id(0)))
+#define LOCATE_AGAIN(work) if (IS_FUSED || IS_LISTED) locate_unit(&work, &job, lists, hidden(get_group_id(0)))
 
 // The lowest `count` bits, of which there are at most 32.
 INLINE uint low_bits(const int count) {

@@ -110,6 +110,10 @@ INLINE void finish_cells(const epilogue* out, const int row, const int col, cons
       values[HELD_CELLS - 1] = result;
     }
   }
+#if HAS_FORMULA
+  // Past the edge it is the last cell again.
+  EACH_CELL values[i] = formula_at(&out->site, values[i], min(row, out->rows - 1), min(col + i * COL_STEP, out->cols - 1));
+#endif
   __global const char* cell = first;
   EACH_CELL {
     const scalar result = real_on_diagonal(out, row, col + i * COL_STEP, conjugate_if(out->flags & CONJUGATES_C, values[i]));

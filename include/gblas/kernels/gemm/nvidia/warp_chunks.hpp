@@ -39,7 +39,7 @@ INLINE void activate_sums(const epilogue* out, scalar* sums) {
       if (out->activation == GELU) {
         EACH(i, 16) results[i] = activate(GELU, sums[i]);
       } else {
-        EACH(i, 16) results[i] = activate(SILU, sums[i]);
+        EACH(i, 16) results[i] = silu_or_gelu_tanh(sums[i], out->activation == SILU);
       }
       EACH(i, SUM_COUNT - 16) sums[i] = sums[i + 16];
       EACH(i, 16) sums[SUM_COUNT - 16 + i] = results[i];
@@ -130,6 +130,7 @@ INLINE uint rounded_pair(const float* sums) {
   return pair;
 }
 
+#if !HAS_FORMULA
 INLINE void store_sheets(const epilogue* out, const int2 warp_corner, const scalar* sums, const uint sheet) {
   EACH(turn, SHEETS_DOWN * BLOCKS_ACROSS) {
     uint pairs[SHEET_PAIRS];
@@ -139,6 +140,7 @@ INLINE void store_sheets(const epilogue* out, const int2 warp_corner, const scal
     send_sheet(sheet, cell_at(out, corner.x + moved_chunk(0).x, corner.y), out->ld, (int2)(out->rows, out->cols) - corner);
   }
 }
+#endif
 #endif
 )"sv;
 

@@ -3,10 +3,10 @@
 #include "gblas/kernels/common/tensor.hpp"
 #include "gblas/kernels/gemm/epilogue.hpp"
 #include "gblas/kernels/gemm/nvidia/hopper.hpp"
+#include "gblas/kernels/gemm/nvidia/outbox.hpp"
 #include "gblas/kernels/gemm/nvidia/ptx.hpp"
 #include "gblas/kernels/gemm/nvidia/staged_epilogue.hpp"
 #include "gblas/kernels/gemm/nvidia/warp.hpp"
-#include "gblas/kernels/gemm/nvidia/warp_chunks.hpp"
 
 namespace gblas::detail {
 
@@ -53,41 +53,14 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/nvidia
 #define STAGE_BYTES ((TILE_M + TILE_N) * 128)
 
 // Results wait in registers, if there are enough, and go out through local memory while the next tile is multiplied.
-#define DEFERS_STORES (IS_NARROW(OUTPUT_FORMAT) && TILE_M * CONSUMERS <= 512)
-#define SHEETS_IN_FLIGHT (DEFERS_STORES ? 4 : 2)
+// The same registers then take in the next tile of a formula's one matrix.
+#define DEFERS_STORES (IS_NARROW(OUTPUT_FORMAT) && INPUTS_IN_CHUNKS <= 1 && TILE_M * CONSUMERS <= 512)
+#define HAS_INBOX (DEFERS_STORES && INPUTS_IN_CHUNKS == 1)
+#define SHEETS_IN_FLIGHT (HAS_INBOX ? 1 : DEFERS_STORES ? 4 : 2)
+// One consumer takes a tile's last steps before the other, so each has the tensor cores during the other's formula.
+#define HEAD_START (HAS_FORMULA && !IS_LISTED && CONSUMERS == 2 ? MIN(STAGES - 1, 3) : 0)
 // For a sheet or a patch.
 #define OUTBOX_BYTES (16 * 128)
-)"sv;
-
-/// The stores of 16-bit results, taken off the time between two tiles' products.
-inline constexpr std::string_view gemm_wgmma_outbox = GBLAS_FRAGMENT("gemm/nvidia/wgmma.hpp") R"(
-#if DEFERS_STORES
-// A warp's results as pairs, and where their next 64 rows go.
-typedef struct {
-  uint pairs[SUM_COUNT / 2];
-  __global output_element* corner;
-  int rows;
-  int cols;
-  // The next 64 rows, as a bit.
-  uint turn;
-} outbox;
-
-INLINE void fill_outbox(outbox* box, const epilogue* out, const int first_col, const float* sums) {
-  EACH(i, SUM_COUNT / 2) box->pairs[i] = rounded_pair(sums + 2 * i);
-  box->corner = out->corner + first_col * out->ld;
-  box->turn = 1;
-  box->rows = out->rows;
-  box->cols = out->cols - first_col;
-}
-
-INLINE void send_rows(outbox* box, const uint sheet, const long ld) {
-  EACH(turn, SHEETS_DOWN) fill_sheet(sheet, box->pairs + SHEET_PAIRS * turn, box->turn & 1u << turn);
-  send_sheet(sheet, box->corner + moved_chunk(0).x, ld, (int2)(box->rows, box->cols));
-  box->turn *= 2;
-  box->corner += SHEET_ROWS;
-  box->rows -= SHEET_ROWS;
-}
-#endif
 )"sv;
 
 /// The main loop for Hopper: 16-bit types, and float as TF32 or as bfloat16 pieces.
@@ -132,27 +105,51 @@ INLINE int steps_of(const gemm_job* job, const work_unit* work, __global const r
 
 #define FOR_MY_UNITS(of) for (uint unit = get_group_id(0); unit < unit_count(of); unit += get_num_groups(0))
 
+// A listed product needs a map of its own. Loads may still be reading those of the last STAGES units.
+#define LISTED_MAPS 16
+
+INLINE tensor_layout listed_tensor(tensor_layout factor, const gemm_job* job, const bool is_a, const bool is_k_major) {
+  const uint extent = is_a ? job->m : job->n;
+  factor.first_byte = (is_a ? job->a.offset : job->b.offset) * ELEMENT_BYTES;
+  factor.length = is_k_major ? job->k : extent;
+  factor.lines = is_k_major ? extent : job->k;
+  factor.line_bytes = factor.lines > 1 ? (is_a ? job->a.ld : job->b.ld) * ELEMENT_BYTES : 16;
+  return factor;
+}
+
 // One warp feeds one factor.
-INLINE void produce(const gemm_job* job, const bool is_a, const ulong map, const uint box_lines,
-                    __global const real* alpha_buffer, const uint base) {
+INLINE void produce(current_job* job, const bool is_a, ulong map, __global const char* memory, const tensor_layout factor,
+                    __global const real* alpha_buffer, __global const long* lists, const uint base) {
+  const uint box_lines = factor.box_lines;
   const long step = is_a ? job->a.step : job->b.step;
+  const long list = is_a ? job->a.list : job->b.list;
   const bool is_k_major = flags_of(job) & (is_a ? A_IS_K_MAJOR : B_IS_K_MAJOR);
   const uint width = is_a ? TILE_M : TILE_N;
   const bool is_shared = HAS_CLUSTERS && job->flags & (is_a ? SHARES_A : SHARES_B);
   const uint own_line = is_shared ? get_group_id(0) % 2 * box_lines : 0;
   const uint panel_bytes = 128 * (is_k_major ? box_lines * (is_shared ? 2 : 1) : width);
-  if (!is_elected()) return;
+  if (!IS_LISTED && !is_elected()) return;
+  const ulong first_map = map;
+  uint maps = 0;
 
   const uint kept = is_a ? job->a_kept : job->b_kept;
   const ulong policy = kept > 0 ? keeping_policy(kept) : 0;
   cursor at = {base, 0, 1};  // A new barrier counts as having finished a phase of parity 1.
   FOR_MY_UNITS(job) {
     work_unit work;
-    locate_unit(&work, job, unit);
+    locate_unit(&work, job, lists, unit);
     const int first = is_a ? work.row : work.col;
-    const int item = step == 0 ? 0 : work.item;
+    int item = step == 0 ? 0 : work.item;
+    if (list >= 0) item = (((is_a ? job->a.offset : job->b.offset) + lists[list + work.item]) * ELEMENT_BYTES - factor.first_byte) / 16;
     int along_k = work.first_k * PIECES;
-    _Pragma("unroll 1") for (int left = steps_of(job, &work, alpha_buffer) * PIECES; left > 0; --left) {
+    const int steps = steps_of(job, &work, alpha_buffer) * PIECES;
+    if (IS_LISTED && steps > 0) {
+      map = first_map + maps++ % LISTED_MAPS * 256;
+      sync_warp();
+      publish_map(map, base + DRAFTS + (is_a ? 0 : 128), memory, listed_tensor(factor, job, is_a, is_k_major));
+    }
+    if (IS_LISTED && !is_elected()) continue;
+    _Pragma("unroll 1") for (int left = steps; left > 0; --left) {
       const uint panel = panels_at(at) + (is_a ? 0 : A_PANEL_BYTES) + 128 * own_line;
       await(emptied_barrier(at), at.parity);
       arrive_expecting(filled_barrier(at), panel_bytes);
@@ -231,8 +228,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
     if (CONSUMERS > 1) PTX("//@ setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
     if (warp >= 2) return;
     const tensor_layout factor = warp == 0 ? a_tensor : b_tensor;
-    if (!HAS_CLUSTERS) publish_map(map, base + DRAFTS + 128 * warp, (__global const char*)(warp == 0 ? a : b), factor);
-    produce(&job, warp == 0, map, factor.box_lines, alpha_buffer, base);
+    __global const char* const cells = (__global const char*)(warp == 0 ? a : b);
+    if (!HAS_CLUSTERS && !IS_LISTED) publish_map(map, base + DRAFTS + 128 * warp, cells, factor);
+    produce(&job, warp == 0, map, cells, factor, alpha_buffer, lists, base);
     return;
   }
 
@@ -249,8 +247,16 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 
   FOR_MY_UNITS(&job) {
     work_unit work;
-    locate_unit(&work, &job, unit);
+    locate_unit(&work, &job, lists, unit);
     const int steps = steps_of(&job, &work, alpha_buffer);
+    // Short products leave whole consumers without columns, and the others the tensor cores.
+    if (IS_LISTED && work.col + (warp - 4) / 4 * 64 >= job.n) {
+      _Pragma("unroll 1") for (int step = 0; step < steps; ++step, at = after(at)) {
+        await(filled_barrier(at), at.parity);
+        release(at);
+      }
+      continue;
+    }
     float sums[SUM_COUNT];
     FOR_EACH_SUM sums[sum] = 0;
 #if MATH == SPLIT
@@ -260,16 +266,33 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
     epilogue out;
     OPEN_EPILOGUE(out, work);
 #else
+#if WRITES_CHUNKS && INPUTS_IN_CHUNKS > 0
+    inbox in;
+    in.turn = UNOPENED;
+#endif
     cursor previous = at;
     _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
+      const bool staggers = HEAD_START > 0 && steps > STAGES;
+      if (staggers && warp >= 8 && step == steps - HEAD_START) PTX("bar.sync 1, 256;" ::: "memory");
       await(filled_barrier(at), at.parity);
       multiply_panels(sums, panels_at(at), panels_at(at) + b_offset, true, true, flags_of(&job));
+      if (staggers && warp < 8 && step == steps - 1) PTX("bar.arrive 1, 256;" ::: "memory");
       AWAIT_PRODUCTS_BUT(1);
       if (step > 0) release(previous);
       previous = at;
       at = after(at);
+      // A step has time for one of these.
+#if WRITES_CHUNKS && INPUTS_IN_CHUNKS > 0
+      if (in.turn == UNOPENED) {
+        OPEN_INBOX(in, work, corner.y);
+        continue;
+      }
+#endif
+#if HAS_INBOX
+      if (box.rows <= 0 && in.turn < ALL_TAKEN) take_rows(&in, &box, sheet, &formula_arguments);
+#endif
 #if DEFERS_STORES
-      if (box.rows > 0) send_rows(&box, sheet, job.c.ld);
+      if (box.rows > 0) send_rows(&box, sheet, &job);
 #endif
     }
     epilogue out;
@@ -279,7 +302,11 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 #endif
 
 #if DEFERS_STORES
-    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, job.c.ld);
+    _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, &job);
+#endif
+#if HAS_INBOX
+    if (in.turn == UNOPENED) OPEN_INBOX(in, work, corner.y);
+    _Pragma("unroll 1") while (in.turn < ALL_TAKEN) take_rows(&in, &box, sheet, &formula_arguments);
 #endif
     // An odd tile's partner only helps to load.
     if (HAS_CLUSTERS && (work.row >= job.m || work.col >= job.n)) continue;
@@ -301,15 +328,28 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 #endif
   }
 #if DEFERS_STORES
-  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, job.c.ld);
+  _Pragma("unroll 1") while (box.rows > 0) send_rows(&box, sheet, &job);
 #endif
 }
 )"sv;
 
-inline constexpr fragment gemm_wgmma_code[]{
-    gemm_prelude,          gemm_epilogue, shared<math>,    gemm_ptx,          gemm_wgmma_shape,
-    gemm_warp_patch,       gemm_patch,    gemm_warp,       gemm_warp_chunks,  gemm_staged_epilogue,
-    shared<tensor_layout>, hopper_copies, hopper_products, gemm_wgmma_outbox, gemm_wgmma};
+inline constexpr fragment gemm_wgmma_code[]{approximations,
+                                            gemm_prelude,
+                                            gemm_epilogue,
+                                            shared<math>,
+                                            gemm_ptx,
+                                            gemm_wgmma_shape,
+                                            gemm_warp_patch,
+                                            gemm_patch,
+                                            gemm_warp,
+                                            gemm_warp_chunks,
+                                            gemm_formula_sheets,
+                                            gemm_staged_epilogue,
+                                            shared<tensor_layout>,
+                                            hopper_copies,
+                                            hopper_products,
+                                            gemm_outbox,
+                                            gemm_wgmma};
 inline constexpr kernel<gemm_key, wgmma_key, layout_key> gemm_wgmma_kernel{
     "gemm_wgmma", gemm_wgmma_code, {.needs_retargeting = true}};
 
