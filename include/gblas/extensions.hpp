@@ -10,6 +10,7 @@
 #include "gblas/routines/extensions/lange.hpp"
 #include "gblas/routines/extensions/omatcopy.hpp"
 #include "gblas/routines/extensions/transform.hpp"
+#include "gblas/routines/extensions/wrong_calls.hpp"
 #include "gblas/runtime/async_transfer.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/printing.hpp"

@@ -10,6 +10,7 @@
 #include "gblas/routines/level1/reductions.hpp"
 #include "gblas/routines/level1/rotations.hpp"
 #include "gblas/routines/level1/searches.hpp"
+#include "gblas/routines/level1/wrong_calls.hpp"
 #include "gblas/runtime/async_transfer.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/printing.hpp"

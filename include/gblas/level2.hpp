@@ -8,6 +8,7 @@
 #include "gblas/routines/level2/matvec.hpp"
 #include "gblas/routines/level2/triangular_vector.hpp"
 #include "gblas/routines/level2/vector_updates.hpp"
+#include "gblas/routines/level2/wrong_calls.hpp"
 #include "gblas/runtime/async_transfer.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/printing.hpp"

@@ -10,6 +10,7 @@
 #include "gblas/routines/level3/rank_updates.hpp"
 #include "gblas/routines/level3/symmetric_product.hpp"
 #include "gblas/routines/level3/triangular_matrix.hpp"
+#include "gblas/routines/level3/wrong_calls.hpp"
 #include "gblas/runtime/async_transfer.hpp"
 #include "gblas/runtime/owners.hpp"
 #include "gblas/runtime/printing.hpp"
