@@ -36,6 +36,24 @@ class calls_on {
                 {.bias = per_row(x(size.m)), .activation = activation});
   }
 
+  void gemm_with_formula(product_size size, int layout) {
+    const gblas::formula gated{gblas::complex_element<T> ? "multiply(value, in0)" : "value * silu(in0)"};
+    gblas::gemm(q_, 1, a(size.m, size.k, layout), b(size.k, size.n, layout), 0, c(size.m, size.n, layout),
+                {.epilogue = gated.of(b(size.m, size.n, 0))});
+  }
+
+  /// Of one A with ever fewer columns.
+  void gemm_list(product_size size, int layout) {
+    constexpr int count = 32;
+    const auto all_b = b(size.k, count * size.n, layout), all_c = c(size.m, count * size.n, layout);
+    std::vector<gblas::matrix_view<T>> factors, results;
+    for (int64_t next = 0; next < count; ++next) {
+      factors.push_back(all_b.block(0, next * size.n, size.k, size.n - next));
+      results.push_back(all_c.block(0, next * size.n, size.m, size.n - next));
+    }
+    gblas::gemm(q_, 1, a(size.m, size.k, layout), factors, 0, results);
+  }
+
   void syrk(product_size size, int layout) {
     gblas::syrk(q_, 1, a(size.m, size.k, layout), 0,
                 symmetric(c(size.m, size.m, layout), gblas::uplo::lower));
@@ -74,6 +92,9 @@ class calls_on {
     static_cast<void>(gblas::nrm2(q_, x(side * side)));
     gblas::geru(q_, 1, x(side), x(side), c(side, side, 0));
     gblas::omatcopy(q_, 1, a(side, side, transposes_a), c(side, side, 0));
+    gblas::geam(q_, 1, a(side, side, transposes_a), 2, b(side, side, 0), c(side, side, 0));
+    gblas::dotu(q_, rows(a(side, side, 0)), x(side), y(side));
+    gblas::gemv(q_, 1, a(side, side, 0), x(side), 0, y(side), {.bias = x(side)});
     gblas::trsv(q_, triangle, y(side));
     gblas::trsm(q_, 1, triangle, c(side, side, 0));
     gblas::trmm(q_, 1, triangle, c(side, side, 0));

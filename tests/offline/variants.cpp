@@ -51,6 +51,8 @@ void call_products(calls_on<T>& calls) {
     for (const int shifts : {0, shifts_both}) calls.gemm(large, layout | shifts);
   }
   calls.gemm_with_options(large, 0);
+  calls.gemm_with_formula(large, 0);
+  calls.gemm_list({4096, 300, 4096}, transposes_a);
   if constexpr (narrow_element<T>) calls.template gemm<float>(large, 0);
   for (const int layout : {0, shifts_both | transposes_a}) calls.syrk(large, layout);
   for (const int channels : {16, 256}) calls.convgemm(channels);

@@ -72,6 +72,7 @@ ATOMICS_IN(__local, "atom.shared.")
   FROM_LIBDEVICE(T, erf, __nv_erf##suffix, (T x), (x))                                             \
   FROM_LIBDEVICE(T, fabs, __nv_fabs##suffix, (T x), (x))                                           \
   FROM_LIBDEVICE(T, fmax, __nv_fmax##suffix, (T x, T y), (x, y))                                   \
+  FROM_LIBDEVICE(T, hypot, __nv_hypot##suffix, (T x, T y), (x, y))                                 \
   FROM_LIBDEVICE(T, copysign, __nv_copysign##suffix, (T x, T y), (x, y))                           \
   FROM_LIBDEVICE(T, ldexp, __nv_ldexp##suffix, (T x, int power), (x, power))                       \
   FROM_LIBDEVICE(T, frexp, __nv_frexp##suffix, (T x, int* power), (x, power))                      \

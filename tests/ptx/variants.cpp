@@ -9,6 +9,7 @@
 #include <numeric>
 #include <vector>
 
+#include "../offline/calls.hpp"
 #include "../support/paper_device.hpp"
 #include "gblas/drivers/solve/solve_vector.hpp"
 #include "gblas/kernels/common/launch_probe.hpp"
@@ -104,6 +105,22 @@ class variant_writer {
     }
   }
 
+  /// The kernels that are made for one program: products with a formula, and lists of products.
+  template <class T>
+  void write_programs_own(int capability) {
+    const queue lender;
+    queue q{lender.context(), lender.device()};
+    std::vector<kernel_variant> built;
+    test::paper_device{*state_of(lender).device, card_of(capability), built}.take_over(q);
+    test::calls_on<T> calls{q};
+    calls.gemm_with_formula({4096, 4096, 4096}, 0);
+    calls.gemm_list({4096, 300, 4096}, test::transposes_a);
+    for (const kernel_variant& variant : built) {
+      if (variant.formula.code != nullptr || std::string_view{variant.source->name}.starts_with("gemm"))
+        write(variant, capability);
+    }
+  }
+
   [[nodiscard]] device_facts card_of(int capability) const {
     device_facts card = test::paper_nvidia_gpu(capability);
     card.has_clusters = is_for_cuda_ && capability >= 90;
@@ -159,6 +176,10 @@ void write_for_opencl(const char* folder) {
   // Before 8.0, all is on the portable loop. Unaligned floats are read in place at 2047 and packed at 4095.
   for (const int64_t side : {2047, 4095, 8192}) variants.write_defaults(f32, side, 75);
   for (const element_format input : {c32, f64, c64, f16}) variants.write_defaults(input, 4096, 75);
+  variants.write_programs_own<bfloat16>(90);
+  variants.write_programs_own<half>(80);
+  variants.write_programs_own<float>(80);
+  variants.write_programs_own<double>(90);
 }
 
 void write_for_cuda(const char* folder) {
@@ -167,6 +188,7 @@ void write_for_cuda(const char* folder) {
   // The 16-bit types differ in little, so each back end takes every tile in one of them.
   hopper.write_tiles(wgmma_loop, f16, 90);
   for (const math mode : {math::split, math::tf32}) hopper.write_tiles(wgmma_loop, f32, 90, mode);
+  hopper.write_programs_own<half>(90);
   hopper.write({&kernels::launch_probe}, 90);
   device_facts card = hopper.card_of(90);
   // Only some models are offered the loop on double-precision tensor cores.
