@@ -73,7 +73,7 @@ bool options::take(std::string_view argument) {
     std::string names =
         "level1 level2 level3 gemm convgemm im2col col2im sparse sparse_check sparse_mv sparse_mm";
     for (const routine& known : bench::routines) names.append(" ").append(known.name);
-    routines = words_among(flag, value, names);
+    routines = words_among(flag, value, routine_names.empty() ? names : routine_names);
   } else if (flag == "--set") {
     variants = split_at(value, ',');
   } else if (flag == "--format") {

@@ -44,6 +44,8 @@ struct options {
   std::vector<std::string> variants{};
   std::vector<std::string> formats{};
   std::vector<std::string> row_kinds{};
+  /// What --routine takes, with spaces between, if not gblas_bench's routines.
+  std::string routine_names{};
 
   [[nodiscard]] std::vector<element_format> types_or_float() const {
     return types.empty() ? std::vector{element_format::f32} : types;
