@@ -48,7 +48,7 @@ file(CONFIGURE OUTPUT stub_names.txt @ONLY CONTENT [=[
         _SparseMatrix | View[Literal["general", "symmetric", "hermitian", "triangular"], _SparseMatrix]
     )
     _Coefficient: TypeAlias = complex | SupportsFloat | SupportsComplex | _Array
-    _Activation: TypeAlias = Literal["none", "relu", "gelu", "silu"]
+    _Activation: TypeAlias = Literal["none", "relu", "gelu", "silu", "gelu_tanh"]
     _Math: TypeAlias = Literal["standard", "split", "tf32"]
     _Uplo: TypeAlias = Literal["upper", "lower"]
     _Diag: TypeAlias = Literal["non_unit", "unit"]

@@ -109,7 +109,11 @@ def test_adjoint(library):
 
 @pytest.mark.parametrize(
     ("name", "function"),
-    [("gelu", lambda x: x * (1 + math.erf(x / 2**0.5)) / 2), ("silu", lambda x: x / (1 + math.exp(-x)))],
+    [
+        ("gelu", lambda x: x * (1 + math.erf(x / 2**0.5)) / 2),
+        ("gelu_tanh", lambda x: x * (1 + math.tanh((2 / math.pi) ** 0.5 * (x + 0.044715 * x**3))) / 2),
+        ("silu", lambda x: x / (1 + math.exp(-x))),
+    ],
 )
 def test_activations(name, function):
     a, b = integers(np.random.default_rng(5), (2, 5, 5)) / 2

@@ -12,8 +12,8 @@ using option_word = std::optional<std::string_view>;
 struct product_options {
   product_options(std::string_view routine, option_word function, option_word mode) {
     if (function)
-      activation =
-          chosen<gblas::activation>(routine, "activation", *function, {"none", "relu", "gelu", "silu"});
+      activation = chosen<gblas::activation>(routine, "activation", *function,
+                                             {"none", "relu", "gelu", "silu", "gelu_tanh"});
     if (mode) math = chosen<gblas::math>(routine, "math", *mode, {"standard", "split", "tf32"});
   }
 

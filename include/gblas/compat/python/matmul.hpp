@@ -152,7 +152,7 @@ The result is of the operands' library and element type, and on their device and
 
 out: receives the result, and may overlap the operands. It may be float32 for 16-bit factors.
 bias: a vector along the result's last axis, or a column of shape (m, 1).
-activation: "relu", "gelu" or "silu". Real types only.
+activation: "relu", "gelu", "gelu_tanh" or "silu". Real types only.
 math: "split" multiplies float32 on tensor cores at float32's accuracy, and "tf32" with 11 significant bits.
     Other types ignore it, as do devices without those cores.)");
 }
