@@ -58,7 +58,7 @@ inline constexpr std::string_view gemm_wgmma_shape = GBLAS_FRAGMENT("gemm/nvidia
 #define HAS_INBOX (DEFERS_STORES && INPUTS_IN_CHUNKS == 1)
 #define SHEETS_IN_FLIGHT (HAS_INBOX ? 1 : DEFERS_STORES ? 4 : 2)
 // One consumer takes a tile's last steps before the other, so each has the tensor cores during the other's formula.
-#define HEAD_START (HAS_FORMULA && !IS_LISTED && CONSUMERS == 2 ? MIN(STAGES - 1, 3) : 0)
+#define HEAD_START (HAS_FORMULA && !IS_LISTED && CONSUMERS == 2 ? MIN(STAGES, 4) : 0)
 // For a sheet or a patch.
 #define OUTBOX_BYTES (16 * 128)
 )"sv;
@@ -273,12 +273,17 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
     cursor previous = at;
     _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
       const bool staggers = HEAD_START > 0 && steps > STAGES;
-      if (staggers && warp >= 8 && step == steps - HEAD_START) PTX("bar.sync 1, 256;" ::: "memory");
+      const bool gives_way = staggers && warp >= 8 && step == steps - HEAD_START;
+      if (gives_way) {
+        AWAIT_PRODUCTS_BUT(0);
+        release(previous);
+        PTX("bar.sync 1, 256;" ::: "memory");
+      }
       await(filled_barrier(at), at.parity);
       multiply_panels(sums, panels_at(at), panels_at(at) + b_offset, true, true, flags_of(&job));
       if (staggers && warp < 8 && step == steps - 1) PTX("bar.arrive 1, 256;" ::: "memory");
       AWAIT_PRODUCTS_BUT(1);
-      if (step > 0) release(previous);
+      if (step > 0 && !gives_way) release(previous);
       previous = at;
       at = after(at);
       // A step has time for one of these.
