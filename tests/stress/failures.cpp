@@ -16,13 +16,13 @@ bool works(queue& q) {
   upload(q, std::array<float, 4>{1, 2, 3, 4}, x);
   upload(q, std::array<float, 2>{5, 6}, even);
   q.wait_for(q.record());
-  const auto twice = [&] { axpy(q, per_item(std::array{1}), x, batched(x, {1, 0})); };
-  twice();
-  static_cast<void>(q.device_time(twice));
+  // The lists differ, so that both are sent.
+  axpy(q, per_item(std::array{3}), x, batched(x, {1, 0}));
+  static_cast<void>(q.device_time([&] { axpy(q, per_item(std::array{-2}), x, batched(x, {1, 0})); }));
   q.finish();
   std::array<float, 2> found{};
   download(q, even, found);
-  return found == std::array<float, 2>{20, 24} &&
+  return found == std::array<float, 2>{-20, -24} &&
          check(q, sparse::coo_view<float>{{}, cl_mem{}, cl_mem{}, cl_mem{}}).ok();
 }
 

@@ -31,11 +31,11 @@ inline void add_map_kernels(queue_state& q, element_format format, std::vector<k
   add_transform(element.sums, format, 0);
   for (const int offset_bytes : {4, 8}) set.push_back(kernels::gather_offsets_kernel.with({offset_bytes}));
   using enum scalar_operation;
-  for (const scalar_operation operation : {divide, givens, modified_givens, product}) {
-    if (!(operation == modified_givens && element.is_complex) &&
-        !(operation == product && element.is_narrow()))
+  for (const scalar_operation operation : {divide, givens, modified_givens}) {
+    if (operation != modified_givens || !element.is_complex)
       set.push_back(kernels::scalars_kernel.with({format, operation}));
   }
+  set.push_back(kernels::scalars_kernel.with({element.sums, product}));
 }
 
 }  // namespace gblas::detail
