@@ -22,7 +22,7 @@ concept host_values_for = !eigen_object<Host> && std::ranges::input_range<Host> 
 template <class T, class Host>
 decltype(auto) contiguous(Host& values) {
   if constexpr (host_range_for<Host&, vector_view<T>>) {
-    return (values);
+    return values;
   } else {
     std::vector<T> copied;
     // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range need not know its size

@@ -7,7 +7,7 @@
 #include "gblas/routines/extensions/omatcopy.hpp"
 #include "gblas/routines/level1/elementwise.hpp"
 #include "gblas/routines/level1/reductions.hpp"
-#include "gblas/routines/level2/matvec.hpp"
+#include "gblas/routines/level2/gemv.hpp"
 #include "gblas/routines/level2/triangular_vector.hpp"
 #include "gblas/routines/level2/vector_updates.hpp"
 #include "gblas/routines/level3/gemm.hpp"

@@ -38,7 +38,7 @@ inline std::array<std::uintptr_t, 4> kind_of(const numbered_product& product, co
 }
 
 /// It has the largest sizes and the least alignments, and its sides are as odd as any product's.
-inline gemm_problem problem_for_all(gemm_call call, std::span<const numbered_product> products,
+inline gemm_problem problem_for_all(const gemm_call& call, std::span<const numbered_product> products,
                                     int64_t room) {
   gemm_problem all = problem_of(call, room);
   int64_t m_bits = 16, n_bits = 16;

@@ -126,8 +126,8 @@ inline void matvec_in_halves(matvec_launcher& run, const structured_shape& shape
 inline void matvec(queue_state& q, const matvec_call& call) {
   if (call.y.empty()) return;
   if (call.options == nullptr) {
-    if (call.x.size() == 0 || (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
-  } else if (call.x.size() == 0) {
+    if (call.x.empty() || (call.alpha.is_known_to_be(0) && call.beta.is_known_to_be(1))) return;
+  } else if (call.x.empty()) {
     // The options still apply. A zero alpha hides these factors.
     const checked_structured a{
         as_structured(matrix_operand{{}, call.a.format, {call.y.size(), 1, call.y.size()}})};

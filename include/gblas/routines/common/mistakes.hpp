@@ -200,8 +200,7 @@ using writes = role<Name, Kind, Elements, true>;
 
 /// Any other type may be meant for an overload of the user's.
 template <class X>
-concept explainable =
-    device_operand<X> || host_operand<X> || one_of<std::remove_cvref_t<X>, cl::Buffer, cl_mem>;
+concept explainable = device_operand<X> || host_operand<X> || std::convertible_to<X, memory>;
 
 template <class First, class... Others>
 struct first_type {

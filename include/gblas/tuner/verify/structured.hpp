@@ -3,7 +3,7 @@
 // The checks of the matvec, update, copy and solve families.
 
 #include "gblas/routines/extensions/omatcopy.hpp"
-#include "gblas/routines/level2/matvec.hpp"
+#include "gblas/routines/level2/gemv.hpp"
 #include "gblas/routines/level2/triangular_vector.hpp"
 #include "gblas/routines/level2/vector_updates.hpp"
 #include "gblas/routines/level3/symmetric_product.hpp"
