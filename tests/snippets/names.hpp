@@ -14,7 +14,7 @@ using namespace gblas;
 
 extern queue q;
 extern cl_command_queue command_queue;
-extern cl::Buffer buffer, row_offsets, columns, values, a_cells, b_cells, c_cells;
+extern cl::Buffer buffer, row_offsets, indices, values, a_cells, b_cells, c_cells;
 extern CUstream_st* stream;
 extern float* pointer;
 extern int m, n, k, lda, nnz;
