@@ -77,8 +77,8 @@ inline int64_t shape_tiles(transform_job& job, const transform_key& key, bool tu
   const int for_rows = bits_below(power_above(ceil_div(job.rows, key.side)));
   const int for_cols = bits_below(power_above(ceil_div(job.cols, key.block_cols)));
   // These tiles and warps keep both layouts' accesses in long stretches.
-  const int turned_down = key.side == 4 ? 3 : 4;
-  const int turned_low = facts_of(key.output_format).bytes == 4 ? 2 : 3;
+  const int turned_down = job.is_aligned != 0 && key.side == 4 ? 3 : 4;
+  const int turned_low = job.is_aligned != 0 && facts_of(key.output_format).bytes == 4 ? 2 : 3;
   job.down_bits =
       std::min({for_rows, all_bits, turns ? std::max(turned_down, all_bits - for_cols) : all_bits});
   job.across_bits = std::min(for_cols, all_bits - job.down_bits);

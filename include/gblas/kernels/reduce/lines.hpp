@@ -158,6 +158,16 @@ INLINE void load_chunks(chunk* held, __global const input_element* from, const l
   }
 }
 
+// For a round whose loads all exist. Past the `last` cell it is that again, for a line that is never stored.
+INLINE void gather_all(chunk* held, __global const input_element* from, const long jump, const long cell_step, const int spacing,
+                       const int last) {
+  EACH(load, LOADS) {
+    input_element cells[WIDTH];
+    EACH(e, WIDTH) cells[e] = from[load * jump + min(e * spacing, last) * cell_step];
+    held[load] = join_chunk(cells);
+  }
+}
+
 INLINE void tally_stretch(tally* t, const reduce_lines_job* job, const slot* s, const uint split, __global const input_element* x,
                           __global const input_element* y, __global const long* lists) {
   const reduce_job* const each = &job->each;
@@ -174,6 +184,12 @@ INLINE void tally_stretch(tally* t, const reduce_lines_job* job, const slot* s, 
   y += y_start + start * each->y.where.ld;
   const long x_jump = pitch * each->x.where.ld;
   const long y_jump = pitch * each->y.where.ld;
+  const long x_step = job->is_across ? job->x_line_step : each->x.where.ld;
+  const long y_step = job->is_across ? job->y_line_step : each->y.where.ld;
+  // A team whose last chunk is cut gathers as one, or it would take both ways in turn. 16-bit cells would each need a register.
+  const bool is_cut = job->is_across & (job->lines % WIDTH != 0) & ((s->line | job->team * WIDTH - 1) >= job->lines);
+  const bool gathers = (WIDTH <= 4) & (!moves_chunks | is_cut);
+  const int last_cell = job->is_across ? s->lines - 1 : INT_MAX;
 
   int best_loads[WIDTH];
   EACH(e, WIDTH) best_loads[e] = -1;
@@ -186,18 +202,21 @@ INLINE void tally_stretch(tally* t, const reduce_lines_job* job, const slot* s, 
       end[load] = !job->is_across ? count - passed : passed < count ? s->lines : 0;
       from_y[load] = 0;
     }
-    if (moves_chunks & (y_moves_chunks | !reads_y(OPERATION)) & (first[0] <= 0) & (end[LOADS - 1] >= WIDTH)) {
+    const bool is_full = (first[0] <= 0) & (end[LOADS - 1] > (job->is_across & gathers ? 0 : (WIDTH - 1) * s->spacing));
+    const bool loads_all = is_full & !gathers & moves_chunks & (y_moves_chunks | !reads_y(OPERATION));
+    if (loads_all) {
       EACH(load, LOADS) from_x[load] = load_chunk(x + load * x_jump, true);
       if (reads_y(OPERATION)) EACH(load, LOADS) from_y[load] = load_chunk(y + load * y_jump, true);
-      if (searches(OPERATION)) {
-        absorb_chunks(t, best_loads, each, from_x, from_y, done, 1, first, end, true);
-        continue;
-      }
+    } else if (is_full & gathers) {
+      gather_all(from_x, x, x_jump, x_step, s->spacing, last_cell);
+      if (reads_y(OPERATION)) gather_all(from_y, y, y_jump, y_step, s->spacing, last_cell);
     } else {
-      load_chunks(from_x, x, x_jump, job->is_across ? job->x_line_step : each->x.where.ld, moves_chunks, s->spacing, first, end);
-      if (reads_y(OPERATION)) {
-        load_chunks(from_y, y, y_jump, job->is_across ? job->y_line_step : each->y.where.ld, y_moves_chunks, s->spacing, first, end);
-      }
+      load_chunks(from_x, x, x_jump, x_step, moves_chunks, s->spacing, first, end);
+      if (reads_y(OPERATION)) load_chunks(from_y, y, y_jump, y_step, y_moves_chunks, s->spacing, first, end);
+    }
+    if (searches(OPERATION) & is_full) {
+      absorb_chunks(t, best_loads, each, from_x, from_y, done, 1, first, end, true);
+      continue;
     }
     absorb_chunks(t, best_loads, each, from_x, from_y, done, s->spacing, first, end, false);
   }
