@@ -253,6 +253,12 @@ def test_an_output_without_a_unit_stride(library, make):
     assert_array_equal(library.memory_of(b), b.base.ravel())
 
 
+def test_geam(library, make):
+    a, b, c = make(N, 3), make(3, N), make(N, 3)
+    gblas.geam(2, library.put(a), -1, gblas.transposed(library.put(b)), library.put(c))
+    assert_array_equal(library.read(c), 2 * a - b.T)
+
+
 def test_an_overlap_on_a_device_is_refused(device_library, make):
     a = device_library.put(make(N, N))
     with pytest.raises(ValueError, match="gemm: the output C overlaps A"):

@@ -113,6 +113,12 @@ inline void define_level3(routine_definer& define) {
   define.in_place(
       "omatcopy", {a_coefficient("alpha"), a_matrix("a"), changed(a_matrix("b"))}, "b = alpha * a.",
       [](queue& q, auto v) { gblas::omatcopy(q, v.number("alpha"), v.matrix("a"), v.matrix("b")); });
+  define.in_place(
+      "geam",
+      {a_coefficient("alpha"), a_matrix("a"), a_coefficient("beta"), a_matrix("b"), changed(a_matrix("c"))},
+      "c = alpha * a + beta * b.", [](queue& q, auto v) {
+        gblas::geam(q, v.number("alpha"), v.matrix("a"), v.number("beta"), v.matrix("b"), v.matrix("c"));
+      });
 }
 
 }  // namespace gblas::detail::python
