@@ -167,7 +167,7 @@ kernel void choose(global const float* logits, int count, global int* position, 
   local float tops[LANES], firsts[LANES];
   float best = -INFINITY;
   int token = 0;
-#pragma unroll 16
+#pragma unroll 64
   for (int i = LANE; i < VOCABULARY; i += LANES) {
     token = logits[i] > best ? i : token;
     best = fmax(best, logits[i]);
