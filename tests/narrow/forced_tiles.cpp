@@ -93,7 +93,7 @@ void check_thin_tiles(queue& q, const main_loop& loop, std::span<const gemm_tile
     };
     detail::state_of(q).force({.loop = &loop, .tile = tile, .splits = 1});
     for (const int change : {0, -1, 1})
-      check_size(product, tile.m + change, tile.n + change, 2 * tile.k + change * least_step);
+      check_size(product, tile.m + change, std::max(tile.n + change, 1), 2 * tile.k + change * least_step);
     check_size(product, 3, 3, least_step);
     check_size(product, 4 * tile.m + 19, tile.n, 2176);
     detail::state_of(q).force({.loop = &loop, .tile = tile, .split_tiles = 3, .splits = 3});
@@ -167,6 +167,21 @@ TEMPLATE_TEST_CASE_SIG("every tile of thin_mma", "[narrow]", ((int Share), Share
       {in_blocks(e5m2, 128, 128), {f16}, f32}};
   check_thin_tiles(q, detail::thin_mma_loop, tiles_for(q, detail::thin_mma_loop, products[Share]),
                    products[Share], Share == 3 ? 2 : 0);
+}
+
+TEMPLATE_TEST_CASE_SIG("thin_mma folds few inputs", "[narrow]", ((int Share), Share), 0, 1, 2, 3, 4, 5, 6) {
+  queue q = make_queue();
+  if (!has_loop(q, detail::thin_mma_loop)) SKIP("no NVIDIA GPU from 8.0 on");
+  const factor_case weights[]{weights_as_a(q4, 32),   weights_as_a(q4, 64),  weights_as_a(q4, 256),
+                              weights_as_a(q8, 32),   weights_as_a(q8, 128), {i8, scaling::per_row},
+                              in_blocks(e5m2, 1, 128)};
+  const gemm_tile usual = detail::thin_mma::usual_tiles[Share % 2 == 0 ? 0 : 3].tile;
+  // Four folds, and two with and without pieces.
+  for (const auto& [format, inputs] : {std::pair{Share % 2 == 0 ? f16 : bf16, 2}, {f16, 4}, {f32, 1}}) {
+    gemm_tile tile = usual;
+    tile.n = tile.item_n = inputs;
+    check_thin_tiles(q, detail::thin_mma_loop, {&tile, 1}, {weights[Share], {format}, f32}, 0);
+  }
 }
 
 TEMPLATE_TEST_CASE_SIG("every tile of thin_wgmma", "[narrow]", ((int Share), Share), 0, 1, 2, 3, 4, 5, 6, 7) {

@@ -216,7 +216,8 @@ void write_for_opencl(const char* folder) {
       calls.gemm({.a = q8, .b = bf16, .c = f32, .group = 32}, {28672, columns, 8192});
   });
   variants.write_narrow(80, [](test::narrow_calls& calls, queue_state&) {
-    calls.gemm({.a = q4, .b = bf16, .c = bf16, .group = 32}, {28672, 64, 8192});
+    for (const int columns : {1, 64})
+      calls.gemm({.a = q4, .b = bf16, .c = bf16, .group = 32}, {28672, columns, 8192});
     for (const int columns : {1, 16}) calls.gemm({q8, f32, f32}, {4096, columns, 4096});
   });
 }
@@ -234,6 +235,7 @@ void write_for_cuda(const char* folder) {
   hopper.write_narrow(90, [](test::narrow_calls& calls, queue_state&) {
     // On thin_mma, on thin_wgmma, and expanded.
     for (const int columns : {1, 32, 64, 128, 2048}) calls.gemm({q4, f16, f16}, {28672, columns, 8192});
+    calls.gemm({.a = q4, .b = bf16, .c = f32, .group = 32}, {4096, 1, 4096});
     calls.gemm({e4m3, bf16, bf16, 128}, {28672, 16, 8192});
     calls.gemm({f16, f32, f32}, {28672, 1, 8192});
     calls.gemm({i8, i8, f16}, {8192, 8192, 1024}, test::transposes_a);

@@ -51,7 +51,7 @@ class narrow_kernel_list {
 
   /// These sizes lie on both sides of each at which a thin product's tile or loop changes.
   void add_thin(gemm_problem problem) {
-    for (const int64_t panels_per_unit : {1, 3, 6, 8, 12, 16, 32}) {
+    for (const int64_t panels_per_unit : {1, 2, 3, 6, 8, 12, 32}) {
       for (const int64_t depth : {127, 128, (1 << 16) - 1, 1 << 16}) {
         for (int64_t inputs = 1; inputs <= (is_quantized(problem.a.format) ? 128 : 2); inputs *= 2) {
           problem.m = panels_per_unit * rows_in_panel * q_.facts.compute_units;

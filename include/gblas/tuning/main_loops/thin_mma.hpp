@@ -45,22 +45,29 @@ inline gemm_plan start(const gemm_tile& /*tile*/, const gemm_problem& problem, c
 
 inline bool packs_k_major(const factor_layout& /*factor*/, math /*mode*/) { return true; }
 
+/// Whether a warp with one panel and two stages needs only 64 registers, which the assembler must be told.
+inline bool is_lean(const thin_problem& thin, int inputs) {
+  return thin.weights.format == element_format::q4 && inputs * pieces_of(thin) == 2;
+}
+
 inline gemm_tile tile_for(const gemm_problem& problem, const device_facts& device) {
   const thin_problem thin = as_thin(problem);
   const int pieces = pieces_of(thin);
-  const int columns = as_int(std::clamp<int64_t>(power_above(thin.inputs * pieces), 8, 32));
+  const int columns = as_int(std::clamp<int64_t>(power_above(thin.inputs * pieces), 2, 32));
   const int inputs = columns / pieces;
+  const int64_t units = device.compute_units;
   const int64_t panels = ceil_div(thin.lines, rows_in_panel) * ceil_div(thin.inputs, inputs) * problem.batch;
-  // One wave of warps is the quickest. A unit holds 32 that have one panel, or 16 of the leanest kernel's
-  // that have two. Two also share the inputs, where those cost more than the weights.
-  const bool has_light_inputs = columns == 8 && pieces == 1;
-  const bool is_lean = has_light_inputs && thin.weights.format == element_format::q4 &&
-                       thin.weights.scaling == scaling::by_128_steps;
-  const bool has_many_panels = panels >= 8 * int64_t{device.compute_units};
-  const int lines = columns > 16 || (has_many_panels && (is_lean || !has_light_inputs)) ? 32 : 16;
-  const int64_t filling = power_below(32 * int64_t{device.compute_units} / panels);
-  const int slices = as_int(std::clamp<int64_t>(filling, is_lean ? 2 : 4, columns > 8 ? 8 : 16));
-  return {lines, inputs, step_depth, lines, inputs, slices};
+  // The registers of a unit hold 32 panels of these, in lean warps or two to a warp, and about 20 of others.
+  const bool is_light = thin.weights.format == element_format::q4 && columns <= 8;
+  // Two panels share their inputs, where those cost more than the weights.
+  const bool has_costly_inputs = (columns > 8 || pieces > 1) && panels >= 8 * units;
+  const int lines = !is_lean(thin, inputs) && (is_light || has_costly_inputs || columns > 16) ? 32 : 16;
+  // One wave of warps is the quickest. Where that leaves one slice, several waves of short ones end more
+  // evenly.
+  const int64_t filling = power_below((is_light ? 32 : 20) * units / panels);
+  const int most_slices = columns > 8 || (is_lean(thin, inputs) && problem.k < 8192) ? 8 : 16;
+  return {lines, inputs, step_depth,
+          lines, inputs, filling < 2 ? 4 : as_int(std::min<int64_t>(filling, most_slices))};
 }
 
 /// `tile` is a table's.
@@ -88,8 +95,13 @@ inline loop_grid grid(int64_t units, int64_t room, const gemm_problem& problem, 
 
 inline kernel_variant variant(const gemm_key& shared, const gemm_problem& problem, const gemm_plan& plan,
                               const device_facts& /*device*/) {
-  return kernels::gemm_thin_mma_kernel.with(for_any_output(shared), thin::key_of(problem, plan.tile),
-                                            {plan.tile.stages});
+  const thin_key key = thin::key_of(problem, plan.tile);
+  const bool is_limited =
+      is_lean(as_thin(problem), key.inputs) && key.item_lines == rows_in_panel && plan.tile.stages <= 2;
+  kernel_variant chosen =
+      kernels::gemm_thin_mma_kernel.with(for_any_output(shared), key, {plan.tile.stages, is_limited});
+  chosen.register_limit = is_limited ? 64 : 0;
+  return chosen;
 }
 
 }  // namespace thin_mma
