@@ -224,4 +224,18 @@ TEMPLATE_TEST_CASE_SIG("every tile of thin", "[narrow]", ((int Share), Share), 0
   if (Share == 1) check_thin_tiles(q, detail::thin_loop, taken.first(1), {{f16}, {f32}, f16}, 5);
 }
 
+TEST_CASE("8-bit factors are packed in groups of any size", "[narrow]") {
+  for (const int group_size : {4, 8}) {
+    queue q = queue_in_gpu_shapes();
+    detail::queue_state& state = detail::state_of(q);
+    state.group_limit(gblas::kernel_family::gemm, i8) = group_size;
+    state.force({.loop = &detail::tiled_loop,
+                 .tile = {8, 8, 8, 4, 4},
+                 .splits = 1,
+                 .packs_a = true,
+                 .packs_b = true});
+    check_product(q, laid_out(0, product_case{{i8}, {i8}, s32}.sized(37, 21, 100)));
+  }
+}
+
 }  // namespace test::narrow

@@ -43,6 +43,7 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
                           gemm_arguments& arguments, memory& free) {
   const splitting& way = splitting_for(plan.math);
   const memory scratch = free.start();
+  const int group_size = helper_group_size(q, problem.input());
   // 16-bit factors that keep their direction share one launch.
   pack_job quads[2]{};
   memory sources[2]{};
@@ -64,8 +65,8 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
     const auto launch_in_squares = [&](const kernel_variant& variant, int64_t cells, int64_t lines) {
       job.squares_along = static_cast<u32>(ceil_div(job.length, cells));
       job.squares_across = static_cast<u32>(ceil_div(job.lines, lines));
-      q.stream.launch(variant, packed.items * job.squares_along * job.squares_across,
-                      helper_group_size(q, problem.input()), job, data, scratch, arguments.lists);
+      q.stream.launch(variant, packed.items * job.squares_along * job.squares_across, group_size, job, data,
+                      scratch, arguments.lists);
     };
     if (way.splitter != nullptr) {
       const auto along = static_cast<u32>(ceil_div(job.length, 128));
@@ -74,10 +75,9 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
                       job.length, job.lines, job.from, job.to, data, scratch, arguments.lists, along, across,
                       arguments.gate, side, q.gate.stamp());
     } else if (plan.loop->reorders_pairs) {
-      const int64_t size = helper_group_size(q, problem.input());
       job.flags = bit_if(transposes, copy_flag::transposes);
-      launch_in_squares(reorderer_for(q, problem.input()), transposes ? size / 4 : 8 * size,
-                        transposes ? 32 : 1);
+      launch_in_squares(reorderer_for(q, problem.input()),
+                        transposes ? group_size / 4 : 8 * int64_t{group_size}, transposes ? 32 : 1);
     } else if (packed.format.bytes == 2 && !transposes && packed.bytes() < int64_t{1} << 32) {
       const int64_t line_quads = ceil_div(job.length, 4);
       quads[side] = {job.from,
@@ -87,9 +87,8 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
                      static_cast<u32>(job.length),
                      static_cast<u32>(line_quads * job.lines * packed.items)};
       sources[side] = data;
-    } else if (is_byte(factor.format) && transposes && factor.alignment >= 8) {
-      launch_in_squares(turner_for(q, problem.input()), 64,
-                        2 * int64_t{helper_group_size(q, problem.input())});
+    } else if (is_byte(factor.format) && transposes && factor.alignment >= 8 && group_size >= 8) {
+      launch_in_squares(turner_for(q, problem.input()), 64, 2 * int64_t{group_size});
     } else {
       copy2d_launch{factor.format, packed.format, job,     packed.items,
                     transposes,    data,          scratch, arguments.lists}
@@ -100,7 +99,6 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
     free = free.plus(packed.bytes());
   }
   if (quads[0].quads + quads[1].quads == 0) return;
-  const int group_size = helper_group_size(q, problem.input());
   const auto groups = [&](const pack_job& job) {
     return ceil_div(job.quads, int64_t{packer_loads} * group_size);
   };

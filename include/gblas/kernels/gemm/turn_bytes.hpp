@@ -8,7 +8,8 @@ GBLAS_SHARED_STRUCT(turn_bytes_key, { int group_size = 0; });
 
 namespace kernels {
 
-/// Transposes an 8-bit factor whose lines start on 8 bytes, to lines that are filled up to 16.
+/// Transposes an 8-bit factor whose lines start on 8 bytes, to lines that are filled up to 16. A group has at
+/// least 8 work-items.
 inline constexpr std::string_view turn_bytes = GBLAS_FRAGMENT("gemm/turn_bytes.hpp") R"(
 // A work-item turns 8 cells of 16 lines in registers. A group has 64 cells, so 32 neighbours read and write 64 bytes at a time.
 KERNEL(GROUP_SIZE) turn_bytes(const copy2d_job job, __global const uchar* restrict source, __global uchar* restrict target,
