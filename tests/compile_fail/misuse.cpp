@@ -50,10 +50,18 @@ void narrow_types(gblas::queue& q, const matrix<std::int8_t>& a, matrix<std::int
   // Expect: error: .*operand_B, .*holds<double>, .*but_beside_a_narrow_factor
   gemm(q, 1, quantize(q, c), matrix<double>{q, 1, 1}, 0, c);
   gemm(q, 1, dequantized(a, per_row(vector<float>{q, 1})), a, 0, c);
-  // Expect: error: no matching function for call to .dequantized
+  // Expect: (use of deleted|candidate) function.*the_scales_must_be_one_float
   gemm(q, 1, dequantized(a, per_row(vector<gblas::half>{q, 1})), a, 0, c);
-  // Expect: error: no matching function for call to .dequantized
+  // Expect: (use of deleted|candidate) function.*operand_A, .*holds<float>, .*but_must_hold_an_8_bit_type
   gemm(q, 1, dequantized(c, 2), a, 0, c);
+
+  gblas::quantized_matrix w = quantize(q, c, {.bits = 8});
+  // Expect: error: .*operand_A, .*holds<double>, .*but_must_hold_float_half_or_bfloat16
+  w = quantize(q, matrix<double>{q, 1, 1}, {.bits = 8});
+  // Expect: error: .*operand_A, .*is_a_vector, .*but_must_be_a_plain_matrix
+  quantize(q, c.col(0), w);
+  // Expect: error: .*operand_W, .*is_const_but_the_routine_writes_it
+  quantize(q, c, std::as_const(w));
 }
 
 void structures(gblas::queue& q, const matrix<float>& a, matrix<float>& c, matrix<complex>& z) {
