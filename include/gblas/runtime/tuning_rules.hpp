@@ -15,9 +15,9 @@ inline constexpr std::size_t named_format_count = static_cast<std::size_t>(eleme
 /// It has 8 bits or fewer, and so only gemm has parameters for it.
 constexpr bool is_for_products(element_format format) { return is_byte(format) || is_quantized(format); }
 
-inline void require_parameters(kernel_family family, element_format format) {
+inline void require_parameters(kernel_family family, element_format format, std::string_view prefix = "") {
   if (family != kernel_family::gemm && is_for_products(format))
-    fail(name_of(family), " has no parameters for ", facts_of(format).name, "; only gemm has");
+    fail(prefix, name_of(family), " has no parameters for ", facts_of(format).name, "; only gemm has");
 }
 
 inline void check_gemm_parameters(const kernel_parameters& values, element_format format,

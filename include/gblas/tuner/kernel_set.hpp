@@ -58,9 +58,7 @@ inline void add_kernels(queue_state& q, element_format format, unsigned families
   }
   // Small products with a symmetric factor or a triangular result take these in the place of gemm's.
   if (has_family(families, kernel_family::gemm)) add_direct_kernels(q, format, listed);
-  for (const kernel_variant& variant : listed) {
-    if (std::find(set.begin(), set.end(), variant) == set.end()) set.push_back(variant);
-  }
+  for (const kernel_variant& variant : listed) add_once(set, variant);
 }
 
 /// Runs the self-checks that the format's first products would, and so builds their kernels. A failure is

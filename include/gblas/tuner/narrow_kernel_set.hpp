@@ -28,10 +28,6 @@ class narrow_kernel_list {
   }
 
  private:
-  void add(const kernel_variant& variant) {
-    if (std::find(set_.begin(), set_.end(), variant) == set_.end()) set_.push_back(variant);
-  }
-
   void add_in_each_layout(gemm_problem problem) {
     const auto lay_out = [](factor_layout& factor, int bits) {
       factor.is_k_major = (bits & 1) == 0;
@@ -68,7 +64,7 @@ class narrow_kernel_list {
   }
 
   void add_thin_plans(const gemm_problem& problem) {
-    const device_facts device = device_for(problem);
+    const device_facts device = with_group_limit(q_, problem.input(), q_.facts);
     if (!is_thin(problem, device, q_.forced)) return;
     for (const gemm_wish& wish : wishes_for(problem, true))
       add_plan(problem, plan_gemm(problem, device, wish), device);
@@ -83,8 +79,8 @@ class narrow_kernel_list {
       if (problem.output == element_format::s32 || has_vendors_loop(problem, q_.facts, q_.forced)) continue;
       const std::optional<element_format> common = format_of_matrix_units(q_, problem);
       if (!common) continue;
-      add(kernels::expand_kernel.with(
-          {problem.a.format, *common, step_depth, narrow_copy_group_size(q_, problem.a.format)}));
+      add_once(set_, kernels::expand_kernel.with({problem.a.format, *common, step_depth,
+                                                  narrow_copy_group_size(q_, problem.a.format)}));
       gemm_problem expanded = problem;
       for (factor_layout* factor : {&expanded.a, &expanded.b}) {
         factor->format = *common;
@@ -96,17 +92,10 @@ class narrow_kernel_list {
   }
 
   void add_candidates(const gemm_problem& problem) {
-    const device_facts device = device_for(problem);
+    const device_facts device = with_group_limit(q_, problem.input(), q_.facts);
     for (const gemm_wish& wish : wishes_for(problem, false))
       for_each_candidate(problem, device, wish,
                          [&](const gemm_plan& plan) { add_plan(problem, plan, device); });
-  }
-
-  [[nodiscard]] device_facts device_for(const gemm_problem& problem) const {
-    device_facts device = q_.facts;
-    device.max_group_size =
-        std::min(device.max_group_size, q_.group_limit(kernel_family::gemm, problem.input()));
-    return device;
   }
 
   /// The queue's own, and that of each entry that the product could take.
@@ -122,17 +111,17 @@ class narrow_kernel_list {
 
   void add_plan(const gemm_problem& problem, const gemm_plan& plan, const device_facts& device) {
     gemm_problem as_found = after_packing(problem, plan);
-    add(plan.loop->variant(key_of(as_found), as_found, plan, device));
-    add(recombiner_for(q_, key_of(as_found), problem.input()));
+    add_once(set_, plan.loop->variant(key_of(as_found), as_found, plan, device));
+    add_once(set_, recombiner_for(q_, key_of(as_found), problem.input()));
     for (const bool is_a : {true, false}) {
       if (!(is_a ? plan.packs_a : plan.packs_b)) continue;
       const element_format from = (is_a ? problem.a : problem.b).format,
                            to = (is_a ? as_found.a : as_found.b).format;
-      if (plan.loop->reorders_pairs) add(reorderer_for(q_, problem.input()));
-      if (facts_of(to).bytes == 2) add(packer_for(q_, problem.input()));
-      if (is_byte(to)) add(turner_for(q_, problem.input()));
+      if (plan.loop->reorders_pairs) add_once(set_, reorderer_for(q_, problem.input()));
+      if (facts_of(to).bytes == 2) add_once(set_, packer_for(q_, problem.input()));
+      if (is_byte(to)) add_once(set_, turner_for(q_, problem.input()));
       for_each_shapes(q_, kernel_family::copy, from, [&](const streaming_parameters& tuned) {
-        add(kernels::copy2d_kernel.with(copy_key(from, to, tuned, q_.facts)));
+        add_once(set_, kernels::copy2d_kernel.with(copy_key(from, to, tuned, q_.facts)));
       });
     }
   }

@@ -51,15 +51,14 @@ inline std::vector<tuning_task> tasks_of(queue_state& q, const tune_options& opt
   std::vector<kernel_family> families = options.families;
   for (std::size_t index = 0; options.families.empty() && index < family_names.size(); ++index)
     families.push_back(static_cast<kernel_family>(index));
+  const bool tunes_gemm = std::find(families.begin(), families.end(), kernel_family::gemm) != families.end();
   std::vector<tuning_task> tasks;
   for (const kernel_family family : families) {
     for (const std::string& type : options.types) {
       const element_format format = format_named(type);
       static_cast<void>(call_checker{"tune", q, format});
-      if (family != kernel_family::gemm && is_for_products(format)) {
-        if (std::find(families.begin(), families.end(), kernel_family::gemm) != families.end()) continue;
-        fail("tune: ", name_of(family), " has no parameters for ", type, "; only gemm has");
-      }
+      if (family != kernel_family::gemm && is_for_products(format) && tunes_gemm) continue;
+      require_parameters(family, format, "tune: ");
       if (family == kernel_family::sparse && facts_of(format).is_narrow()) continue;
       for (const problem_size& size : options.sizes) {
         const size_class named = class_of_one(family, size);

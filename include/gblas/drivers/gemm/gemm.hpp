@@ -26,13 +26,18 @@ inline double estimate_in_percent(const gemm_problem& problem, const device_fact
   return 100 * cycles(wish_of(tuned)) / cycles({});
 }
 
-inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, device_facts device) {
+/// With no larger groups than the driver has taken for products of this format.
+inline device_facts with_group_limit(queue_state& q, element_format input, device_facts device) {
+  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, input));
+  return device;
+}
+
+inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, const device_facts& facts) {
+  const device_facts device = with_group_limit(q, problem.input(), facts);
   const tuning_entry* const tuned =
       q.forced.loop == nullptr && is_tunable(problem, device)
           ? q.entry_for(kernel_family::gemm, problem.input(), {problem.m, problem.n, problem.k})
           : nullptr;
-  device.max_group_size =
-      std::min(device.max_group_size, q.group_limit(kernel_family::gemm, problem.input()));
   const bool takes_tuned =
       tuned != nullptr && tuned->values.loop().is_thin() == is_thin(problem, device) &&
       (tuned->excepted >> layout_number(problem) & 1) == 0 &&

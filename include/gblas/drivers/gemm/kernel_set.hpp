@@ -72,24 +72,24 @@ void for_each_candidate(const gemm_problem& problem, const device_facts& device,
   }
 }
 
+inline void add_once(std::vector<kernel_variant>& set, const kernel_variant& variant) {
+  if (std::find(set.begin(), set.end(), variant) == set.end()) set.push_back(variant);
+}
+
 inline void add_gemm_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
-  const auto add = [&](const kernel_variant& variant) {
-    if (std::find(set.begin(), set.end(), variant) == set.end()) set.push_back(variant);
-  };
-  device_facts device = q.facts;
-  device.max_group_size = std::min(device.max_group_size, q.group_limit(kernel_family::gemm, format));
+  const device_facts device = with_group_limit(q, format, q.facts);
   const auto add_candidates = [&](const gemm_problem& problem, const gemm_wish& wish) {
     for_each_candidate(problem, device, wish, [&](const gemm_plan& plan) {
       gemm_problem as_found = after_packing(problem, plan);
       // A gate or several launches make a simple product a general one.
       for (const finishing least : {finishing::simple, finishing::general}) {
         as_found.finishing = std::max(problem.finishing, least);
-        add(plan.loop->variant(key_of(as_found), as_found, plan, device));
+        add_once(set, plan.loop->variant(key_of(as_found), as_found, plan, device));
       }
-      add(recombiner_for(q, key_of(as_found), format));
+      add_once(set, recombiner_for(q, key_of(as_found), format));
       const splitting& way = splitting_for(plan.math);
-      if (way.splitter != nullptr) add(splitter_for(way, problem.a));
-      if (plan.packs_a && facts_of(format).is_narrow()) add(packer_for(q, format));
+      if (way.splitter != nullptr) add_once(set, splitter_for(way, problem.a));
+      if (plan.packs_a && facts_of(format).is_narrow()) add_once(set, packer_for(q, format));
     });
   };
   for_each_kind_of_product(format, [&](const gemm_problem& problem) {

@@ -220,9 +220,7 @@ class product_list {
     if (std::max(all.m, all.n) >= int64_t{1} << 31) return false;
     bool is_done = false;
     with_fallback(q_, kernel_family::gemm, all.input(), [&] {
-      device_facts device = q_.facts;
-      device.max_group_size =
-          std::min(device.max_group_size, q_.group_limit(kernel_family::gemm, all.input()));
+      device_facts device = with_group_limit(q_, all.input(), q_.facts);
       while (!is_done) {
         const gemm_plan plan = plan_listed(all, products, device, q_.forced);
         if (plan.loop == nullptr) return;
