@@ -30,7 +30,7 @@ class library {
 };
 
 std::unique_ptr<library> make_gblas(queue_backend& device, const gblas::detail::streaming_parameters& shapes,
-                                    bool has_variants);
+                                    gblas::math math, bool has_variants);
 std::unique_ptr<library> make_clblast(queue_backend& device);
 std::unique_ptr<library> make_openblas();
 /// Null if there is no CUDA device. If gblas runs on CUDA, it shares that stream.

@@ -60,11 +60,12 @@ const char* const options::usage =
     "  --stride=N       of vectors\n"
     "  --ld=N           the least leading dimension\n"
     "  --batch=N        items in a batch (with --size)\n"
-    "  --math=WORD      standard, split or tf32; cuBLAS uses TF32 for tf32, and float for split\n"
+    "  --math=WORD      standard, split or tf32, for level 3; cuBLAS heeds only tf32, in gemm\n"
     "  --epilogue=LIST  none, bias_relu (on gblas and cuBLASLt)\n"
     "  --path=WORD      force gblas's main loop: tiled, cpu, fma, dmma, mma or wgmma\n"
     "  --set=LIST       also run gblas with other kernel shapes, such as map.loads:4+map.group_size:128\n"
-    "  --library=LIST   gblas, cublas (with cuBLASLt and cuSPARSE), clblast, openblas (default: all found)\n";
+    "  --library=LIST   gblas, cublas (with cuBLASLt and cuSPARSE), clblast, openblas, or standard,\n"
+    "                   which is gblas without --math (default: all found)\n";
 
 bool options::take(std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));
@@ -116,7 +117,7 @@ bool options::take(std::string_view argument) {
   } else if (flag == "--trans") {
     transposes = words_among(flag, value, "N T C NN NT NC TN TT TC CN CT CC");
   } else if (flag == "--library") {
-    libraries = words_among(flag, value, "gblas cublas clblast openblas");
+    libraries = words_among(flag, value, "gblas cublas clblast openblas standard");
   } else if (flag == "--math") {
     math = static_cast<gblas::math>(position_among(flag, value, "standard split tf32"));
   } else if (flag == "--epilogue") {

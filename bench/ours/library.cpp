@@ -6,8 +6,8 @@ namespace {
 
 class gblas_library final : public library {
  public:
-  gblas_library(queue_backend& device, const gblas::detail::streaming_parameters& shapes, bool has_variants)
-      : device_(device), shapes_(shapes), has_variants_(has_variants) {}
+  gblas_library(queue_backend& device, const gblas::detail::streaming_parameters& shapes, gblas::math math, bool has_variants)
+      : device_(device), shapes_(shapes), math_(math), has_variants_(has_variants) {}
 
   std::string version() override {
     const gblas::detail::device_facts& facts = gblas::detail::state_of(device_.queue()).facts;
@@ -16,7 +16,11 @@ class gblas_library final : public library {
   }
   backend& memory() override { return device_; }
 
-  call prepare(const gemm_case& product) override { return product.on_gblas(device_.queue()); }
+  call prepare(const gemm_case& product) override {
+    gemm_case own = product;
+    own.math = math_;
+    return own.on_gblas(device_.queue());
+  }
 
   call prepare(const blas_case& job) override {
     constexpr std::array levels{level1_on_gblas, level2_on_gblas, level3_on_gblas};
@@ -34,20 +38,22 @@ class gblas_library final : public library {
     return
         [this, &state = gblas::detail::state_of(device_.queue()), run = std::move(run)](const arrays& data) {
           state.streaming = shapes_;
+          state.math = math_;
           run(data);
         };
   }
 
   queue_backend& device_;
   gblas::detail::streaming_parameters shapes_;
+  gblas::math math_;
   bool has_variants_;
 };
 
 }  // namespace
 
 std::unique_ptr<library> make_gblas(queue_backend& device, const gblas::detail::streaming_parameters& shapes,
-                                    bool has_variants) {
-  return std::make_unique<gblas_library>(device, shapes, has_variants);
+                                    gblas::math math, bool has_variants) {
+  return std::make_unique<gblas_library>(device, shapes, math, has_variants);
 }
 
 }  // namespace bench

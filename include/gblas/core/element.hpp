@@ -74,8 +74,8 @@ template <class... Types>
 struct type_list {};
 
 /// In the order of format_table. The first six are the elements', and the next three the byte elements'. q4
-/// and q8 are a quantised matrix's, and s32 is that of exact sums. `raw` is for plain data, such as indices.
-GBLAS_SHARED_ENUM(element_format, f32, f64, c32, c64, f16, bf16, i8, e4m3, e5m2, q4, q8, s32, raw);
+/// and q8 are a quantised matrix's, s32 is that of exact sums, and `residue` of those modulo alpha. `raw` is for plain data, such as indices.
+GBLAS_SHARED_ENUM(element_format, f32, f64, c32, c64, f16, bf16, i8, e4m3, e5m2, q4, q8, s32, residue, raw);
 
 using element_types = type_list<float, double, std::complex<float>, std::complex<double>, half, bfloat16>;
 using byte_types = type_list<std::int8_t, float8_e4m3, float8_e5m2>;
@@ -150,7 +150,8 @@ inline constexpr format_facts format_table[]{
      .narrow = "return rounded_to_8_bits(value, 2, 0x7C);"},
     {"q4", 1, element_format::f32, 4},
     {"q8", 1, element_format::f32, 4},
-    {"s32", 4, element_format::s32, 4}};
+    {"s32", 4, element_format::s32, 4},
+    {"residue", 1, element_format::s32, 4}};
 
 /// Those that every routine takes.
 inline constexpr std::size_t format_count = static_cast<std::size_t>(element_format::i8);

@@ -29,6 +29,7 @@ decltype(auto) with_type(element_format format, Function&& function) {
 template <class Function>
 decltype(auto) with_stored_type(element_format format, Function&& function) {
   if (format == element_format::s32) return function(std::int32_t{});
+  if (format == element_format::residue) return function(std::uint8_t{});
   return is_byte(format) ? with_type_among(byte_types{}, format, function) : with_type(format, function);
 }
 

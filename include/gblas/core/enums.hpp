@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+
 #include "gblas/core/shared.hpp"
 
 namespace gblas {
@@ -20,17 +22,39 @@ enum class norm { one, infinity, frobenius, max };
 /// and gelu_tanh is x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2.
 GBLAS_PUBLIC_SHARED_ENUM(activation, int, none, relu, gelu, silu, gelu_tanh);
 
-/// How a product of floats may be computed. Other element types ignore it.
+/// How a product may be computed. Types of 16 bits or fewer ignore it.
 GBLAS_PUBLIC_SHARED_ENUM(
     math, int,
     /// In the element type's own arithmetic.
     standard,
-    /// From bfloat16 pieces on tensor cores, at float's accuracy, where that is faster.
+    /// From narrow numbers on tensor cores, at the element type's accuracy, where that is faster.
     split,
-    /// With the factors rounded to 11 significant bits on tensor cores, where that is faster.
+    /// For float: with the factors rounded to 11 significant bits on tensor cores, where that is faster.
     tf32);
 
+/// A call's math. Until one is given, it reads as `standard`, and the call takes its queue's.
+class math_option {
+ public:
+  constexpr math_option() = default;
+  constexpr math_option(math given) : value_(given), is_given_(true) {}
+
+  constexpr operator const math&() const { return value_; }
+  constexpr operator math&() { return value_; }
+  template <std::integral Integer>
+  constexpr explicit operator Integer() const { return static_cast<Integer>(value_); }
+
+  [[nodiscard]] constexpr math value_or(math usual) const {
+    return is_given_ || value_ != math::standard ? value_ : usual;
+  }
+
+ private:
+  math value_ = math::standard;
+  bool is_given_ = false;
+};
+
 namespace detail {
+
+constexpr bool is_known(math mode) { return mode >= math::standard && mode <= math::tf32; }
 
 GBLAS_SHARED_ENUM(structure, general, symmetric, hermitian, triangular);
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "gblas/core/callback.hpp"
+#include "gblas/core/enums.hpp"
 #include "gblas/core/integer.hpp"
 #include "gblas/core/lifetime.hpp"
 #include "gblas/runtime/device_choice.hpp"
@@ -117,6 +118,10 @@ class queue {
   /// The most bytes of device memory that this queue keeps for its routines' intermediate results.
   [[nodiscard]] std::int64_t scratch_limit() const;
   void set_scratch_limit(detail::integer bytes);
+
+  /// Of the products whose call gives none, also of those inside other routines.
+  [[nodiscard]] gblas::math math() const;
+  void set_math(gblas::math mode);
 
  private:
   friend detail::queue_state& detail::state_of(const queue& q);
@@ -246,6 +251,13 @@ GBLAS_ENTRY void queue::set_scratch_limit(detail::integer bytes) {
     detail::fail("set_scratch_limit: ", +bytes, " bytes is less than the minimum of ", least);
   state().scratch.set_limit(std::min<std::int64_t>(bytes, state().facts.max_buffer_bytes));
   state().sparse_scratch.release();
+}
+
+GBLAS_ENTRY gblas::math queue::math() const { return state().math; }
+
+GBLAS_ENTRY void queue::set_math(gblas::math mode) {
+  if (!detail::is_known(mode)) detail::fail("set_math: there is no math number ", static_cast<int>(mode));
+  state().math = mode;
 }
 
 }  // namespace gblas

@@ -95,6 +95,7 @@ struct queue_state {
   streaming_parameters streaming;
   std::vector<tuning_entry> tuning;
   std::array<int, family_names.size() * all_format_count> group_limits{};
+  gblas::math math = gblas::math::standard;
   bool allows_fallback = true;
   /// Whether routines refuse to read a write-only buffer, and to write a read-only one. CLBlast does not.
   bool checks_buffer_flags = true;
@@ -109,7 +110,7 @@ struct queue_state {
   pooled_memory scalar_products;
   int64_t next_scalar_product = 0;
   /// Through which math::split chooses its kernels on the device.
-  stamped_maxima gate;
+  gate_words gate;
   /// Through which the groups of a chained solve take turns.
   zeroed_words chain;
   /// Its counters tell a group that it is the last of a sum to end.

@@ -89,7 +89,7 @@ struct gemm_problem {
   [[nodiscard]] element_format input() const { return input_of(a.format, b.format); }
   [[nodiscard]] const format_facts& element() const { return facts_of(input()); }
   [[nodiscard]] element_format sums() const {
-    return output == element_format::s32 ? output : element().sums;
+    return sum_format_of(output) == element_format::s32 ? element_format::s32 : element().sums;
   }
 
   /// The factors differ in format, or have 8 bits or fewer.
@@ -106,8 +106,13 @@ struct gemm_problem {
 };
 
 /// The same product with all three operands in one format, as far as that can be: int8 goes into int32, fp8
-/// into half, and a quantised A multiplies half.
+/// into half, a quantised A multiplies half, and residues come from int8.
 inline gemm_problem in_format(element_format format, gemm_problem problem) {
+  if (format == element_format::residue) {
+    problem.a.format = problem.b.format = element_format::i8;
+    problem.output = format;
+    return problem;
+  }
   problem.a.format = problem.b.format = problem.output = format;
   if (facts_of(format).bytes == 1)
     problem.output = format == element_format::i8 ? element_format::s32 : element_format::f16;
@@ -125,6 +130,22 @@ enum class halving { none, rows, columns };
 
 /// The factor of which a pair of groups share the loads.
 enum class sharing { none, a, b };
+
+/// A product by residues runs in blocks of C, and in turns of k. Only whole items share a block.
+struct residue_plan {
+  /// That scratch has room for. With none, it does not run.
+  int most_moduli = 0;
+  int64_t rows = 0;
+  int64_t cols = 0;
+  int64_t depth = 0;
+  int64_t items = 0;
+  /// The scratch that is left to the main loop.
+  int64_t loop_room = 0;
+  /// The terms that one accumulator of the plain kernel takes, whose error is the one to match.
+  int64_t chain = 0;
+
+  bool operator==(const residue_plan&) const = default;
+};
 
 struct gemm_plan {
   const main_loop* loop = nullptr;
@@ -144,6 +165,8 @@ struct gemm_plan {
   /// It reads a mirrored factor where it lies. Other plans need that expanded.
   bool reads_mirror = false;
   sharing shares = sharing::none;
+  /// These go first, and the rest of the plan runs only if their guard refuses them.
+  residue_plan residues{};
 
   bool operator==(const gemm_plan&) const = default;
 };
@@ -164,8 +187,13 @@ struct gemm_wish {
   int lanes_per_unit = 0;
   /// With `splits`: pairs of groups share this factor, if the device has clusters.
   sharing shares = sharing::none;
+  /// math::split takes them whether or not they pay. So does a wish for a loop alone, unless that has pieces.
+  bool takes_residues = false;
+  gemm_tile tile_of_planes{};
 
   [[nodiscard]] bool has_tile() const { return tile.m > 0; }
+  /// Every product is then for gemm's driver, however small or thin.
+  [[nodiscard]] bool insists() const { return loop != nullptr || takes_residues; }
 };
 
 }  // namespace gblas::detail

@@ -16,6 +16,8 @@ namespace gblas::detail::compat {
 /// A queue with the buffers that calls on host pointers reuse.
 class staged_device {
  public:
+  staged_device() { take_wished_math(queue_); }
+
   [[nodiscard]] gblas::queue& queue() { return queue_; }
 
   /// The most that one operand may take. A third of the device is left for scratch and for others.

@@ -32,6 +32,20 @@ const batch_layout& layout_of(const batch_view<View>& batch) {
 /// The queue then accepts read-only and write-only buffers anywhere.
 inline void ignore_buffer_flags(queue& q) { state_of(q).checks_buffer_flags = false; }
 
+/// Gives a drop-in's queue the math that GBLAS_MATH names.
+inline void take_wished_math(queue& q) {
+  const std::string_view wish = trimmed(environment("GBLAS_MATH"));
+  const bool is_forced = is_keyword(wish, "always_split");
+  if (is_forced) state_of(q).force({.takes_residues = true});
+  if (is_forced || is_keyword(wish, "split")) {
+    q.set_math(math::split);
+  } else if (is_keyword(wish, "tf32")) {
+    q.set_math(math::tf32);
+  } else if (!wish.empty() && !is_keyword(wish, "standard")) {
+    log_line("GBLAS_MATH is \"", wish, "\", not standard, split, always_split or tf32; using standard");
+  }
+}
+
 inline std::int64_t device_bytes(const queue& q) { return state_of(q).facts.global_bytes; }
 inline std::int64_t most_buffer_bytes(const queue& q) { return state_of(q).facts.max_buffer_bytes; }
 

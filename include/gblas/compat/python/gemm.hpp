@@ -29,7 +29,7 @@ struct product_options {
   }
 
   gblas::activation activation = gblas::activation::none;
-  gblas::math math = gblas::math::standard;
+  math_option math;
   /// A vector.
   std::optional<array> bias;
   bool is_bias_per_row = false;

@@ -71,7 +71,7 @@ inline void launch_direct(queue_state& q, const direct_call& call, int teams, di
 /// main loop is never passed over.
 inline bool try_direct(queue_state& q, const direct_call& call, double most_time = HUGE_VAL) {
   const direct_problem problem = call.problem();
-  if (q.forced.loop != nullptr || call.c.empty() || problem.k == 0 || call.alpha.is_known_to_be(0) ||
+  if (q.forced.insists() || call.c.empty() || problem.k == 0 || call.alpha.is_known_to_be(0) ||
       std::max({problem.m, problem.n, +call.a.shape.ld}) > longest_direct_side)
     return false;
   bool is_done = false;

@@ -27,7 +27,7 @@ struct gemm_call {
   checked_matrix c;
   bias_operand bias{};
   gblas::activation activation = gblas::activation::none;
-  gblas::math math = gblas::math::standard;
+  math_option math{};
   output_form form = output_form::whole;
   bool has_real_diagonal = false;
   /// For output_form::images. C's ld is then the pixels of one image.
@@ -127,8 +127,15 @@ inline finishing finishing_of(const gemm_call& call, u32 flags_of_c) {
   return flags_of_c != 0 && !is_triangle(call.form) ? finishing::simple : finishing::general;
 }
 
-inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
-  const bool has_floats = call.a.format == element_format::f32 && call.b.format == element_format::f32;
+/// What the call's factors heed of its math, or else of `usual`.
+inline math math_of(const gemm_call& call, math usual) {
+  const math wanted = call.math.value_or(usual);
+  if (wanted == math::standard || call.a.format != call.b.format) return math::standard;
+  const bool heeds = wanted == math::split ? !facts_of(call.a.format).is_narrow() : call.a.format == element_format::f32;
+  return heeds ? wanted : math::standard;
+}
+
+inline gemm_problem problem_of(const gemm_call& call, int64_t room, math usual = math::standard) {
   const u32 of_c = output_flags(call.c);
   gemm_problem problem{.m = call.c.shape.rows,
                        .n = call.c.shape.cols,
@@ -139,7 +146,7 @@ inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
                                 : layout_of(call.a, layout::row_major),
                        .b = layout_of(call.b, layout::col_major),
                        .output = call.c.format,
-                       .math = has_floats ? call.math : math::standard,
+                       .math = math_of(call, usual),
                        .form = call.form,
                        .room = room,
                        .finishing = finishing_of(call, of_c),
@@ -150,6 +157,10 @@ inline gemm_problem problem_of(const gemm_call& call, int64_t room) {
     problem.b.scaling = scaling_of(call.scales_of_b());
   }
   return problem;
+}
+
+inline gemm_problem problem_on(const queue_state& q, const gemm_call& call) {
+  return problem_of(call, q.scratch.room(), q.math);
 }
 
 /// `problem` is the one after packing.

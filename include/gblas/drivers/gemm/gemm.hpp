@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gblas/drivers/common/blocks.hpp"
+#include "gblas/drivers/gemm/residue_product.hpp"
 #include "gblas/drivers/gemm/self_check.hpp"
 
 namespace gblas::detail {
@@ -8,7 +10,7 @@ namespace gblas::detail {
 /// memory.
 inline bool is_tunable(const gemm_problem& problem, const device_facts& device) {
   for (const main_loop* loop : main_loops) {
-    if (problem.math != math::standard && loop->has_other_math && is_open(*loop, device)) return false;
+    if (problem.math != math::standard && problem.input() == element_format::f32 && loop->has_other_math && is_open(*loop, device)) return false;
   }
   return problem.form != output_form::images;
 }
@@ -34,6 +36,7 @@ inline device_facts with_group_limit(queue_state& q, element_format input, devic
 
 inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, const device_facts& facts) {
   const device_facts device = with_group_limit(q, problem.input(), facts);
+  if (problem.output == element_format::residue) return plan_planes(problem, device, q.forced);
   const tuning_entry* const tuned =
       q.forced.loop == nullptr && is_tunable(problem, device)
           ? q.entry_for(kernel_family::gemm, problem.input(), {problem.m, problem.n, problem.k})
@@ -42,7 +45,9 @@ inline gemm_plan plan_on(queue_state& q, const gemm_problem& problem, const devi
       tuned != nullptr && tuned->values.loop().is_thin() == is_thin(problem, device) &&
       (tuned->excepted >> layout_number(problem) & 1) == 0 &&
       (tuned->within == 0 || estimate_in_percent(problem, device, tuned->values) <= tuned->within);
-  return plan_gemm(problem, device, takes_tuned ? wish_of(tuned->values) : q.forced);
+  gemm_plan plan = plan_gemm(problem, device, takes_tuned ? wish_of(tuned->values) : q.forced);
+  plan.residues = plan_residues(problem, plan, device, q.forced);
+  return plan;
 }
 
 /// The next call may overwrite it.
@@ -52,7 +57,15 @@ inline const gemm_plan& cached_plan(queue_state& q, const gemm_problem& problem)
 
 inline gemm_tile tile_for(queue_state& q, gemm_call call) {
   make_column_major(call);
-  return cached_plan(q, problem_of(call, q.scratch.room())).tile;
+  return cached_plan(q, problem_on(q, call)).tile;
+}
+
+/// Whether the product, run alone, would not be the plain one.
+inline bool has_own_math(queue_state& q, gemm_call call) {
+  if (math_of(call, q.math) == math::standard) return false;
+  make_column_major(call);
+  const gemm_plan& plan = cached_plan(q, problem_on(q, call));
+  return plan.math != math::standard || plan.halves != halving::none || plan.residues.most_moduli > 0;
 }
 
 /// Runs `steps` after the self-check of a vendor's main loop. Returns false if either failed with C
@@ -61,7 +74,7 @@ template <class Steps>
 bool try_loop(queue_state& q, const gemm_problem& problem, const gemm_plan& plan, Steps&& steps) {
   bool has_written = false;
   try {
-    if (plan.loop->is_vendors) require_self_check(q, plan, problem.input());
+    if (plan.loop->is_vendors) require_self_check(q, plan, problem.output == element_format::residue ? problem.output : problem.input());
     steps(has_written);
     return true;
   } catch (const error& failure) {
@@ -84,9 +97,9 @@ inline gemm_plan plan_without(queue_state& q, const gemm_problem& problem, const
 }
 
 inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& problem,
-                     const gemm_plan& plan, bool& has_written) {
-  const split_product planned{q, call, problem, plan, gate_of(plan)};
-  if (gate_of(plan) == gating::none) return planned.enqueue(has_written);
+                     const gemm_plan& plan, u32 gate, bool& has_written) {
+  const split_product planned{q, call, problem, plan, gate | gate_of(plan)};
+  if (gate_of(plan) == 0) return planned.enqueue(has_written);
 
   // Only the device knows whether the values can be split, so the plain product is enqueued too.
   gemm_problem unsplit = problem;
@@ -95,24 +108,45 @@ inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
   gemm_plan plain_plan = cached_plan(q, unsplit);
   for (unsigned passed_over = 0; !try_loop(q, unsplit, plain_plan, [](bool&) {});)
     plain_plan = plan_without(q, unsplit, plain_plan, passed_over);
-  const split_product plain{q, call, unsplit, plain_plan, gating::if_unsafe};
+  const split_product plain{q, call, unsplit, plain_plan, gate | bit_if(true, gating::if_unsafe)};
   planned.enqueue(has_written);
   plain.enqueue(has_written);
 }
 
-inline void column_major_gemm(queue_state& q, const gemm_call& call) {
-  const gemm_problem problem = problem_of(call, q.scratch.room());
+inline void multiply_by_residues(queue_state& q, const gemm_call& call, const residue_plan& plan);
+
+/// Under the flags of `gate`, and in `room` bytes of scratch.
+inline void column_major_gemm(queue_state& q, const gemm_call& call, u32 gate, int64_t room) {
+  const gemm_problem problem = problem_of(call, room, q.math);
   gemm_plan plan = cached_plan(q, problem);
+  if (gate == 0 && plan.residues.most_moduli > 0) return multiply_by_residues(q, call, plan.residues);
   for (unsigned passed_over = 0; plan.halves == halving::none;) {
-    if (try_loop(q, problem, plan, [&](bool& has_written) { run_plan(q, call, problem, plan, has_written); }))
+    if (try_loop(q, problem, plan, [&](bool& has_written) { run_plan(q, call, problem, plan, gate, has_written); }))
       return;
     plan = plan_without(q, problem, plan, passed_over);
   }
   if (q.logs) log_line(describe(problem, plan));
   const int64_t extent = plan.halves == halving::rows ? problem.m : problem.n;
   const int64_t first_half = round_up(extent / 2, 256);
-  column_major_gemm(q, part_of(call, plan.halves, 0, first_half));
-  column_major_gemm(q, part_of(call, plan.halves, first_half, extent - first_half));
+  column_major_gemm(q, part_of(call, plan.halves, 0, first_half), gate, room);
+  column_major_gemm(q, part_of(call, plan.halves, first_half, extent - first_half), gate, room);
+}
+
+/// Only the device knows whether its guard takes residues, so each turn of k is also enqueued without them.
+inline void multiply_by_residues(queue_state& q, const gemm_call& call, const residue_plan& plan) {
+  const auto multiply = [&](const gemm_call& product, u32 gate, int64_t room) {
+    with_fallback(q, kernel_family::gemm, product.a.format, [&] { column_major_gemm(q, product, gate, room); });
+  };
+  for (int64_t first = 0; first < call.a.shape.cols; first += plan.depth) {
+    const int64_t depth = std::min(plan.depth, call.a.shape.cols - first);
+    gemm_call turn = call;
+    turn.a = columns_at(call.a, first, depth);
+    turn.b = rows_at(call.b, first, depth);
+    if (first > 0) turn.beta = {.value = 1};
+    const gemm_problem problem = problem_on(q, turn);
+    residue_product{q, turn, problem, plan}.enqueue([&](const gemm_call& planes, int64_t room) { multiply(planes, 0, room); });
+    multiply(turn, bit_if(true, gating::if_refused), problem.room);
+  }
 }
 
 /// It takes the call apart, which spares a small product the time of a copy.
@@ -122,7 +156,7 @@ inline void gemm(queue_state& q, gemm_call&& call) {
     return;
   make_column_major(call);
   with_fallback(q, kernel_family::gemm, input_of(call.a.format, call.b.format),
-                [&] { column_major_gemm(q, call); });
+                [&] { column_major_gemm(q, call, 0, q.scratch.room()); });
 }
 
 inline void gemm(queue_state& q, const gemm_call& call) { gemm(q, gemm_call{call}); }

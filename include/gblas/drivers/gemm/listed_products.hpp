@@ -207,8 +207,11 @@ class product_list {
 
   bool try_in_one_launch(std::span<const numbered_product> given) {
     gemm_call call = call_for(given[0]);
-    const bool has_own_math = call.math != math::standard && call.a.format == element_format::f32;
-    if (call.a.empty() || call.alpha.is_known_to_be(0) || has_own_math) return false;
+    const auto runs_alone = [&](const numbered_product& one) { return has_own_math(q_, call_for(one)); };
+    if (call.a.empty() || call.alpha.is_known_to_be(0) ||
+        (math_of(call, q_.math) != math::standard && std::ranges::any_of(given, runs_alone)))
+      return false;
+    call.math = math::standard;
     std::vector<numbered_product> products(given.begin(), given.end());
     if (call.c.shape.layout == layout::row_major) {
       for (numbered_product& one : products)

@@ -13,7 +13,7 @@ namespace gblas::detail {
 /// The most steps of k that one part may have.
 inline int64_t deepest_part(const gemm_problem& problem, const gemm_plan& plan) {
   // Exact sums have no error to keep down.
-  if (problem.output == element_format::s32) return most_elements;
+  if (problem.sums() == element_format::s32) return most_elements;
   // Shorter chains would not show beside the rounding of these.
   const bool is_coarse = facts_of(problem.output).is_narrow() || plan.math == math::tf32;
   const int64_t roundings = is_coarse ? longest_chain : most_roundings(problem.k);

@@ -93,6 +93,8 @@ inline memory expand_diagonal_squares(queue_state& q, scratch_frame& frame, cons
 inline bool try_mirrored(queue_state& q, gemm_call call, bool is_hermitian) {
   const bool is_a = call.c.shape.layout == layout::row_major;
   make_column_major(call);
+  if (has_own_math(q, call)) return false;
+  call.math = math::standard;
   scratch_frame frame{q.scratch};
   gemm_problem problem = problem_of(call, q.scratch.room());
   problem.mirrored = is_a ? mirrored_factor::a : mirrored_factor::b;
@@ -104,7 +106,7 @@ inline bool try_mirrored(queue_state& q, gemm_call call, bool is_hermitian) {
   call.bias.data = expand_diagonal_squares(q, frame, is_a ? call.a : call.b, is_a ? uplo::lower : uplo::upper,
                                            is_hermitian, mirrored_side(problem, plan.tile));
   return try_loop(q, problem, plan,
-                  [&](bool& has_written) { run_plan(q, call, problem, plan, has_written); });
+                  [&](bool& has_written) { run_plan(q, call, problem, plan, 0, has_written); });
 }
 
 }  // namespace gblas::detail

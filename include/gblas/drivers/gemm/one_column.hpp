@@ -37,7 +37,7 @@ inline void gemm_as_gemv(queue_state& q, const gemm_call& call) {
 /// Returns false, with nothing done, for any other product.
 inline bool try_as_gemv(queue_state& q, const gemm_call& call) {
   if ((call.c.shape.rows != 1 && call.c.shape.cols != 1) || call.a.shape.cols == 0 ||
-      q.forced.loop != nullptr || call.a.format != call.b.format)
+      q.forced.insists() || call.a.format != call.b.format)
     return false;
   gemm_as_gemv(q, call);
   return true;
@@ -49,7 +49,7 @@ inline constexpr int64_t largest_order_as_matrix = 64;
 /// Whether a structured matrix of this order takes `b` quicker as a vector.
 inline bool is_lone_vector(const queue_state& q, int64_t order, const checked_matrix& b) {
   return order > largest_order_as_matrix && b.shape.rows * b.shape.cols == order && b.batch.count() == 1 &&
-         b.batch.on_device() == nullptr && q.forced.loop == nullptr;
+         b.batch.on_device() == nullptr && !q.forced.insists();
 }
 
 }  // namespace gblas::detail

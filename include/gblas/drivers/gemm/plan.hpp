@@ -265,6 +265,7 @@ inline std::string describe(const gemm_problem& problem, const gemm_plan& plan) 
                 problem.n, "x", problem.k);
   if (problem.batch > 1) words += text(" batch ", problem.batch);
   if (problem.form != output_form::whole) words += is_triangle(problem.form) ? " triangle" : " of windows";
+  if (problem.output == element_format::residue) words += " of residues";
   if (plan.halves != halving::none) return words + ": in two halves, to keep to the scratch limit";
   words += text(": ", plan.loop->name, " ", tile.m, "x", tile.n, "x", tile.k, ", item ", tile.item_m, "x",
                 tile.item_n);

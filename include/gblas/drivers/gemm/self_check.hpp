@@ -4,6 +4,7 @@
 // device trusts it.
 
 #include <array>
+#include <cmath>
 #include <complex>
 #include <cstddef>
 #include <string>
@@ -57,6 +58,9 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   queue_state q{user.device->sibling(false)};
   q.facts = user.facts;
   q.allows_fallback = false;
+  const gemm_problem usual = in_format(format, {});
+  const bool reduces = format == element_format::residue;
+  if (reduces) format = usual.a.format;
   const std::span<const tile_choice> choices = wanted.loop->tiles(format, wanted.math, output_form::whole);
   const gemm_tile& tile = find_tile(choices, wanted.tile) != nullptr ? wanted.tile : choices.back().tile;
   // More than one block of any instruction each way, and a ragged edge. A pair of groups needs two tiles.
@@ -64,7 +68,6 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   const int64_t n = wanted.shares == sharing::a ? tile.n + 3 : 19;
   // The loops for 8 bits would first copy an A of another layout, or lines that do not fill 16 bytes.
   const int64_t k = facts_of(format).bytes == 1 ? 320 : 264;
-  const gemm_problem usual = in_format(format, {});
   const element_format output = usual.output;
   // A unit that takes half's subnormals for 0 would lose real data.
   const double step = format == element_format::f16 ? 0x1p-24 : 1;
@@ -79,9 +82,10 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   const known_matrix b{q, usual.b.format, k, n, 2, {-1, 0, 1}};
   // Every result is exact in every format. None is 0, where RDNA 3's error in a float's last bits would
   // outlast the rounding.
-  const double least = output == element_format::s32 ? 1 : 0.5;
-  known_matrix c{q, output, m, n, 3, {-least, least, 3 * least}};
-  gemm_call call{.alpha = {.value = 1 / step},
+  const double least = usual.sums() == element_format::s32 ? 1 : 0.5;
+  known_matrix c{q, output, m, n, 3, {reduces ? 0 : -least, least, 3 * least}};
+  constexpr double modulus = 251;
+  gemm_call call{.alpha = {.value = reduces ? modulus : 1 / step},
                  .a = a.operand(),
                  .b = b.operand(),
                  .beta = {.value = 1},
@@ -105,7 +109,7 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   for (int64_t cell = 0; cell < m * n; ++cell) {
     std::complex<double> sum = 0;
     for (int64_t term = 0; term < k; ++term) sum += a.at(cell % m, term) * b.at(term, cell / m);
-    expected.begin()[cell] = sum / step + c.at(cell % m, cell / m);
+    expected.begin()[cell] = reduces ? std::fmod(sum.real() + 2 * modulus, modulus) : sum / step + c.at(cell % m, cell / m);
   }
   c.fetch(q);
   for (int64_t cell = 0; cell < m * n; ++cell) {

@@ -27,7 +27,7 @@ inline kernel_variant recombiner_for(queue_state& q, gemm_key key, element_forma
 class split_product {
  public:
   split_product(queue_state& q, const gemm_call& call, const gemm_problem& problem, const gemm_plan& plan,
-                gating gate)
+                u32 gate)
       : q_(q),
         call_(call),
         problem_(problem),
@@ -36,9 +36,9 @@ class split_product {
         tiles_per_item_(tiles_per_item(problem, plan)) {
     if (q.logs)
       log_line(describe(problem, plan),
-               gate == gating::if_unsafe ? ", if the values are too large to split" : "");
+               is_under(gating::if_unsafe) ? ", if the values are too large to split" : is_under(gating::if_refused) ? ", if the guard refuses residues" : "");
     gemm_problem as_found = plan.packs_a || plan.packs_b ? after_packing(problem, plan) : problem;
-    if (gate != gating::none || tiles() > tiles_at_once())
+    if (gate != 0 || tiles() > tiles_at_once())
       as_found.finishing = std::max(as_found.finishing, finishing::general);
     key_ = key_of(as_found);
     layouts_ = layout_flags(as_found);
@@ -49,11 +49,11 @@ class split_product {
   /// Sets `has_written` once a command that writes C is enqueued.
   void enqueue(bool& has_written) const {
     gemm_arguments arguments = arguments_of(q_, call_, problem_, plan_);
-    if (gate_ == gating::if_safe) q_.gate.renew(q_.stream);
+    if (is_under(gating::if_safe)) q_.gate.renew(q_.stream);
     arguments.job.flags |= layouts_;
-    arguments.job.gate = static_cast<u32>(gate_);
+    arguments.job.gate = gate_;
     // Each buffer adds to a launch's time.
-    if (gate_ != gating::none) arguments.gate = q_.gate.words();
+    if (gate_ != 0) arguments.gate = q_.gate.words();
     if (const int64_t bytes = needed_scratch(); bytes > 0) arguments.scratch = q_.scratch.reserve(bytes);
 
     memory free = arguments.scratch.plus(partial_bytes(problem_, plan_));
@@ -77,6 +77,7 @@ class split_product {
   }
 
  private:
+  [[nodiscard]] bool is_under(gating condition) const { return (gate_ & bit_if(true, condition)) != 0; }
   [[nodiscard]] int64_t tiles() const { return tiles_per_item_ * problem_.batch; }
   [[nodiscard]] int64_t tiles_at_once() const { return std::min(plan_.round_tiles, most_tiles_per_launch); }
 
@@ -129,7 +130,8 @@ class split_product {
   const gemm_call& call_;
   const gemm_problem& problem_;
   const gemm_plan& plan_;
-  gating gate_;
+  /// The flags of `gating`.
+  u32 gate_;
   int64_t tiles_per_item_;
   gemm_key key_;
   u32 layouts_ = 0;
@@ -137,8 +139,8 @@ class split_product {
 };
 
 /// The gate of the plan's own kernels.
-inline gating gate_of(const gemm_plan& plan) {
-  return splitting_for(plan.math).is_gated ? gating::if_safe : gating::none;
+inline u32 gate_of(const gemm_plan& plan) {
+  return bit_if(splitting_for(plan.math).is_gated, gating::if_safe);
 }
 
 }  // namespace gblas::detail

@@ -50,6 +50,7 @@ inline void convolve_deep(queue_state& q, scratch_frame& frame, const convolutio
                      rows_at(block.b, first, taps.size()),
                      {.value = first == 0 ? 0.0 : 1.0},
                      sums};
+      part.math = call.math;
       first += taps.size();
       if (first == depth) {
         part.bias = block.bias;

@@ -211,7 +211,7 @@ INLINE ushort STORED(narrow)(const float value) { return narrow_to(STORED_FORMAT
 typedef uchar STORED(element);
 typedef uchar4 STORED(run);
 INLINE scalar STORED(widen)(const uchar bits) { return SUM_FORMAT == S32 ? (scalar)(char)bits : (scalar)widen_byte(STORED_FORMAT, bits); }
-INLINE uchar STORED(narrow)(const float value) { return narrow_to_byte(STORED_FORMAT, value); }
+INLINE uchar STORED(narrow)(const scalar value) { return STORED_FORMAT == RESIDUE ? (uchar)value : narrow_to_byte(STORED_FORMAT, value); }
 #endif
 
 INLINE run STORED(widen_run)(const STORED(run) bits) {

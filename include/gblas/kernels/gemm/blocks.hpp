@@ -112,6 +112,7 @@ BLOCKS_KERNEL(GEMM_PARAMETERS) {
   __local ulong exchange[EXCHANGE_BYTES / 8];
   work_unit work;
   locate_unit(&work, &job, lists, get_group_id(0));
+  if (!IS_NARROW(A_FORMAT)) IDLE_IF_GATED(work);
   const long depth = depth_to_read(&job, &work, alpha_buffer);
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;

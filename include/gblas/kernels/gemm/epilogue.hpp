@@ -6,6 +6,9 @@ namespace gblas::detail::kernels {
 
 /// From sums to C.
 inline constexpr std::string_view gemm_epilogue = GBLAS_FRAGMENT("gemm/epilogue.hpp") R"(
+// C is the sums modulo alpha. A modulus of 0 leaves it alone.
+#define WRITES_RESIDUES (OUTPUT_FORMAT == RESIDUE)
+
 // Rows and columns count from the tile's corner.
 typedef struct {
   __global output_element* corner;
@@ -16,6 +19,9 @@ typedef struct {
   int cols;
   scalar alpha;
   scalar beta;
+#if WRITES_RESIDUES
+  uint reciprocal;
+#endif
   __global const void* bias;
   long first_bias;
   long bias_stride;
@@ -74,6 +80,10 @@ INLINE void open_epilogue(epilogue* out, const gemm_job* job, const work_unit* w
   out->image_rows = &job->image_rows;
   out->image_gap = job->c.step - job->c.ld;
   if (work->is_idle) out->cols = 0;
+#if WRITES_RESIDUES
+  out->reciprocal = 0xFFFFFFFF / max(out->alpha, 1u);
+  if (out->alpha == 0) out->cols = 0;
+#endif
   // The quick return: even a NaN's bits stay as they are.
   if (!HAS_FORMULA && !out->bias_axis && !out->activation && equals(out->alpha, 0) && equals(out->beta, 1)) out->cols = 0;
 }
@@ -99,7 +109,7 @@ INLINE scalar real_on_diagonal(const epilogue* out, const int row, const int col
   return value;
 }
 
-INLINE bool reads_c(const epilogue* out) { return !equals(out->beta, 0); }
+INLINE bool reads_c(const epilogue* out) { return !WRITES_RESIDUES && !equals(out->beta, 0); }
 
 // Past the edge it is the last one again. An alpha of 0 hides them.
 INLINE float scale_of_row(const epilogue* out, const int row) {
@@ -109,7 +119,19 @@ INLINE float scale_of_column(const epilogue* out, const int col) {
   return equals(out->alpha, 0) ? 0 : scale_at(&out->of_b, out->left + min(col, max(out->cols - 1, 0)), 0);
 }
 
+#if WRITES_RESIDUES
+// A multiple of the modulus takes the sum's sign away, and the quotient is at most one too small.
+INLINE uint residue_of_sum(const epilogue* out, const uint sum) {
+  const uint positive = sum + out->reciprocal / 2 * out->alpha;
+  const uint rest = positive - mul_hi(positive, out->reciprocal) * out->alpha;
+  return min(rest, rest - out->alpha);
+}
+#endif
+
 INLINE scalar scaled_sum(const epilogue* out, const int row, const int col, scalar sum) {
+#if WRITES_RESIDUES
+  return residue_of_sum(out, sum);
+#endif
 #if A_SCALING == BY_LINES
   sum *= scale_of_row(out, row);
 #endif

@@ -27,13 +27,15 @@ INLINE long spread(const long k) { return k / 64 * 192 + k % 64; }
 KERNEL(GROUP_SIZE) split_pieces(const long length, const long lines, const placement from, const placement to,
                                 __global const float* restrict source, __global ushort* restrict target,
                                 __global const long* lists, const uint blocks_along, const uint blocks_across,
-                                __global uint* gate, const uint side, const uint stamp) {
+                                __global uint* gate, const uint side, const uint stamp, const uint is_second_choice) {
   __local uint group_largest;
   const uint id = get_local_id(0);
   const uint group = get_group_id(0);
   const long cell = (long)(group % blocks_along) * 128 + id % 32 * 4;
   const long first_line = (long)(group / blocks_along % blocks_across) * 64 + id / 32;
   const long item = group / blocks_along / blocks_across;
+  // Only NVIDIA's compiler sees this kernel.
+  if (is_second_choice && gate[2] > 0) return;
   if (id == 0) group_largest = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 

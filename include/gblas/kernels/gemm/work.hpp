@@ -10,8 +10,8 @@ GBLAS_SHARED_ENUM(output_form, whole, lower, upper,
                   /// The rows are the pixels of several images, and A is gathered from windows on others.
                   images);
 
-/// Whether a kernel runs always, or according to whether the pieces of split factors are safe.
-GBLAS_SHARED_ENUM(gating, none, if_safe, if_unsafe);
+/// What a kernel runs under: that the pieces of split factors are safe, or unsafe; and that the guard has refused residues.
+GBLAS_SHARED_ENUM(gating, if_safe = 1, if_unsafe = 2, if_refused = 4);
 
 GBLAS_SHARED_ENUM(
     gemm_flag, conjugates_a = 1, conjugates_b = 2, conjugates_c = 4, conjugates_bias = 8,
@@ -162,8 +162,9 @@ typedef const gemm_job current_job;
 #define MAIN_LOOP_PARAMETERS GEMM_PARAMETERS
 #endif
 
-// math::split enqueues both its own kernels and the plain ones, and the factors' largest exponents in `gate` decide
-// which of them run. Pieces are safe if they are finite and no sum of their products can overflow.
+// math::split enqueues both its own kernels and the plain ones, and `gate` decides which of them run. It starts with
+// the factors' largest exponents, and the number of moduli that residues take. Pieces are safe if they are finite and no sum of
+// their products can overflow.
 
 INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
   const int a_bound = (int)(gate[0] & 255) - 126;
@@ -171,8 +172,12 @@ INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
   return a_bound <= 127 && b_bound <= 127 && a_bound + b_bound + (64 - (int)clz(k)) <= 127;
 }
 
-#define IS_SHUT_OUT \
-  (!IS_SIMPLE && !GATHERS && OUTPUT_FORMAT == F32 && job.gate && are_pieces_safe(gate, job.k) != (job.gate == IF_SAFE))
+INLINE bool is_shut_out(const gemm_job* job, __global const uint* gate) {
+  if (job->gate & IF_REFUSED && gate[2] > 0) return true;
+  return OUTPUT_FORMAT == F32 && job->gate & (IF_SAFE | IF_UNSAFE) && !(job->gate & (are_pieces_safe(gate, job->k) ? IF_SAFE : IF_UNSAFE));
+}
+
+#define IS_SHUT_OUT (!IS_SIMPLE && !GATHERS && !IS_LISTED && OUTPUT_FORMAT <= C64 && job.gate && is_shut_out(&job, gate))
 // PoCL miscompiles a return before a barrier, so portable kernels that have barriers go through them idle.
 #define RETURN_IF_GATED if (IS_SHUT_OUT) return
 #define IDLE_IF_GATED(work) if (IS_SHUT_OUT) work.is_idle = true

@@ -117,7 +117,8 @@ GBLAS_ENTRY void checked_convgemm(queue& q, const convolution& g, const vector_o
             {},
             reshaped(out, pixels, g.filters, layout::col_major),
             bias,
-            function});
+            function,
+            math::standard});
 }
 
 }  // namespace gblas::detail

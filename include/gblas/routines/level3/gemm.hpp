@@ -13,7 +13,8 @@ struct gemm_options {
   gblas::bias<T> bias{};
   /// Applied after the bias. Not for complex elements.
   gblas::activation activation = gblas::activation::none;
-  gblas::math math = gblas::math::standard;
+  /// By default the queue's.
+  math_option math{};
   /// A formula, or formula::of(), applied last.
   bound_formula epilogue{};
 };
@@ -25,7 +26,7 @@ namespace detail {
 
 void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
                   const matrix_operand& b, const coefficient_operand& beta, const matrix_operand& c,
-                  const bias_operand& bias, activation function, math mode,
+                  const bias_operand& bias, activation function, math_option mode,
                   const formula_operands* epilogue = nullptr);
 
 }  // namespace detail
@@ -71,8 +72,7 @@ inline checked_matrix check_gemm_output(const call_checker& check, const coeffic
 
 inline void check_options(const call_checker& check, const gemm_call& call) {
   check_activation(check, call.activation, call.c.format);
-  check.require(call.math >= math::standard && call.math <= math::tf32, "there is no math number ",
-                static_cast<int>(call.math));
+  check.require(is_known(call.math), "there is no math number ", static_cast<int>(call.math));
   const bias_operand& bias = call.bias;
   if (bias.along == bias_axis::none) return;
   const bool is_per_row = bias.along == bias_axis::per_row;
@@ -94,7 +94,7 @@ inline void check_options(const call_checker& check, queue_state& q, gemm_call& 
 GBLAS_ENTRY void checked_gemm(queue& q, const coefficient_operand& alpha, const matrix_operand& a,
                               const matrix_operand& b, const coefficient_operand& beta,
                               const matrix_operand& c, const bias_operand& bias, activation function,
-                              math mode, const formula_operands* epilogue) {
+                              math_option mode, const formula_operands* epilogue) {
   const call_checker check{"gemm", state_of(q), a.format};
   check.multiplies(a, b, c);
   check.same_count("A", a.batch, "C", c.batch);

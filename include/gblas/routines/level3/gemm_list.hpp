@@ -46,7 +46,7 @@ using operand_list = std::span<const matrix_operand>;
 
 void checked_gemm_list(queue& q, const coefficient_operand& alpha, operand_list a, operand_list b,
                        const coefficient_operand& beta, operand_list c, const bias_operand& bias,
-                       activation function, math mode, const formula_operands* epilogue);
+                       activation function, math_option mode, const formula_operands* epilogue);
 
 }  // namespace detail
 
@@ -91,7 +91,7 @@ inline void check_apart(const call_checker& check, const std::vector<numbered_pr
 
 GBLAS_ENTRY void checked_gemm_list(queue& q, const coefficient_operand& alpha, operand_list a, operand_list b,
                                    const coefficient_operand& beta, operand_list c, const bias_operand& bias,
-                                   activation function, math mode, const formula_operands* epilogue) {
+                                   activation function, math_option mode, const formula_operands* epilogue) {
   const call_checker check{"gemm", state_of(q), c.empty() ? element_format::f32 : c[0].format.element};
   const batch_layout all{batch_shape{c.size(), 0}};
   check.same_count("A", batch_layout{batch_shape{a.size(), 0}}, "C", all);

@@ -9,7 +9,7 @@ namespace detail {
 void checked_mixed_gemm(queue& q, const coefficient_operand& alpha, const factor_operand& a,
                         const factor_operand& b, const coefficient_operand& beta, const matrix_operand& c,
                         const bias_operand& bias = {}, activation function = activation::none,
-                        math mode = math::standard, const formula_operands* epilogue = nullptr);
+                        math_option mode = {}, const formula_operands* epilogue = nullptr);
 
 }  // namespace detail
 
@@ -43,7 +43,7 @@ namespace gblas::detail {
 GBLAS_ENTRY void checked_mixed_gemm(queue& q, const coefficient_operand& alpha, const factor_operand& a,
                                     const factor_operand& b, const coefficient_operand& beta,
                                     const matrix_operand& c, const bias_operand& bias, activation function,
-                                    math mode, const formula_operands* epilogue) {
+                                    math_option mode, const formula_operands* epilogue) {
   const call_checker check{"gemm", state_of(q), c.format};
   check.multiplies(a.cells, b.cells, c);
   const checked_matrix result = check_gemm_output(check, alpha, beta, c);

@@ -29,7 +29,7 @@ inline void multiply_on_loop(const trial& t, gemm_call call, int64_t parts) {
     if (plan.loop != t.loop) fail<error>("none of its tiles fits the device");
     if (plan.loop->is_vendors && !q.stream.is_recording()) require_self_check(q, plan, t.format);
     bool has_written = false;
-    run_plan(q, call, problem, plan, has_written);
+    run_plan(q, call, problem, plan, 0, has_written);
   });
 }
 

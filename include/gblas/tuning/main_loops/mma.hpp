@@ -134,6 +134,8 @@ inline bool suits(const gemm_tile& tile, const gemm_problem& problem, const gemm
                   const device_facts& device, bool is_tuned) {
   const bool spills = problem.finishing == finishing::fused && problem.input() == element_format::f64 &&
                       tile == double_tiles[0].tile;
+  // A lane stores the residues of 32 rows together with three others.
+  if (problem.output == element_format::residue && tile.item_m < 32) return false;
   return !spills && warps::stages_fit(tile, problem, plan, device, is_tuned);
 }
 

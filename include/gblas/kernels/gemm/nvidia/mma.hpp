@@ -110,10 +110,12 @@ INLINE void accumulate(product* sums, const factors* from, const uint flags) {
 
 LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
   __local uint4 memory[MAX(STAGES * STAGE_BYTES, GROUP_SIZE / 32 * WARP_BYTES) / 16] __attribute__((aligned(128)));
+  if (IS_DOUBLE) RETURN_IF_GATED;
   work_unit work;
   locate_unit(&work, &job, lists, get_group_id(0));
   cut_at_diagonal(&work, &job);
   const long depth = depth_to_read(&job, &work, alpha_buffer);
+  if (WRITES_RESIDUES && depth == 0) return;
   const int whole_panels = (ulong)max(depth - 1, 0L) / TILE_K;
   const long whole_depth = (long)whole_panels * TILE_K;
   pipeline ring;
@@ -155,6 +157,9 @@ LIMITED_KERNEL(GROUP_SIZE) gemm_mma(MAIN_LOOP_PARAMETERS) {
     store_sheets(&out, corner, sums, sheet);
     return;
   }
+#elif WRITES_RESIDUES
+  store_residues(&out, corner, sums);
+  return;
 #elif WRITES_PAIRS
   if (!work.is_split && takes_pairs(&out)) {
     store_pairs(&out, corner, sums);

@@ -82,7 +82,7 @@ INLINE void scale_sums(const epilogue* out, const int2 warp_corner, scalar* sums
 
 // 8-bit products are over so soon that patches would show in their time. A plain 32-bit C takes pairs, of which four lanes
 // fill a memory sector.
-#define WRITES_PAIRS (IS_BYTE(A_FORMAT) && !IS_NARROW(OUTPUT_FORMAT) && !IS_FUSED)
+#define WRITES_PAIRS (IS_BYTE(A_FORMAT) && !IS_NARROW(OUTPUT_FORMAT) && !IS_FUSED && !WRITES_RESIDUES)
 #if WRITES_PAIRS
 INLINE bool takes_pairs(const epilogue* out) { return out->has_whole_runs && !reads_c(out); }
 
@@ -96,6 +96,47 @@ INLINE void store_pairs(const epilogue* out, const int2 warp_corner, scalar* sum
       const scalar* const pair = sums + pair_at(i, j);
       PTX("{ .reg .pred p; setp.gt.s32 p, %1, %2; @p st.global.v2.b32 [%0], {%3, %4}; }" ::"l"(first + 8 * i), "r"(rows), "r"(8 * i),
           "r"(as_uint(pair[0])), "r"(as_uint(pair[1])));
+    }
+  }
+}
+#endif
+
+#if WRITES_RESIDUES
+INLINE uint bytes_of(const uint low, const uint high, const uint choice) {
+  uint chosen;
+  __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(chosen) : "r"(low), "r"(high), "r"(choice));
+  return chosen;
+}
+
+INLINE uint exchanged(uint word, const int distance) {
+  PTX("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
+  return word;
+}
+
+// Four lanes trade their pairs of four blocks, so that each stores a block's eight rows. C is scratch, whose columns are
+// filled up to those, and whose other triangle may be written too.
+INLINE void store_residues(const epilogue* out, const int2 warp_corner, const scalar* sums) {
+  const uint odd = lane_id() % 2;
+  const bool is_upper = lane_id() & 2;
+  const int2 mine = warp_corner + (int2)(lane_id() % 4 * 8, lane_id() / 4);
+  EACH(j, 2 * BLOCKS_ACROSS) {
+    __global output_element* const first = cell_at(out, mine.x, mine.y + 8 * j);
+    const int rows = mine.y + 8 * j < out->cols ? out->rows - mine.x : 0;
+    EACH(i, BLOCKS_DOWN / 4) {
+      uint pairs[4];
+      EACH(block, 4) {
+        const scalar* const pair = sums + pair_at(4 * i + block, j);
+        pairs[block] = bytes_of(residue_of_sum(out, pair[0]), residue_of_sum(out, pair[1]), 0x40);
+      }
+      const uint early = bytes_of(pairs[0], pairs[1], 0x5410);
+      const uint late = bytes_of(pairs[2], pairs[3], 0x5410);
+      const uint got = exchanged(is_upper ? early : late, 2);
+      const uint low = is_upper ? got : early;
+      const uint high = is_upper ? late : got;
+      const uint kept = bytes_of(low, high, odd ? 0x7632 : 0x5410);
+      const uint other = exchanged(bytes_of(low, high, odd ? 0x5410 : 0x7632), 1);
+      PTX("{ .reg .pred p; setp.gt.s32 p, %1, %2; @p st.global.v2.b32 [%0], {%3, %4}; }" ::"l"(first + 32 * i), "r"(rows), "r"(32 * i),
+          "r"(bytes_of(kept, other, odd ? 0x1054 : 0x5410)), "r"(bytes_of(kept, other, odd ? 0x3276 : 0x7632)));
     }
   }
 }

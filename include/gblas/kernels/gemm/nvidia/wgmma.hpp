@@ -177,6 +177,7 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
       }
       continue;
     }
+    if (WRITES_RESIDUES && steps == 0) continue;
     scalar sums[SUM_COUNT];
     FOR_EACH_SUM sums[sum] = 0;
 #if MATH == SPLIT
@@ -263,6 +264,9 @@ KERNEL(GROUP_SIZE) gemm_wgmma(GEMM_PARAMETERS, const long first_workspace, const
 #endif
       continue;
     }
+#elif WRITES_RESIDUES
+    store_residues(&out, corner, sums);
+    continue;
 #elif WRITES_PAIRS
     if (!work.is_split && takes_pairs(&out)) {
       store_pairs(&out, corner, sums);

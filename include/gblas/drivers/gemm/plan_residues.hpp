@@ -1,0 +1,212 @@
+#pragma once
+
+// Whether math::split takes residues, and in what parts. See kernels/gemm/residues/common.hpp.
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "gblas/drivers/gemm/plan.hpp"
+#include "gblas/kernels/gemm/residues/common.hpp"
+#include "gblas/tuning/device_rates.hpp"
+
+namespace gblas::detail {
+
+/// The largest coprime numbers whose residues fit a byte.
+inline constexpr int real_moduli[]{256, 255, 253, 251, 247, 241, 239, 233, 229, 227,
+                                   223, 217, 211, 199, 197, 193, 191, 181, 179, 173};
+
+/// The same among the odd ones of which -1 has a square root.
+inline constexpr int complex_moduli[]{241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149,
+                                      137, 113, 109, 101, 97,  89,  73,  61,  53,  37,  29};
+
+/// As many as the splitter's integers can use.
+inline std::span<const int> moduli_of(const format_facts& element) {
+  if (element.is_complex) return std::span{complex_moduli}.first(element.needs_fp64 ? 22 : 13);
+  return std::span{real_moduli}.first(element.needs_fp64 ? 20 : 12);
+}
+
+/// What the guard takes for random numbers.
+inline int usual_moduli(const format_facts& element) {
+  return (element.needs_fp64 ? 14 : 7) + as_int(element.is_complex);
+}
+
+inline int planes_of(const format_facts& element, int moduli) { return element.is_complex ? 2 * moduli : moduli; }
+
+/// Lines of residues start on this many bytes.
+inline constexpr int64_t plane_alignment = 128;
+
+/// Scratch holds the main loop's own, the norms, the planes' moduli, and then the planes of A, B and C.
+struct residue_scratch {
+  residue_scratch(const gemm_problem& problem, const residue_plan& plan)
+      : norms(plan.loop_room),
+        moduli(norms + round_up(4 * (problem.m + problem.n) * problem.batch, scratch_alignment)),
+        line_bytes(round_up(plan.depth, plane_alignment)),
+        column_bytes(round_up(plan.rows, plan.rows < plane_alignment ? 16 : plane_alignment)) {
+    const int64_t planes = plan.items * planes_of(problem.element(), plan.most_moduli);
+    a = moduli + round_up(4 * planes, scratch_alignment);
+    b = a + planes * plan.rows * line_bytes;
+    c = b + planes * plan.cols * line_bytes;
+    end = c + planes * plan.cols * column_bytes;
+  }
+
+  int64_t norms;
+  int64_t moduli;
+  int64_t line_bytes;
+  int64_t column_bytes;
+  int64_t a = 0;
+  int64_t b = 0;
+  int64_t c = 0;
+  int64_t end = 0;
+};
+
+class residue_planner {
+ public:
+  residue_planner(const gemm_problem& problem, const device_facts& device, const gemm_wish& wish)
+      : problem_(problem), device_(device), wish_(wish), rates_(nvidia_rates(device)) {
+    const auto is_usable = [&](const main_loop& loop) {
+      return number_of(loop) <= last_open_loop(wish) && is_open(loop, device);
+    };
+    has_matrix_units_ = is_usable(mma_loop);
+    if (is_usable(wgmma_loop)) rates_.bytes *= wgmma_gain;
+  }
+
+  /// `other` runs where the guard refuses residues. It keeps all products for which they are not clearly
+  /// faster.
+  [[nodiscard]] residue_plan plan(const gemm_plan& other) const {
+    const int usual = usual_moduli(problem_.element());
+    int most = as_int(std::ssize(moduli_of(problem_.element())));
+    const bool is_forced = wish_.takes_residues || (wish_.loop != nullptr && !wish_.has_tile() && other.math != math::split);
+    if (is_forced) return with_chain(best_parts(most), other);
+    // Without matrix units, an int8 product is no quicker than a float one.
+    if (!has_matrix_units_ || wish_.loop != nullptr) return {};
+    const double rival = cycles_of(other);
+    if (rival < fixed_cycles) return {};
+    // Room for more moduli than could win would only make the parts smaller.
+    residue_plan parts = best_parts(most);
+    while (most > usual + 1 && cycles_of(parts, most) > rival) parts = best_parts(--most);
+    return margin * cycles_of(parts, usual) < rival ? with_chain(parts, other) : residue_plan{};
+  }
+
+ private:
+  static constexpr double wgmma_gain = 1.57;
+  static constexpr double margin = 1.1;
+  /// The guard's launches and the idle plain one; those of a block; a tile's epilogue.
+  static constexpr double fixed_cycles = 90000;
+  static constexpr double block_cycles = 25000;
+  static constexpr double tile_cycles = 4000;
+  /// The guard waits for memory once in so many steps of k.
+  static constexpr double cycles_per_step = 16;
+
+  [[nodiscard]] double products() const {
+    return real(problem_.m) * real(problem_.n) * real(problem_.k) * real(problem_.batch) * (is_triangle(problem_.form) ? 0.5 : 1);
+  }
+
+  static double real(int64_t count) { return static_cast<double>(count); }
+
+  [[nodiscard]] double cycles_of(gemm_plan other) const {
+    gemm_problem roomy = problem_;
+    roomy.room = largest_integer;
+    if (other.halves != halving::none) other = plan_gemm_gpu(roomy, device_, wish_);
+    // The tiles' costs are an H100's. Six products of 16-bit pieces take as long as twelve of int8.
+    const format_facts& element = problem_.element();
+    const double rate = other.math == math::split ? rates_.bytes / 12 : element.needs_fp64 ? rates_.doubles : rates_.floats;
+    return std::max(estimate_cycles(problem_, other, cost_of(other, problem_.input(), device_), standard_units(device_), launch_costs_of(device_)),
+                    products() * (element.is_complex ? 4 : 1) / (rate * device_.compute_units));
+  }
+
+  /// If the guard takes `count` moduli.
+  [[nodiscard]] double cycles_of(const residue_plan& parts, int count) const {
+    if (parts.most_moduli == 0) return HUGE_VAL;
+    const double planes = planes_of(problem_.element(), count), bytes = problem_.element().bytes;
+    const double m = real(problem_.m), n = real(problem_.n), k = real(problem_.k), items = real(problem_.batch);
+    const double down = real(ceil_div(problem_.m, parts.rows)), across = real(ceil_div(problem_.n, parts.cols));
+    const double turns = real(ceil_div(problem_.k, parts.depth));
+    const double share = is_triangle(problem_.form) ? 0.5 + 0.5 / down : 1;
+    const double blocks = down * across * share * turns * real(ceil_div(problem_.batch, parts.items));
+
+    // The tiles that the rows and columns really fill, in whole waves.
+    const double tiles = real(ceil_div(parts.rows, 256) * ceil_div(parts.cols, 128) * parts.items) * planes *
+                         (is_triangle(problem_.form) ? 0.5 / share : 1);
+    const double multiplying = blocks * std::ceil(tiles / device_.compute_units) *
+                               (256 * 128 * real(round_up(parts.depth, 128)) / rates_.bytes + tile_cycles);
+    const double split_lines = m + n * (across > 1 ? down * share : 1);
+    const double moved = items * ((m + n) * k * bytes + split_lines * k * (bytes + planes) +
+                                  m * n * share * turns * (planes + 2 * bytes));
+    return turns * fixed_cycles + k * cycles_per_step + blocks * block_cycles + multiplying +
+           moved / (rates_.memory * device_.compute_units);
+  }
+
+  /// With no moduli if scratch holds no part.
+  [[nodiscard]] residue_plan best_parts(int most) const {
+    residue_plan best;
+    double least = HUGE_VAL;
+    // A fused epilogue needs whole sums.
+    const int64_t most_turns = problem_.finishing == finishing::fused ? 1 : std::max<int64_t>(problem_.k / 1024, 1);
+    for (int64_t turns = ceil_div(problem_.k, warps::deepest_exact_sum); turns <= most_turns; turns *= 2) {
+      for (int64_t down = 1; down == 1 || problem_.m / down >= 8; down += 1 + down / 8) {
+        const residue_plan parts = widest_parts(most, even_part(problem_.m, down), ceil_div(problem_.k, turns));
+        const double cycles = cycles_of(parts, std::min(most, usual_moduli(problem_.element())));
+        if (cycles >= least) continue;
+        least = cycles;
+        best = parts;
+      }
+    }
+    return best;
+  }
+
+  /// Whole tiles if it can, and always whole runs.
+  static int64_t even_part(int64_t extent, int64_t count) {
+    const int64_t part = ceil_div(extent, count);
+    return std::min(extent, round_up(part, part > 128 ? 256 : 8));
+  }
+
+  [[nodiscard]] residue_plan widest_parts(int most, int64_t rows, int64_t depth) const {
+    const int64_t loop_room = std::min<int64_t>(problem_.room / 4, uses_cpu_loop(device_, wish_) ? 64 << 20 : 1 << 16);
+    residue_plan parts{.most_moduli = most, .rows = rows, .depth = depth, .items = 1,
+                       .loop_room = loop_room / scratch_alignment * scratch_alignment};
+    const residue_scratch without_columns{problem_, parts};
+    const int64_t planes = planes_of(problem_.element(), most);
+    const int64_t fitting = (problem_.room - without_columns.end) / (planes * (without_columns.line_bytes + without_columns.column_bytes));
+    if (fitting < std::min<int64_t>(problem_.n, 8) || (is_triangle(problem_.form) && fitting < rows)) return {};
+    const int64_t unit = fitting >= 128 ? 128 : 8;
+    parts.cols = is_triangle(problem_.form) ? rows
+                 : fitting >= problem_.n    ? problem_.n
+                                            : round_up(ceil_div(problem_.n, ceil_div(problem_.n, fitting / unit * unit)), unit);
+    if (rows == problem_.m && parts.cols == problem_.n) {
+      const residue_scratch one{problem_, parts};
+      const int64_t items = std::max<int64_t>((problem_.room - one.moduli) / (one.end - one.moduli), 1);
+      parts.items = ceil_div(problem_.batch, ceil_div(problem_.batch, items));
+    }
+    return parts;
+  }
+
+  [[nodiscard]] residue_plan with_chain(residue_plan parts, const gemm_plan& other) const {
+    gemm_problem plain = problem_;
+    plain.math = math::standard;
+    const gemm_plan plan = other.math == math::standard ? other : plan_gemm(plain, device_, wish_);
+    const bool splits_all = plan.split_tiles == tiles_per_item(plain, plan) * plain.batch;
+    parts.chain = plan.loop->is_for_cpus ? plan.tile.k : (splits_all ? plan.split_depth : std::min(plain.k, longest_chain)) / plan.tile.slices;
+    return parts;
+  }
+
+  const gemm_problem& problem_;
+  const device_facts& device_;
+  const gemm_wish& wish_;
+  device_rates rates_;
+  bool has_matrix_units_ = false;
+};
+
+inline residue_plan plan_residues(const gemm_problem& problem, const gemm_plan& other, const device_facts& device,
+                                  const gemm_wish& wish = {}) {
+  if (problem.math != math::split || problem.k == 0 || problem.a.scaling != scaling::unscaled || problem.b.scaling != scaling::unscaled) return {};
+  return residue_planner{problem, device, wish}.plan(other);
+}
+
+/// The planes' product, whose sums are never split.
+inline gemm_plan plan_planes(const gemm_problem& planes, const device_facts& device, const gemm_wish& wish) {
+  const gemm_wish whole{.loop = wish.loop, .tile = wish.tile_of_planes, .splits = 1};
+  return uses_cpu_loop(device, wish) ? plan_gemm_cpu(planes, device, whole) : plan_gemm_gpu(planes, device, whole);
+}
+
+}  // namespace gblas::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+// math::split by the Chinese remainder theorem: the second scheme of Ozaki, Uchino and Imamura (arXiv
+// 2504.08009). Each line of A and of B is scaled by a power of two and rounded to integers. Their residues
+// modulo some coprime numbers are int8 matrices, the planes, whose products determine the exact sums.
+
+#include "gblas/kernels/gemm/work.hpp"
+
+namespace gblas::detail {
+
+GBLAS_SHARED_ENUM(residue_constant, most_moduli = 22,
+                  /// A work-item of the splitter takes so many steps of a line, and so many share the line.
+                  residue_steps = 8, residue_lanes = 8,
+                  /// Likewise in the scan.
+                  scan_lanes = 16,
+                  /// The blocks of C that the guard samples.
+                  probes = 32,
+                  /// Of a `guard`, and of the part that must start as zeros.
+                  guard_bytes = 4096, cleared_guard_bytes = 64);
+
+GBLAS_SHARED_STRUCT(residue_key, {
+  element_format sum_format{};
+  int group_size = 0;
+});
+
+/// A's rows or B's columns.
+GBLAS_SHARED_STRUCT(factor_lines, {
+  placement where{};
+  /// Of each item.
+  i64 count = 0;
+  i64 line_step = 0;
+  i64 k_step = 0;
+  /// Where their norms start in scratch, in ints.
+  i64 norms = 0;
+  u32 side = 0;
+  u32 is_conjugated = 0;
+});
+
+namespace kernels {
+
+/// Follows scalar_basics.
+inline constexpr std::string_view residue_basics = GBLAS_FRAGMENT("gemm/residues/common.hpp") R"(
+// Exponents are biased, as they are stored. Logarithms count sixteenths of a bit.
+#define EXPONENT_BIAS (IS_DOUBLE ? 1023 : 127)
+#define FRACTION_BITS (IS_DOUBLE ? 52 : 23)
+
+// The splitter takes an integer as digits of 16 bits.
+#define DIGITS (IS_DOUBLE ? 5 : 3)
+#define MOST_BITS (IS_DOUBLE ? 78 : 46)
+
+// A sum is rebuilt in limbs of 19 bits, where no sum of residues times limbs overflows. The top one has all 32.
+#define LIMB_BITS 19
+#define FEW_LIMBS (IS_DOUBLE ? 6 : 3)
+#define MANY_LIMBS (IS_DOUBLE ? 8 : 5)
+
+// Of each factor, the guard keeps the worst that any line has of these.
+enum {
+  // The bits under its norm that hold all its elements exactly.
+  EXACT_BITS,
+  // The same for those that keep each element's own error within the bound.
+  OWN_BITS,
+  // How far the mean exponent of its normal elements lies under its norm, and under its largest exponent.
+  UNDER_NORM,
+  UNDER_PEAK,
+  // Its zeros and subnormals.
+  HOLES,
+  NORM,
+  TRAITS
+};
+
+// The gate's memory. gemm_work knows its first three words.
+typedef struct {
+  uint exponents_of_pieces[2];
+  // The number of moduli. With none, the other kernels run.
+  uint count;
+  uint has_many_limbs;
+  uint worst[2][TRAITS];
+  // What each factor's norms are scaled to, at most.
+  int bits[2];
+  float rounding[PROBES];
+  // A modulus, its reciprocal, a number that rounds what is added to it, and its root of -1. Then the higher digits' weights.
+  float4 reducers[MOST_MODULI][2];
+  // A residue's share of the quotient, and of each limb. The last row holds the limbs of the moduli's product.
+  int4 weights[MOST_MODULI + 1][PARTS][3];
+} guard;
+
+typedef char guard_fits[sizeof(guard) <= GUARD_BYTES ? 1 : -1];
+
+INLINE __global const real* line_start(const factor_lines* lines, __global const real* cells, __global const long* lists,
+                                       const long item, const long line) {
+  return cells + (item_offset(&lines->where, lists, item) + line * lines->line_step) * PARTS;
+}
+
+// By parts, as a complex double may lie on 8 bytes.
+INLINE scalar element_at(const factor_lines* lines, __global const real* line, const long step) {
+  __global const real* const cell = line + step * lines->k_step * PARTS;
+  return conjugate_if(lines->is_conjugated, make_scalar(cell[0], cell[PARTS - 1]));
+}
+
+INLINE real part_of(const scalar value, const int part) {
+#if IS_COMPLEX
+  return part == 0 ? value.x : value.y;
+#else
+  return value;
+#endif
+}
+
+// The power of two that brings a line's norm to just under `bits`.
+INLINE int scaling_power(const int bits, const int norm) { return (bits - norm >> 4) + EXPONENT_BIAS; }
+
+// In two factors, as the power itself may be out of range.
+typedef JOIN(REAL_NAME, 2) line_scale;
+INLINE line_scale scale_for(const int power) { return (line_scale)(ldexp((real)1, power / 2), ldexp((real)1, power - power / 2)); }
+)"sv;
+
+inline constexpr fragment residue_declarations[]{shared<residue_constant>, shared<factor_lines>,
+                                                 residue_basics};
+
+}  // namespace kernels
+}  // namespace gblas::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "gblas/kernels/gemm/residues/guard.hpp"
+
+namespace gblas::detail::kernels {
+
+/// Estimates what the plain kernel would lose by rounding, which is little where sums cancel.
+inline constexpr std::string_view residue_probe = GBLAS_FRAGMENT("gemm/residues/probe.hpp") R"(
+// A group takes 4 x 4 sums of C, each in 16 stretches of k, with all norms scaled to 1.
+#define PROBED_SUMS 16
+#define STRETCHES 16
+
+KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict a, __global const real* restrict b,
+                              __global const long* lists, __global const int* scratch, __global guard* gate) {
+  __local float2 sums[STRETCHES * PROBED_SUMS];
+  __local float squares[STRETCHES * PROBED_SUMS];
+  __local float2 totals[PROBED_SUMS];
+  const uint probe = get_group_id(0);
+  const long item = probe * job.items / PROBES;
+  const int stretch = (job.k + STRETCHES - 1) / STRETCHES;
+  for (uint task = get_local_id(0); task < STRETCHES * PROBED_SUMS; task += GROUP_SIZE) {
+    const long row = (probe * job.a.count / PROBES + task % 4) % job.a.count;
+    const long col = ((13 * probe + 5) % PROBES * job.b.count / PROBES + task / 4 % 4) % job.b.count;
+    const int norm_a = scratch[job.a.norms + item * job.a.count + row];
+    const int norm_b = scratch[job.b.norms + item * job.b.count + col];
+    const line_scale by_a = scale_for(scaling_power(0, norm_a));
+    const line_scale by_b = scale_for(scaling_power(0, norm_b));
+    __global const real* const of_a = line_start(&job.a, a, lists, item, row);
+    __global const real* const of_b = line_start(&job.b, b, lists, item, col);
+    const int first = task / PROBED_SUMS * stretch;
+    const int end = min(first + stretch, (int)job.k);
+    float2 sum = 0;
+    float square = 0;
+    for (int start = first; start < end; start += 8) {
+      scalar from_a[8];
+      scalar from_b[8];
+      EACH(i, 8) {
+        from_a[i] = element_at(&job.a, of_a, min(start + i, end - 1));
+        from_b[i] = element_at(&job.b, of_b, min(start + i, end - 1));
+      }
+      EACH(i, 8) {
+        const scalar term = multiply(from_a[i] * by_a.x * by_a.y, from_b[i] * by_b.x * by_b.y);
+        const float2 narrowed = start + i < end ? (float2)((float)part_of(term, 0), IS_COMPLEX ? (float)part_of(term, 1) : 0) : (float2)0;
+        sum += narrowed;
+        square += dot(narrowed, narrowed);
+      }
+    }
+    // A power of two leaves each norm short of 1.
+    const float rest = exp2(((-norm_a & 15) + (-norm_b & 15)) / 16.0f);
+    sums[task] = sum * rest;
+    squares[task] = square * rest * rest;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint pair = get_local_id(0); pair < PROBED_SUMS; pair += GROUP_SIZE) {
+    float2 partial = 0;
+    float2 total = 0;
+    for (uint task = pair; task < STRETCHES * PROBED_SUMS; task += PROBED_SUMS) {
+      total += (float2)(squares[task], dot(partial, partial));
+      partial += sums[task];
+    }
+    totals[pair] = total;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    float2 total = 0;
+    for (int pair = 0; pair < PROBED_SUMS; ++pair) total += totals[pair];
+    // The squares of all that is rounded. Partial sums count for no more than those of a random walk.
+    gate->rounding[probe] = (total.x / 2 + min(total.y / STRETCHES, total.x / 2) * min(job.chain, job.k)) / PROBED_SUMS;
+  }
+}
+)"sv;
+
+inline constexpr fragment residue_probe_code[]{guard_prelude, residue_probe};
+inline constexpr kernel<residue_key> probe_sums_kernel{"probe_sums", residue_probe_code};
+
+}  // namespace gblas::detail::kernels
