@@ -31,6 +31,12 @@ BUILTIN uint mul_hi(uint a, uint b) { return __nv_umulhi(a, b); }
 BUILTIN uint clz(uint x) { return __builtin_clz(x); }
 BUILTIN int clz(int x) { return __builtin_clz(x); }
 BUILTIN long clz(long x) { return __nv_clzll(x); }
+int __nv_double2int_rn(double);
+long __nv_double2ll_rn(double);
+long __nv_float2ll_rn(float);
+BUILTIN int convert_int_rte(double x) { return __nv_double2int_rn(x); }
+BUILTIN long convert_long_rte(double x) { return __nv_double2ll_rn(x); }
+BUILTIN long convert_long_rte(float x) { return __nv_float2ll_rn(x); }
 BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
 
 #define FOR_INTEGERS(T)                                                  \
@@ -69,6 +75,10 @@ ATOMICS_IN(__local, "atom.shared.")
 #define FOR_REALS(T, suffix, least)                                                                \
   FROM_LIBDEVICE(T, sqrt, __nv_sqrt##suffix, (T x), (x))                                           \
   FROM_LIBDEVICE(T, exp, __nv_exp##suffix, (T x), (x))                                             \
+  FROM_LIBDEVICE(T, exp2, __nv_exp2##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, log2, __nv_log2##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, ceil, __nv_ceil##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, min, __nv_fmin##suffix, (T x, T y), (x, y))                                    \
   FROM_LIBDEVICE(T, erf, __nv_erf##suffix, (T x), (x))                                             \
   FROM_LIBDEVICE(T, fabs, __nv_fabs##suffix, (T x), (x))                                           \
   FROM_LIBDEVICE(T, fmax, __nv_fmax##suffix, (T x, T y), (x, y))                                   \

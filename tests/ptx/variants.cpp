@@ -133,6 +133,16 @@ class variant_writer {
     for (const kernel_variant& variant : built) write(variant, capability);
   }
 
+  /// All that a large product by residues launches.
+  template <class T>
+  void write_residues(int capability) {
+    write_narrow(capability, [](test::narrow_calls& calls, queue_state& state) {
+      state.math = math::split;
+      state.force({.takes_residues = true});
+      calls.gemm({format_of<T>(), format_of<T>(), format_of<T>()}, {4096, 4096, 4096});
+    });
+  }
+
   /// Each of the loop's tiles that takes those factors and has at least `least_cells`.
   void write_narrow_tiles(const main_loop& loop, const test::narrow_formats& formats, int least_cells,
                           int capability) {
@@ -205,6 +215,8 @@ void write_for_opencl(const char* folder) {
   variants.write_programs_own<half>(80);
   variants.write_programs_own<float>(80);
   variants.write_programs_own<double>(90);
+  variants.write_residues<double>(90);
+  variants.write_residues<std::complex<float>>(86);
 
   // Only large tiles are short of registers. Each back end takes them in other formats.
   variants.write_narrow_tiles(wgmma_loop, {i8, i8, s32}, 192 * 192, 90);
@@ -229,6 +241,8 @@ void write_for_cuda(const char* folder) {
   hopper.write_tiles(wgmma_loop, f16, 90);
   for (const math mode : {math::split, math::tf32}) hopper.write_tiles(wgmma_loop, f32, 90, mode);
   hopper.write_programs_own<half>(90);
+  hopper.write_residues<float>(90);
+  hopper.write_residues<std::complex<double>>(90);
   hopper.write_narrow_tiles(wgmma_loop, {e5m2, e4m3, f16}, 192 * 128, 90);
   hopper.write_narrow_tiles(wgmma_loop, {e4m3, e4m3, f32, 1, 128}, 128 * 128, 90);
   hopper.write_narrow_tiles(wgmma_loop, {i8, i8, f16}, 256 * 128, 90);

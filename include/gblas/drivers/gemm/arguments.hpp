@@ -124,7 +124,7 @@ inline u32 output_flags(const checked_matrix& c) {
 
 inline finishing finishing_of(const gemm_call& call, u32 flags_of_c) {
   if (call.is_fused()) return finishing::fused;
-  return flags_of_c != 0 && !is_triangle(call.form) ? finishing::simple : finishing::general;
+  return flags_of_c != 0 && !is_triangle(call.form) && call.c.format != element_format::residue ? finishing::simple : finishing::general;
 }
 
 /// What the call's factors heed of its math, or else of `usual`.

@@ -76,6 +76,26 @@ inline void add_once(std::vector<kernel_variant>& set, const kernel_variant& var
   if (std::find(set.begin(), set.end(), variant) == set.end()) set.push_back(variant);
 }
 
+/// The product of a large block's planes.
+inline constexpr gemm_problem typical_planes{.m = 4096, .n = 4096, .k = 4096, .batch = 8,
+                                             .a = {.is_k_major = true, .format = element_format::i8}, .b = {.is_k_major = true, .format = element_format::i8},
+                                             .output = element_format::residue};
+
+inline bool may_take_residues(const queue_state& q, element_format format) {
+  return !facts_of(format).is_narrow() && (is_open(mma_loop, q.facts) || q.forced.takes_residues);
+}
+
+inline void add_residue_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
+  for (const finishing kind : {finishing::general, finishing::fused}) {
+    const residue_kernels steps{q, in_format(format, {.finishing = kind})};
+    for (const kernel_variant& step : {steps.scan, steps.probe, steps.verdict, steps.split, steps.rebuild}) add_once(set, step);
+  }
+  const device_facts device = with_group_limit(q, element_format::i8, q.facts);
+  for_each_candidate(typical_planes, device, {.loop = q.forced.loop}, [&](const gemm_plan& plan) {
+    add_once(set, plan.loop->variant(for_any_output(key_of(typical_planes)), typical_planes, plan, device));
+  });
+}
+
 inline void add_gemm_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
   const device_facts device = with_group_limit(q, format, q.facts);
   const auto add_candidates = [&](const gemm_problem& problem, const gemm_wish& wish) {
@@ -92,6 +112,7 @@ inline void add_gemm_kernels(queue_state& q, element_format format, std::vector<
       if (plan.packs_a && facts_of(format).is_narrow()) add_once(set, packer_for(q, format));
     });
   };
+  if (may_take_residues(q, format)) add_residue_kernels(q, format, set);
   for_each_kind_of_product(format, [&](const gemm_problem& problem) {
     add_candidates(problem, q.forced);
     if (!is_tunable(problem, device)) return;
