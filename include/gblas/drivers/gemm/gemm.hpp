@@ -60,9 +60,10 @@ inline gemm_tile tile_for(queue_state& q, gemm_call call) {
   return cached_plan(q, problem_on(q, call)).tile;
 }
 
-/// Whether the product, run alone, would not be the plain one.
+/// Whether the product, run alone, would not be the plain one. A small one is not worth a plan to find out.
 inline bool has_own_math(queue_state& q, gemm_call call) {
-  if (math_of(call, q.math) == math::standard) return false;
+  const bool is_small = saturating_multiply(call.c.shape.rows * call.c.shape.cols, call.a.shape.cols) < 1 << 24;
+  if (math_of(call, q.math) == math::standard || (is_small && !q.forced.insists())) return false;
   make_column_major(call);
   const gemm_plan& plan = cached_plan(q, problem_on(q, call));
   return plan.math != math::standard || plan.halves != halving::none || plan.residues.most_moduli > 0;
@@ -104,7 +105,6 @@ inline void run_plan(queue_state& q, const gemm_call& call, const gemm_problem& 
   // Only the device knows whether the values can be split, so the plain product is enqueued too.
   gemm_problem unsplit = problem;
   unsplit.math = math::standard;
-  unsplit.finishing = std::max(problem.finishing, finishing::general);
   gemm_plan plain_plan = cached_plan(q, unsplit);
   for (unsigned passed_over = 0; !try_loop(q, unsplit, plain_plan, [](bool&) {});)
     plain_plan = plan_without(q, unsplit, plain_plan, passed_over);

@@ -84,7 +84,7 @@ class residue_planner {
     if (rival < fixed_cycles) return {};
     // Room for more moduli than could win would only make the parts smaller.
     residue_plan parts = best_parts(most);
-    while (most > usual + 1 && cycles_of(parts, most) > rival) parts = best_parts(--most);
+    while (most > usual + 1 && margin * cycles_of(parts, most) > rival) parts = best_parts(--most);
     return margin * cycles_of(parts, usual) < rival ? with_chain(parts, other) : residue_plan{};
   }
 

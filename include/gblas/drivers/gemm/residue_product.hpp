@@ -22,7 +22,7 @@ struct residue_kernels {
         probe(kernels::probe_sums_kernel.with({problem.input(), group_size})),
         verdict(kernels::choose_moduli_kernel.with({problem.input(), group_size})),
         split(kernels::split_residues_kernel.with({problem.input(), group_size})),
-        rebuild(kernels::rebuild_sums_kernel.with(for_any_output(key_of(problem)), {.group_size = group_size})) {}
+        rebuild(kernels::rebuild_sums_kernel.with(for_any_output(key_of(problem)), {group_size, takes_ptx(q.facts) && q.facts.compute_capability >= 61})) {}
 
   int group_size;
   kernel_variant scan;

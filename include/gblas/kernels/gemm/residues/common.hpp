@@ -13,10 +13,10 @@ GBLAS_SHARED_ENUM(residue_constant, most_moduli = 22,
                   residue_steps = 8, residue_lanes = 8,
                   /// Likewise in the scan.
                   scan_lanes = 16,
-                  /// The blocks of C that the guard samples.
-                  probes = 32,
+                  /// The blocks of 2 x 2 sums that the guard samples.
+                  probes = 128,
                   /// Of a `guard`, and of the part that must start as zeros.
-                  guard_bytes = 4096, cleared_guard_bytes = 64);
+                  guard_bytes = 4096, cleared_guard_bytes = 72);
 
 GBLAS_SHARED_STRUCT(residue_key, {
   element_format sum_format{};
@@ -48,10 +48,9 @@ inline constexpr std::string_view residue_basics = GBLAS_FRAGMENT("gemm/residues
 #define DIGITS (IS_DOUBLE ? 5 : 3)
 #define MOST_BITS (IS_DOUBLE ? 78 : 46)
 
-// A sum is rebuilt in limbs of 19 bits, where no sum of residues times limbs overflows. The top one has all 32.
-#define LIMB_BITS 19
-#define FEW_LIMBS (IS_DOUBLE ? 6 : 3)
-#define MANY_LIMBS (IS_DOUBLE ? 8 : 5)
+// A sum is rebuilt in limbs of 16 bits. The few hold what random numbers need.
+#define FEW_LIMBS (IS_DOUBLE ? 7 : 4)
+#define MANY_LIMBS (IS_DOUBLE ? 10 : 7)
 
 // Of each factor, the guard keeps the worst that any line has of these.
 enum {
@@ -64,7 +63,9 @@ enum {
   UNDER_PEAK,
   // Its zeros and subnormals.
   HOLES,
+  // Its norm, and how far that is under NO_EXPONENT.
   NORM,
+  SMALLNESS,
   TRAITS
 };
 
@@ -77,11 +78,13 @@ typedef struct {
   uint worst[2][TRAITS];
   // What each factor's norms are scaled to, at most.
   int bits[2];
-  float rounding[PROBES];
+  // The squares of a probe's terms, and the mean squares of its partial sums.
+  float2 probed[PROBES];
   // A modulus, its reciprocal, a number that rounds what is added to it, and its root of -1. Then the higher digits' weights.
   float4 reducers[MOST_MODULI][2];
-  // A residue's share of the quotient, and of each limb. The last row holds the limbs of the moduli's product.
-  int4 weights[MOST_MODULI + 1][PARTS][3];
+  // For each two planes, in the halves of words: a residue's share of the quotient, and of each limb. The last row holds the
+  // limbs of the moduli's product.
+  uint4 weights[MOST_MODULI + 1][PARTS][3];
 } guard;
 
 typedef char guard_fits[sizeof(guard) <= GUARD_BYTES ? 1 : -1];
@@ -109,8 +112,9 @@ INLINE real part_of(const scalar value, const int part) {
 INLINE int scaling_power(const int bits, const int norm) { return (bits - norm >> 4) + EXPONENT_BIAS; }
 
 // In two factors, as the power itself may be out of range.
-typedef JOIN(REAL_NAME, 2) line_scale;
-INLINE line_scale scale_for(const int power) { return (line_scale)(ldexp((real)1, power / 2), ldexp((real)1, power - power / 2)); }
+typedef JOIN(REAL_NAME, 2) scale_factors;
+INLINE real power_of_two(const int power) { return REAL_FROM_BITS((long)(power + EXPONENT_BIAS) << FRACTION_BITS); }
+INLINE scale_factors scale_for(const int power) { return (scale_factors)(power_of_two(power >> 1), power_of_two(power - (power >> 1))); }
 )"sv;
 
 inline constexpr fragment residue_declarations[]{shared<residue_constant>, shared<factor_lines>,

@@ -6,9 +6,9 @@ namespace gblas::detail::kernels {
 
 /// Estimates what the plain kernel would lose by rounding, which is little where sums cancel.
 inline constexpr std::string_view residue_probe = GBLAS_FRAGMENT("gemm/residues/probe.hpp") R"(
-// A group takes 4 x 4 sums of C, each in 16 stretches of k, with all norms scaled to 1.
-#define PROBED_SUMS 16
-#define STRETCHES 16
+// A group takes 2 x 2 sums of C, each in 64 stretches of k, with all norms scaled to 1.
+#define PROBED_SUMS 4
+#define STRETCHES 64
 
 KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict a, __global const real* restrict b,
                               __global const long* lists, __global const int* scratch, __global guard* gate) {
@@ -19,12 +19,12 @@ KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict
   const long item = probe * job.items / PROBES;
   const int stretch = (job.k + STRETCHES - 1) / STRETCHES;
   for (uint task = get_local_id(0); task < STRETCHES * PROBED_SUMS; task += GROUP_SIZE) {
-    const long row = (probe * job.a.count / PROBES + task % 4) % job.a.count;
-    const long col = ((13 * probe + 5) % PROBES * job.b.count / PROBES + task / 4 % 4) % job.b.count;
+    const long row = (probe * job.a.count / PROBES + task % 2) % job.a.count;
+    const long col = ((53 * probe + 5) % PROBES * job.b.count / PROBES + task / 2 % 2) % job.b.count;
     const int norm_a = scratch[job.a.norms + item * job.a.count + row];
     const int norm_b = scratch[job.b.norms + item * job.b.count + col];
-    const line_scale by_a = scale_for(scaling_power(0, norm_a));
-    const line_scale by_b = scale_for(scaling_power(0, norm_b));
+    const scale_factors by_a = scale_for(scaling_power(0, norm_a));
+    const scale_factors by_b = scale_for(scaling_power(0, norm_b));
     __global const real* const of_a = line_start(&job.a, a, lists, item, row);
     __global const real* const of_b = line_start(&job.b, b, lists, item, col);
     const int first = task / PROBED_SUMS * stretch;
@@ -64,8 +64,7 @@ KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict
   if (get_local_id(0) == 0) {
     float2 total = 0;
     for (int pair = 0; pair < PROBED_SUMS; ++pair) total += totals[pair];
-    // The squares of all that is rounded. Partial sums count for no more than those of a random walk.
-    gate->rounding[probe] = (total.x / 2 + min(total.y / STRETCHES, total.x / 2) * min(job.chain, job.k)) / PROBED_SUMS;
+    gate->probed[probe] = total / (float2)(PROBED_SUMS, PROBED_SUMS * STRETCHES);
   }
 }
 )"sv;

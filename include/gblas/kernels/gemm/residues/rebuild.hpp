@@ -1,10 +1,14 @@
 #pragma once
 
 #include "gblas/kernels/gemm/epilogue.hpp"
-#include "gblas/kernels/gemm/reduce.hpp"
 #include "gblas/kernels/gemm/residues/common.hpp"
 
 namespace gblas::detail {
+
+GBLAS_SHARED_STRUCT(rebuild_key, {
+  int group_size = 0;
+  int has_dp2a = 0;
+});
 
 /// A block of some items of C, and the planes that hold its residues. Each item has `most` moduli's.
 GBLAS_SHARED_STRUCT(rebuild_job, {
@@ -25,18 +29,27 @@ namespace kernels {
 inline constexpr std::string_view rebuild_sums = GBLAS_FRAGMENT("gemm/residues/rebuild.hpp") R"(
 // A work-item takes four rows, which are a word of each plane, in every few columns of its group's tile.
 #define ROWS 4
-#define MODULI_AT_ONCE 8
+#define PLANES_AT_ONCE 8
 
-INLINE int residue_of(const uint* words, const int row, const int part) {
-  const int first = words[0] >> 8 * row & 0xFF;
-  const int second = words[PARTS - 1] >> 8 * row & 0xFF;
-  return !IS_COMPLEX ? first : part == 0 ? first + second : first - second;
+// Adds the products of a word's halves, which have signs, and two residues: the lower or upper bytes of a word.
+INLINE int add_products(int sum, const uint weights, const uint residues, const bool is_upper) {
+#if HAS_DP2A
+  if (is_upper) {
+    __asm__("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(residues));
+  } else {
+    __asm__("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(residues));
+  }
+  return sum;
+#else
+  const uint two = is_upper ? residues >> 16 : residues;
+  return sum + (short)weights * (int)(two & 0xFF) + ((int)weights >> 16) * (int)(two >> 8 & 0xFF);
+#endif
 }
 
-// The quotient's and the limbs'. They have no sign, so that the top limb may wrap.
-INLINE void read_weights(uint* into, __global const int4* row, const int limbs) {
+// The quotient's and the limbs'.
+INLINE void read_weights(uint* into, __global const uint4* row, const int limbs) {
   EACH(i, (MANY_LIMBS + 4) / 4) {
-    const int4 four = 4 * i <= limbs ? row[i] : (int4)0;
+    const uint4 four = 4 * i <= limbs ? row[i] : (uint4)0;
     into[4 * i] = four.x;
     into[4 * i + 1] = four.y;
     into[4 * i + 2] = four.z;
@@ -45,47 +58,43 @@ INLINE void read_weights(uint* into, __global const int4* row, const int limbs) 
 }
 
 // Takes away the nearest multiple of the moduli's product. With the carries made, no step rounds a number that a real can hold.
-INLINE real value_of(uint* sums, const uint* product, const int limbs) {
-  const uint quotient = (int)sums[0] + (1 << LIMB_BITS - 1) >> LIMB_BITS;
-  uint carry = 0;
+INLINE real value_of(int* sums, const uint* product, const int limbs) {
+  const int quotient = sums[0] + 0x8000 >> 16;
   EACH(i, MANY_LIMBS) {
-    if (i >= limbs) continue;
-    sums[1 + i] += carry - quotient * product[1 + i];
-    carry = (int)sums[1 + i] >> LIMB_BITS;
+    if (i < limbs) sums[1 + i] += (i > 0 ? sums[i] >> 16 : 0) - quotient * (short)product[1 + i];
   }
-  real value = (int)sums[limbs];
+  real value = (short)sums[limbs];
   EACH(i, MANY_LIMBS) {
-    if (i + 1 < limbs) value = value * (1 << LIMB_BITS) + (int)(sums[limbs - 1 - i] & (1 << LIMB_BITS) - 1);
+    if (i + 1 < limbs) value = value * 0x10000 + (sums[limbs - 1 - i] & 0xFFFF);
   }
   return value;
 }
 
-INLINE void rebuild(scalar* values, __global const char* cell, const long plane_bytes, __global const guard* gate, const uint count,
-                    const int limbs) {
-  uint sums[ROWS][PARTS][1 + MANY_LIMBS];
+// One part of four sums.
+INLINE void rebuild(real* values, __global const char* cell, const long plane_bytes, __global const guard* gate, const uint planes,
+                    const int part, const int limbs) {
+  int sums[ROWS][1 + MANY_LIMBS];
   uint weights[MANY_LIMBS + 4];
-  EACH(row, ROWS) EACH(part, PARTS) EACH(i, 1 + MANY_LIMBS) sums[row][part][i] = 0;
-  _Pragma("unroll 1") for (uint first = 0; first < count; first += MODULI_AT_ONCE) {
-    uint words[MODULI_AT_ONCE][PARTS];
-    EACH(index, MODULI_AT_ONCE) EACH(part, PARTS) {
-      words[index][part] = first + index < count ? *(__global const uint*)cell : 0;
+  EACH(row, ROWS) EACH(i, 1 + MANY_LIMBS) sums[row][i] = 0;
+  _Pragma("unroll 1") for (uint first = 0; first < planes; first += PLANES_AT_ONCE) {
+    uint words[PLANES_AT_ONCE];
+    EACH(plane, PLANES_AT_ONCE) {
+      words[plane] = first + plane < planes ? *(__global const uint*)cell : 0;
       cell += plane_bytes;
     }
-    EACH(index, MODULI_AT_ONCE) {
-      if (first + index >= count) continue;
-      EACH(part, PARTS) {
-        read_weights(weights, gate->weights[first + index][part], limbs);
-        EACH(row, ROWS) EACH(i, 1 + MANY_LIMBS) {
-          if (i <= limbs) sums[row][part][i] += residue_of(words[index], row, part) * weights[i];
-        }
+    EACH(pair, PLANES_AT_ONCE / 2) {
+      if (first + 2 * pair >= planes) continue;
+      read_weights(weights, gate->weights[first / 2 + pair][part], limbs);
+      // Each row's two residues go side by side.
+      const uint of_even_rows = words[2 * pair] & 0xFF00FF | words[2 * pair + 1] << 8 & 0xFF00FF00;
+      const uint of_odd_rows = words[2 * pair] >> 8 & 0xFF00FF | words[2 * pair + 1] & 0xFF00FF00;
+      EACH(row, ROWS) EACH(i, 1 + MANY_LIMBS) {
+        if (i <= limbs) sums[row][i] = add_products(sums[row][i], weights[i], row % 2 == 0 ? of_even_rows : of_odd_rows, row >= 2);
       }
     }
   }
   read_weights(weights, gate->weights[MOST_MODULI][0], limbs);
-  EACH(row, ROWS) {
-    const real first = value_of(sums[row][0], weights, limbs);
-    values[row] = make_scalar(first, IS_COMPLEX ? value_of(sums[row][PARTS - 1], weights, limbs) : 0);
-  }
+  EACH(row, ROWS) values[row] = value_of(sums[row], weights, limbs);
 }
 
 KERNEL(GROUP_SIZE) rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
@@ -117,12 +126,22 @@ KERNEL(GROUP_SIZE) rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
     const int power = scaling_power(verdict->bits[1], scratch[block.column_norms + work.item * job.n + work.col + col]);
     __global const char* const cell = planes + (left + col) * block.from.ld + top + row;
     scalar values[ROWS];
-    if (verdict->has_many_limbs) {
-      rebuild(values, cell, block.from.step, verdict, count, MANY_LIMBS);
-    } else {
-      rebuild(values, cell, block.from.step, verdict, count, FEW_LIMBS);
+    EACH(i, ROWS) values[i] = 0;
+    // In turn, as the sums of both would take twice the registers.
+    _Pragma("unroll 1") for (int part = 0; part < PARTS; ++part) {
+      real found[ROWS];
+      if (verdict->has_many_limbs) {
+        rebuild(found, cell, block.from.step, verdict, count * PARTS, part, MANY_LIMBS);
+      } else {
+        rebuild(found, cell, block.from.step, verdict, count * PARTS, part, FEW_LIMBS);
+      }
+      EACH(i, ROWS) values[i] = make_scalar(part == 0 ? found[i] : part_of(values[i], 0), found[i]);
     }
-    EACH(i, ROWS) values[i] = make_scalar(ldexp(part_of(values[i], 0), -powers[i] - power), ldexp(part_of(values[i], 1), -powers[i] - power));
+    EACH(i, ROWS) {
+      // Any less leaves 0 too.
+      const scale_factors by = scale_for(max(-powers[i] - power, 2 - 2 * EXPONENT_BIAS));
+      values[i] = values[i] * by.x * by.y;
+    }
     EACH(i, ROWS / RUN) scale_run(&out, row + i * RUN, col, values + i * RUN);
     if (reads_c(&out)) EACH(i, ROWS / RUN) add_old_run(&out, row + i * RUN, col, values + i * RUN);
     EACH(i, ROWS / RUN) add_bias_run(&out, row + i * RUN, col, values + i * RUN);
@@ -133,7 +152,7 @@ KERNEL(GROUP_SIZE) rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
 
 inline constexpr fragment rebuild_sums_code[]{gemm_prelude, gemm_epilogue, residue_declarations,
                                               shared<rebuild_job>, rebuild_sums};
-inline constexpr kernel<gemm_key, gemm_reduce_key> rebuild_sums_kernel{"rebuild_sums", rebuild_sums_code};
+inline constexpr kernel<gemm_key, rebuild_key> rebuild_sums_kernel{"rebuild_sums", rebuild_sums_code};
 
 }  // namespace kernels
 }  // namespace gblas::detail

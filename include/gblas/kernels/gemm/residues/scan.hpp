@@ -116,6 +116,7 @@ KERNEL(GROUP_SIZE) scan_lines(const guard_job job, __global const real* restrict
       atomic_max(worst + UNDER_PEAK, under_peak);
       atomic_max(worst + HOLES, (uint)job.k - line.normals);
       atomic_max(worst + NORM, (uint)(line.peak > 2 * EXPONENT_BIAS ? NO_EXPONENT : norm));
+      atomic_max(worst + SMALLNESS, (uint)(NO_EXPONENT - norm));
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

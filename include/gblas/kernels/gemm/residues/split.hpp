@@ -89,7 +89,7 @@ KERNEL(GROUP_SIZE) split_residues(const planes_job job, __global const real* res
     held[i] = step < job.k ? element_at(&job.from, cells, step) : (scalar)0;
   }
   const int norm = ((__global const int*)scratch)[job.from.norms + (job.first_item + item) * job.from.count + job.first_line + line];
-  const line_scale scale = scale_for(scaling_power(gate->bits[job.from.side], norm));
+  const scale_factors scale = scale_for(scaling_power(gate->bits[job.from.side], norm));
   float digits[RESIDUE_STEPS][PARTS][DIGITS];
   EACH(i, RESIDUE_STEPS) EACH(part, PARTS) find_digits(digits[i][part], part_of(held[i], part) * scale.x * scale.y);
 
