@@ -15,6 +15,8 @@ foreach(letter IN ITEMS s d c z)
       add_test(NAME netlib_${program} COMMAND ${suites} netlib ${libraries} ${system}/blas/${program})
     endforeach()
   endforeach()
+  add_test(NAME netlib_xblat3${letter}_split COMMAND ${suites} netlib_by_residues ${libraries} ${system}/blas/xblat3${letter})
+  add_test(NAME lapack_xlintst${letter}_split COMMAND ${suites} lapack_by_residues ${libraries} ${system}/lapack/xlintst${letter})
 endforeach()
 
 add_test(NAME blas_symbols COMMAND ${suites} blas_symbols ${libraries} ${system}/blas/libblas.so.3)

@@ -14,6 +14,8 @@ from pathlib import Path
 # What each of CLBlast 1.5.3's programs passes with CLBlast itself, on a device with double and without half.
 CLBLAST_PASSES = Path(__file__).with_name("clblast_passes.txt")
 
+BY_RESIDUES = {"GBLAS_MATH": "always_split", "GBLAS_LOG": "1"}
+
 
 def run(command, settings, **more):
     done = subprocess.run(
@@ -34,17 +36,10 @@ def require(holds, complaint, report=""):
         sys.exit(f"{report[-6000:]}\nFAILED: {complaint}")
 
 
-def netlib(libraries, program):
-    is_c = "cblat" in program.name
-    level = int(re.search(r"\d", program.name)[0])
-    letter = program.name[1] if is_c else program.name[-1]
-    script = ""
-    if level > 1:
-        script = program.with_name(f"{letter}in{level}" if is_c else f"{letter}blat{level}.in").read_text()
-    if is_c:
-        # They expect the positions that Netlib's own wrappers report for a row-major call.
-        script = re.sub(r"^T( +LOGICAL FLAG, T TO TEST ERROR EXITS)", r"F\1", script, flags=re.MULTILINE)
-    settings = {"LD_LIBRARY_PATH": str(libraries / "gblas_blas"), "GBLAS_OFFLOAD": "always"}
+def on_device_alone(libraries, program, more_settings, script):
+    """Returns what the program reports, on its output and in its files."""
+    settings = {"GBLAS_OFFLOAD": "always"} | more_settings
+    settings["LD_LIBRARY_PATH"] = f"{libraries / 'gblas_blas'}:{program.parent}"
     # Otherwise the system's BLAS would pass a call on which the device fails.
     settings["GBLAS_HOST_BLAS"] = "off"
     loaded = run(["ldd", program], settings)
@@ -54,6 +49,26 @@ def netlib(libraries, program):
     with tempfile.TemporaryDirectory() as folder:
         report = run([program], settings, input=script, cwd=folder)
         report += "".join(path.read_text() for path in Path(folder).glob("*.out"))
+    if more_settings is BY_RESIDUES:
+        require(": residues of at most" in report, "no product took residues", report)
+        report = re.sub(r"gblas: .*\n", "", report)
+    return report
+
+
+def netlib(libraries, program, by_residues=False):
+    is_c = "cblat" in program.name
+    level = int(re.search(r"\d", program.name)[0])
+    letter = program.name[1] if is_c else program.name[-1]
+    script = ""
+    if level > 1:
+        script = program.with_name(f"{letter}in{level}" if is_c else f"{letter}blat{level}.in").read_text()
+    if is_c:
+        # They expect the positions that Netlib's own wrappers report for a row-major call.
+        script = re.sub(r"^T( +LOGICAL FLAG, T TO TEST ERROR EXITS)", r"F\1", script, flags=re.MULTILINE)
+    if by_residues:
+        # Each call takes seven launches. The largest size has trmm and trsm multiply between their blocks.
+        script = re.sub(r"^\d+( +NUMBER OF VALUES OF N\n)[\d ]+", r"3\g<1>1 5 65 ", script, flags=re.MULTILINE)
+    report = on_device_alone(libraries, program, BY_RESIDUES if by_residues else {}, script)
     require(not re.search(r"FAIL|FATAL|SUSPECT|ABANDONED|\*\*\*\*", report), "it reports a fault", report)
     if level == 1:
         routines, passes = report.count("Test of subprogram"), report.count("----- PASS -----")
@@ -63,6 +78,23 @@ def netlib(libraries, program):
         passes = report.count("PASSED THE") / 2
     require(0 < routines == passes, f"{passes} of {routines} routines passed", report)
     print(f"{program.name}: {routines} routines passed")
+
+
+def netlib_by_residues(libraries, program):
+    netlib(libraries, program, by_residues=True)
+
+
+def lapack_by_residues(libraries, program):
+    """The solvers of general, definite, indefinite and least-squares systems, on every kind of matrix, in blocks."""
+    letter = program.name[-1].upper()
+    paths = [letter + path for path in ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")]
+    # A title; M, N and right-hand sides; block sizes and crossover points; ranks; the threshold; what to test.
+    script = "\n".join(["gblas", "1", "20", "1", "20", "1", "3", "1", "6", "0", "1", "50", "30.0", "T", "T", "F", *paths, ""])
+    report = on_device_alone(libraries, program, BY_RESIDUES, script)
+    require(not re.search(r"failed|\*\*\*", report), "it reports a fault", report)
+    for path in paths:
+        require(re.search(rf"{path[:3]} \w+ +passed the threshold", report), f"{path[:3]} did not pass", report)
+    print(f"{program.name}: {sum(map(int, re.findall(r'([0-9]+) tests run', report)))} tests passed")
 
 
 def clblast(libraries, program):
@@ -106,5 +138,5 @@ if __name__ == "__main__":
     if not all(path.exists() for path in paths):
         print(f"SKIPPED: not all of {sys.argv[2:]} are installed")
     else:
-        suites = {"netlib": netlib, "clblast": clblast, "symbols": symbols, "blas_symbols": blas_symbols}
-        suites[sys.argv[1]](*paths)
+        suites = (netlib, netlib_by_residues, lapack_by_residues, clblast, symbols, blas_symbols)
+        {suite.__name__: suite for suite in suites}[sys.argv[1]](*paths)

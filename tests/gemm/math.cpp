@@ -100,7 +100,8 @@ TEST_CASE("floats that are summed in double are rounded once", "[math]") {
 TEST_CASE("math::split puts huge values, infinities and NaN where the plain kernel does", "[math]") {
   queue q = test::make_queue();
   if (!can_split(q)) SKIP("no Hopper GPU");
-  detail::state_of(q).force({.loop = &detail::wgmma_loop});
+  // Pieces come first, or after residues.
+  detail::state_of(q).force({.loop = &detail::wgmma_loop, .takes_residues = GENERATE(false, true)});
   std::mt19937 engine{9};
   for (const float special : {INFINITY, -INFINITY, NAN, FLT_MAX, -FLT_MAX, 1e38F, 3e19F}) {
     for (const float scale : {1.0F, 0x1p-40F, 3e19F}) {

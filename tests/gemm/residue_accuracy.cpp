@@ -49,8 +49,9 @@ class accuracy_trial {
   using real = real_t<T>;
 
   accuracy_trial(Eigen::Index side, Eigen::Index k) : a(side, k), b(k, side) {
-    // Its sums in double are not what floats are held to.
+    // Floats are held to sums in float. The pieces that Hopper has behind their residues are tested in math.cpp.
     detail::state_of(q_).give_up(detail::dmma_loop);
+    if (std::same_as<T, float>) detail::state_of(q_).give_up(detail::wgmma_loop);
     fill([&] { return normal(); });
   }
 

@@ -36,7 +36,7 @@ TEMPLATE_TEST_CASE("random products by residues match the reference", "[residues
   CHECK(3 * by_residues > turns);
 }
 
-TEMPLATE_TEST_CASE("residues run on each int8 main loop", "[residues]", f32, f64, c64) {
+TEMPLATE_TEST_CASE("residues run on each int8 main loop", "[residues]", f32, f64, c32, c64) {
   queue q = test::make_splitting_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double");
   for (const detail::main_loop* loop : {&detail::tiled_loop, &detail::mma_loop, &detail::wgmma_loop}) {

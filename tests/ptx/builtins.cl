@@ -33,10 +33,10 @@ BUILTIN int clz(int x) { return __builtin_clz(x); }
 BUILTIN long clz(long x) { return __nv_clzll(x); }
 int __nv_double2int_rn(double);
 long __nv_double2ll_rn(double);
-long __nv_float2ll_rn(float);
+int __nv_float2int_rn(float);
 BUILTIN int convert_int_rte(double x) { return __nv_double2int_rn(x); }
 BUILTIN long convert_long_rte(double x) { return __nv_double2ll_rn(x); }
-BUILTIN long convert_long_rte(float x) { return __nv_float2ll_rn(x); }
+BUILTIN int convert_int_rte(float x) { return __nv_float2int_rn(x); }
 BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
 
 #define FOR_INTEGERS(T)                                                  \

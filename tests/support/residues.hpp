@@ -13,15 +13,12 @@ inline gblas::queue make_splitting_queue() {
   return q;
 }
 
-/// What the queue's last guard decided: 0 for the other kernels, or -1 if none has run since this was last
-/// asked.
+/// What the queue's last guard decided: 0 for the other kernels, or if none has run since this was last asked.
 inline int moduli_taken(gblas::queue& q) {
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
-  if (!state.gate.words()) return -1;
-  const gblas::detail::memory word = state.gate.words().plus(8);
-  int count = 0;
-  state.stream.submit(gblas::detail::read_command{word, &count, {sizeof count}});
-  state.stream.submit(gblas::detail::fill_command{word, sizeof count, ~0U});
+  if (!state.gate.words()) return 0;
+  const int count = state.gate.moduli(state.stream);
+  state.gate.cleared(state.stream);
   return count;
 }
 

@@ -67,7 +67,7 @@ inline void run_self_checks(queue_state& q, element_format format) {
   // Matrix units without fp8 take a copy in half.
   if (is_fp8(format) && !has_vendors_loop(in_format(format, {.m = 512, .n = 512, .k = 512}), q.facts, {}))
     run_self_checks(q, element_format::f16);
-  if (may_take_residues(q, format)) run_self_checks(q, element_format::residue);
+  if (may_take_residues(format, q.facts)) run_self_checks(q, element_format::residue);
   for (const main_loop* loop : main_loops) {
     for (int mode = 0; loop->is_vendors && mode <= static_cast<int>(math::tf32); ++mode) {
       const gemm_problem problem =

@@ -81,10 +81,6 @@ inline constexpr gemm_problem typical_planes{.m = 4096, .n = 4096, .k = 4096, .b
                                              .a = {.is_k_major = true, .format = element_format::i8}, .b = {.is_k_major = true, .format = element_format::i8},
                                              .output = element_format::residue};
 
-inline bool may_take_residues(const queue_state& q, element_format format) {
-  return !facts_of(format).is_narrow() && (is_open(mma_loop, q.facts) || q.forced.takes_residues);
-}
-
 inline void add_residue_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
   for (const finishing kind : {finishing::general, finishing::fused}) {
     const residue_kernels steps{q, in_format(format, {.finishing = kind})};
@@ -112,7 +108,7 @@ inline void add_gemm_kernels(queue_state& q, element_format format, std::vector<
       if (plan.packs_a && facts_of(format).is_narrow()) add_once(set, packer_for(q, format));
     });
   };
-  if (may_take_residues(q, format)) add_residue_kernels(q, format, set);
+  if (may_take_residues(format, q.facts)) add_residue_kernels(q, format, set);
   for_each_kind_of_product(format, [&](const gemm_problem& problem) {
     add_candidates(problem, q.forced);
     if (!is_tunable(problem, device)) return;

@@ -33,6 +33,11 @@ inline int usual_moduli(const format_facts& element) {
 
 inline int planes_of(const format_facts& element, int moduli) { return element.is_complex ? 2 * moduli : moduli; }
 
+/// Unless they are forced. Without matrix units, an int8 product is no quicker than a float one.
+inline bool may_take_residues(element_format format, const device_facts& device) {
+  return !facts_of(format).is_narrow() && is_open(mma_loop, device);
+}
+
 /// Lines of residues start on this many bytes.
 inline constexpr int64_t plane_alignment = 128;
 
@@ -64,11 +69,7 @@ class residue_planner {
  public:
   residue_planner(const gemm_problem& problem, const device_facts& device, const gemm_wish& wish)
       : problem_(problem), device_(device), wish_(wish), rates_(nvidia_rates(device)) {
-    const auto is_usable = [&](const main_loop& loop) {
-      return number_of(loop) <= last_open_loop(wish) && is_open(loop, device);
-    };
-    has_matrix_units_ = is_usable(mma_loop);
-    if (is_usable(wgmma_loop)) rates_.bytes *= wgmma_gain;
+    if (number_of(wgmma_loop) <= last_open_loop(wish) && is_open(wgmma_loop, device)) rates_.bytes *= wgmma_gain;
   }
 
   /// `other` runs where the guard refuses residues. It keeps all products for which they are not clearly
@@ -78,19 +79,19 @@ class residue_planner {
     int most = as_int(std::ssize(moduli_of(problem_.element())));
     const bool is_forced = wish_.takes_residues || (wish_.loop != nullptr && !wish_.has_tile() && other.math != math::split);
     if (is_forced) return with_chain(best_parts(most), other);
-    // Without matrix units, an int8 product is no quicker than a float one.
-    if (!has_matrix_units_ || wish_.loop != nullptr) return {};
-    const double rival = cycles_of(other);
+    if (!may_take_residues(problem_.input(), device_) || wish_.loop != nullptr) return {};
+    const double rival = cycles_of(other) / margin;
     if (rival < fixed_cycles) return {};
     // Room for more moduli than could win would only make the parts smaller.
     residue_plan parts = best_parts(most);
-    while (most > usual + 1 && margin * cycles_of(parts, most) > rival) parts = best_parts(--most);
-    return margin * cycles_of(parts, usual) < rival ? with_chain(parts, other) : residue_plan{};
+    while (most > usual + 1 && cycles_of(parts, most) > 1.1 * rival) parts = best_parts(--most);
+    return cycles_of(parts, usual) < rival ? with_chain(parts, other) : residue_plan{};
   }
 
  private:
   static constexpr double wgmma_gain = 1.57;
-  static constexpr double margin = 1.1;
+  /// Beside these estimates, the tiles' are up to so much too long.
+  static constexpr double margin = 1.2;
   /// The guard's launches and the idle plain one; those of a block; a tile's epilogue.
   static constexpr double fixed_cycles = 90000;
   static constexpr double block_cycles = 25000;
@@ -132,7 +133,7 @@ class residue_planner {
                                (256 * 128 * real(round_up(parts.depth, 128)) / rates_.bytes + tile_cycles);
     const double split_lines = m + n * (across > 1 ? down * share : 1);
     const double moved = items * ((m + n) * k * bytes + split_lines * k * (bytes + planes) +
-                                  m * n * share * turns * (planes + 2 * bytes));
+                                  m * n * share * turns * (1.5 * planes + 2 * bytes));
     return turns * fixed_cycles + k * cycles_per_step + blocks * block_cycles + multiplying +
            moved / (rates_.memory * device_.compute_units);
   }
@@ -194,7 +195,6 @@ class residue_planner {
   const device_facts& device_;
   const gemm_wish& wish_;
   device_rates rates_;
-  bool has_matrix_units_ = false;
 };
 
 inline residue_plan plan_residues(const gemm_problem& problem, const gemm_plan& other, const device_facts& device,

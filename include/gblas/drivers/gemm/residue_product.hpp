@@ -16,13 +16,17 @@
 namespace gblas::detail {
 
 struct residue_kernels {
-  residue_kernels(queue_state& q, const gemm_problem& problem)
-      : group_size(helper_group_size(q, problem.input())),
-        scan(kernels::scan_lines_kernel.with({problem.input(), group_size})),
-        probe(kernels::probe_sums_kernel.with({problem.input(), group_size})),
-        verdict(kernels::choose_moduli_kernel.with({problem.input(), group_size})),
-        split(kernels::split_residues_kernel.with({problem.input(), group_size})),
-        rebuild(kernels::rebuild_sums_kernel.with(for_any_output(key_of(problem)), {group_size, takes_ptx(q.facts) && q.facts.compute_capability >= 61})) {}
+  residue_kernels(queue_state& q, const gemm_problem& problem) : group_size(helper_group_size(q, problem.input())) {
+    const bool has_byte_products = takes_ptx(q.facts) && q.facts.compute_capability >= 61;
+    const residue_key key{problem.input(), group_size, has_byte_products};
+    scan = kernels::scan_lines_kernel.with(key);
+    probe = kernels::probe_sums_kernel.with(key);
+    verdict = kernels::choose_moduli_kernel.with(key);
+    split = kernels::split_residues_kernel.with(key);
+    rebuild = kernels::rebuild_sums_kernel.with(for_any_output(key_of(problem)), {group_size, has_byte_products});
+    // Its rare longer sums would else halve the groups that a compute unit holds.
+    if (has_byte_products) rebuild.register_limit = 64;
+  }
 
   int group_size;
   kernel_variant scan;

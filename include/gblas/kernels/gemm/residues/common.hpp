@@ -21,6 +21,8 @@ GBLAS_SHARED_ENUM(residue_constant, most_moduli = 22,
 GBLAS_SHARED_STRUCT(residue_key, {
   element_format sum_format{};
   int group_size = 0;
+  /// It may use PTX's products of bytes.
+  int has_byte_products = 0;
 });
 
 /// A's rows or B's columns.
@@ -44,9 +46,11 @@ inline constexpr std::string_view residue_basics = GBLAS_FRAGMENT("gemm/residues
 #define EXPONENT_BIAS (IS_DOUBLE ? 1023 : 127)
 #define FRACTION_BITS (IS_DOUBLE ? 52 : 23)
 
-// The splitter takes an integer as digits of 16 bits.
-#define DIGITS (IS_DOUBLE ? 5 : 3)
-#define MOST_BITS (IS_DOUBLE ? 78 : 46)
+// The splitter takes an integer as words of bytes with signs. The low words hold what random numbers need, and one more
+// counts multiples of 2^HIGH_SHIFT.
+#define LOW_WORDS (IS_DOUBLE ? 2 : 1)
+#define HIGH_SHIFT (IS_DOUBLE ? 48 : 16)
+#define MOST_BITS (HIGH_SHIFT + 30)
 
 // A sum is rebuilt in limbs of 16 bits. The few hold what random numbers need.
 #define FEW_LIMBS (IS_DOUBLE ? 7 : 4)
@@ -80,8 +84,9 @@ typedef struct {
   int bits[2];
   // The squares of a probe's terms, and the mean squares of its partial sums.
   float2 probed[PROBES];
-  // A modulus, its reciprocal, a number that rounds what is added to it, and its root of -1. Then the higher digits' weights.
-  float4 reducers[MOST_MODULI][2];
+  // The residues of the bytes' places in two low words and the high one, and the modulus. Then those times its root of -1, and
+  // its reciprocal.
+  uint4 reducers[MOST_MODULI][2];
   // For each two planes, in the halves of words: a residue's share of the quotient, and of each limb. The last row holds the
   // limbs of the moduli's product.
   uint4 weights[MOST_MODULI + 1][PARTS][3];

@@ -7,7 +7,7 @@ namespace gblas::detail {
 
 GBLAS_SHARED_STRUCT(rebuild_key, {
   int group_size = 0;
-  int has_dp2a = 0;
+  int has_byte_products = 0;
 });
 
 /// A block of some items of C, and the planes that hold its residues. Each item has `most` moduli's.
@@ -29,11 +29,11 @@ namespace kernels {
 inline constexpr std::string_view rebuild_sums = GBLAS_FRAGMENT("gemm/residues/rebuild.hpp") R"(
 // A work-item takes four rows, which are a word of each plane, in every few columns of its group's tile.
 #define ROWS 4
-#define PLANES_AT_ONCE 8
+#define PLANES_AT_ONCE (SUM_FORMAT == F32 ? 8 : 16)
 
 // Adds the products of a word's halves, which have signs, and two residues: the lower or upper bytes of a word.
 INLINE int add_products(int sum, const uint weights, const uint residues, const bool is_upper) {
-#if HAS_DP2A
+#if HAS_BYTE_PRODUCTS
   if (is_upper) {
     __asm__("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(residues));
   } else {
@@ -97,7 +97,8 @@ INLINE void rebuild(real* values, __global const char* cell, const long plane_by
   EACH(row, ROWS) values[row] = value_of(sums[row], weights, limbs);
 }
 
-KERNEL(GROUP_SIZE) rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
+// NVIDIA's driver would ignore its register limit if it stated its group's size.
+__kernel void rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
   __global const guard* const verdict = (__global const guard*)gate;
   __global const int* const scratch = (__global const int*)partial_sums;
   const uint count = verdict->count;

@@ -27,49 +27,67 @@ inline constexpr std::string_view split_residues = GBLAS_FRAGMENT("gemm/residues
 #define PANEL (RESIDUE_LANES * RESIDUE_STEPS)
 #define LINES (GROUP_SIZE / RESIDUE_LANES)
 
-// Floats do the arithmetic, as all GPUs are quick at that. It is exact: digits lie within 2^15 of 0, and weights within 125.
-INLINE float digit_at(const long biased, const int digit) { return as_float((uint)(biased >> 16 * digit) & 0xFFFF | 0x4B000000) - 0x808000; }
-
-INLINE void find_digits(float* digits, real value) {
+// Adding and then flipping the bytes' top bits leaves bytes with signs that still make up the number.
+INLINE void find_digits(uint* words, real value, const bool is_wide) {
+  const int high = is_wide ? convert_int_rte(value * power_of_two(-HIGH_SHIFT)) : 0;
+  if (is_wide) value -= high * power_of_two(HIGH_SHIFT);
+  words[LOW_WORDS] = high + 0x80808080 ^ 0x80808080;
 #if IS_DOUBLE
-  const int high = convert_int_rte(value * 0x1p-48);
-  value -= high * 0x1p48;
-  digits[3] = digit_at(high + 0x8000, 0);
-  digits[4] = high + 0x8000 >> 16;
-#endif
-  const long low = convert_long_rte(value) + 0x80008000L;
-  EACH(i, 2) digits[i] = digit_at(low, i);
-  digits[2] = (int)(low >> 32);
-}
-
-INLINE float congruent(const float* digits, const float4 weights) {
-  const float sum = digits[2] * weights.y + (digits[1] * weights.x + digits[0]);
-#if IS_DOUBLE
-  return digits[4] * weights.w + (digits[3] * weights.z + sum);
+  const ulong low = convert_long_rte(value) + 0x8080808080808080 ^ 0x8080808080808080;
+  words[0] = low;
+  words[1] = low >> 32;
 #else
-  return sum;
+  words[0] = convert_int_rte(value) + 0x80808080 ^ 0x80808080;
 #endif
 }
 
-// Compilers that may reorder sums cannot know that the table's rounder is this one.
-#define ROUNDER 0x1.8p23f
-INLINE float reduced(const float number, const float4 by) { return number - (number * by.y + by.z - ROUNDER) * by.x; }
+INLINE int add_products(int sum, const uint digits, const uint weights) {
+#if HAS_BYTE_PRODUCTS
+  __asm__("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(digits), "r"(weights));
+#else
+  EACH(i, 4) sum += (char)(digits >> 8 * i) * (int)(weights >> 8 * i & 0xFF);
+#endif
+  return sum;
+}
 
-// Of 256, a residue may be 128, which wraps rightly.
-INLINE void store_residues(__global char* to, const float* numbers, const float4 by) {
+// Adds a number with the digits' residue, and at most 1536 times the modulus.
+INLINE int add_congruent(int sum, const uint* words, const uint4 weights, const bool is_wide) {
+  EACH(i, LOW_WORDS) sum = add_products(sum, words[i], i == 0 ? weights.x : weights.y);
+  return is_wide ? add_products(sum, words[LOW_WORDS], weights.z) : sum;
+}
+
+// The numbers are 128 too large, which the bytes' top bits take back. A product with the reciprocal wraps to the quotient's
+// fraction.
+INLINE void store_residues(__global char* to, const uint* numbers, const uint modulus, const uint reciprocal) {
   uint words[RESIDUE_STEPS / 4];
   EACH(word, RESIDUE_STEPS / 4) {
-    uint bits[4];
-    EACH(i, 4) bits[i] = as_uint(reduced(numbers[4 * word + i], by) + by.z);
-    words[word] = (bits[0] & 0xFF | bits[1] << 8) & 0xFFFF | (bits[2] & 0xFF | bits[3] << 8) << 16;
+    uint residues[4];
+    EACH(i, 4) residues[i] = mul_hi(numbers[4 * word + i] * reciprocal, modulus);
+    words[word] = (residues[0] | residues[1] << 8 | residues[2] << 16 | residues[3] << 24) ^ 0x80808080;
   }
 #if RESIDUE_STEPS == 16
   *(__global uint4*)to = (uint4)(words[0], words[1], words[2], words[3]);
-#elif RESIDUE_STEPS == 8
-  *(__global uint2*)to = (uint2)(words[0], words[1]);
 #else
-  *(__global uint*)to = words[0];
+  *(__global uint2*)to = (uint2)(words[0], words[1]);
 #endif
+}
+
+INLINE void write_planes(__global char* plane, const long plane_bytes, const scalar* values, __global const guard* gate, const uint count,
+                         const bool is_wide) {
+  uint digits[RESIDUE_STEPS][PARTS][LOW_WORDS + 1];
+  EACH(i, RESIDUE_STEPS) EACH(part, PARTS) find_digits(digits[i][part], part_of(values[i], part), is_wide);
+  _Pragma("unroll 1") for (uint index = 0; index < count; ++index, plane += PARTS * plane_bytes) {
+    const uint4 of_real = gate->reducers[index][0];
+    const uint4 of_imaginary = gate->reducers[index][1];
+    uint numbers[PARTS][RESIDUE_STEPS];
+    EACH(i, RESIDUE_STEPS) {
+      const int first = add_congruent(4096 * of_real.w + 128, digits[i][0], of_real, is_wide);
+      // With a root of -1 in place of i, and then its negative, two real products make a complex one.
+      const int second = IS_COMPLEX ? add_congruent(0, digits[i][PARTS - 1], of_imaginary, is_wide) : 0;
+      EACH(part, PARTS) numbers[part][i] = part == 0 ? first + second : first - second;
+    }
+    EACH(part, PARTS) store_residues(plane + part * plane_bytes, numbers[part], of_real.w, of_imaginary.w);
+  }
 }
 
 KERNEL(GROUP_SIZE) split_residues(const planes_job job, __global const real* restrict source, __global const long* lists,
@@ -82,32 +100,20 @@ KERNEL(GROUP_SIZE) split_residues(const planes_job job, __global const real* res
   const uint count = gate->count;
   if (count == 0 || line >= job.lines) return;
 
-  __global const real* const cells = line_start(&job.from, source, lists, job.first_item + item, job.first_line + line);
+  __global const real* const cells = line_start(&job.from, source, lists, job.first_item + item, job.first_line + line) +
+                                   (panel + lane) * job.from.k_step * PARTS;
+  const int left = job.k - panel - lane;
   scalar held[RESIDUE_STEPS];
-  EACH(i, RESIDUE_STEPS) {
-    const uint step = panel + i * RESIDUE_LANES + lane;
-    held[i] = step < job.k ? element_at(&job.from, cells, step) : (scalar)0;
-  }
+  EACH(i, RESIDUE_STEPS) held[i] = i * RESIDUE_LANES < left ? element_at(&job.from, cells, i * RESIDUE_LANES) : (scalar)0;
   const int norm = ((__global const int*)scratch)[job.from.norms + (job.first_item + item) * job.from.count + job.first_line + line];
-  const scale_factors scale = scale_for(scaling_power(gate->bits[job.from.side], norm));
-  float digits[RESIDUE_STEPS][PARTS][DIGITS];
-  EACH(i, RESIDUE_STEPS) EACH(part, PARTS) find_digits(digits[i][part], part_of(held[i], part) * scale.x * scale.y);
-
-  __global char* plane = scratch + job.to.offset + (long)item * job.most * PARTS * job.to.step + line * job.to.ld + panel + lane * RESIDUE_STEPS;
-  _Pragma("unroll 1") for (uint index = 0; index < count; ++index, plane += PARTS * job.to.step) {
-    const float4 by = gate->reducers[index][0];
-    const float4 weights = gate->reducers[index][1];
-    float numbers[PARTS][RESIDUE_STEPS];
-    EACH(i, RESIDUE_STEPS) {
-      numbers[0][i] = congruent(digits[i][0], weights);
-#if IS_COMPLEX
-      // With a root of -1 in place of i, and then its negative, two real products make a complex one.
-      const float imaginary = reduced(congruent(digits[i][1], weights), by);
-      numbers[1][i] = numbers[0][i] - imaginary * by.w;
-      numbers[0][i] += imaginary * by.w;
-#endif
-    }
-    EACH(part, PARTS) store_residues(plane + part * job.to.step, numbers[part], by);
+  const int bits = gate->bits[job.from.side];
+  const scale_factors scale = scale_for(scaling_power(bits, norm));
+  EACH(i, RESIDUE_STEPS) held[i] = held[i] * scale.x * scale.y;
+  __global char* const plane = scratch + job.to.offset + (long)item * job.most * PARTS * job.to.step + line * job.to.ld + panel + lane * RESIDUE_STEPS;
+  if (bits > 16 * (32 * LOW_WORDS - 2)) {
+    write_planes(plane, job.to.step, held, gate, count, true);
+  } else {
+    write_planes(plane, job.to.step, held, gate, count, false);
   }
 }
 )"sv;

@@ -79,16 +79,25 @@ INLINE void write_weights(__global short* row, const guard_job* job, const uint 
   EACH(i, MANY_LIMBS) row[2 + 2 * i] = product[i];
 }
 
+// The residues of `weight` times each byte's place in the splitter's words.
+INLINE uint3 place_weights(uint weight, const uint modulus) {
+  uint words[3] = {0, 0, 0};
+  EACH(place, 10) {
+    if (place < 8) words[place / 4] |= weight << 8 * (place % 4);
+    if (place >= HIGH_SHIFT / 8 && place < HIGH_SHIFT / 8 + 4) words[2] |= weight << 8 * (place - HIGH_SHIFT / 8);
+    weight = weight * 256 % modulus;
+  }
+  return (uint3)(words[0], words[1], words[2]);
+}
+
 // Those of one plane for one part of the sums.
 INLINE void write_tables(__global guard* gate, const guard_job* job, const uint count, const uint plane, const uint part) {
   const uint index = plane / PARTS;
   const int modulus = job->moduli[index];
   const int root = IS_COMPLEX ? solution_of(true, 0, modulus) : 0;
   if (plane % PARTS + part == 0) {
-    const int digit = balanced(1 << 16, modulus);
-    const int square = balanced(digit * digit, modulus);
-    gate->reducers[index][0] = (float4)(modulus, ((1u << 31) + modulus / 2) / modulus * 0x1p-31f, 0x1.8p23f, root);
-    gate->reducers[index][1] = (float4)(digit, square, balanced(square * digit, modulus), balanced(square * square, modulus));
+    gate->reducers[index][0] = (uint4)(place_weights(1, modulus), modulus);
+    gate->reducers[index][1] = (uint4)(place_weights((root + modulus) % modulus, modulus), 0xFFFFFFFF / modulus + 1);
   }
   // The sum of a complex number's two planes is twice its real part, and their difference twice the root times the other.
   int others = PARTS;
