@@ -24,11 +24,13 @@ void add_libraries(bench::harness& all, const bench::options& wanted, bench::que
   const gblas::detail::streaming_parameters usual = gblas::detail::state_of(device.queue()).streaming;
   const bool has_other_math = wanted.math != gblas::math::standard;
   if (bench::allows(wanted.libraries, "gblas"))
-    all.add_library("gblas", bench::make_gblas(device, usual, wanted.math, has_other_math || !wanted.variants.empty()));
+    all.add_library(
+        "gblas", bench::make_gblas(device, usual, wanted.math, has_other_math || !wanted.variants.empty()));
   if (has_other_math && bench::allows(wanted.libraries, "standard"))
     all.add_library("standard", bench::make_gblas(device, usual, gblas::math::standard, true));
   for (const std::string& changes : wanted.variants)
-    all.add_library("gblas+" + changes, bench::make_gblas(device, bench::changed(usual, changes), wanted.math, true));
+    all.add_library("gblas+" + changes,
+                    bench::make_gblas(device, bench::changed(usual, changes), wanted.math, true));
 #ifdef GBLAS_BENCH_CUBLAS
   if (bench::allows(wanted.libraries, "cublas")) all.add_library("cublas", bench::make_cublas(device));
 #endif

@@ -6,7 +6,8 @@ namespace {
 
 class gblas_library final : public library {
  public:
-  gblas_library(queue_backend& device, const gblas::detail::streaming_parameters& shapes, gblas::math math, bool has_variants)
+  gblas_library(queue_backend& device, const gblas::detail::streaming_parameters& shapes, gblas::math math,
+                bool has_variants)
       : device_(device), shapes_(shapes), math_(math), has_variants_(has_variants) {}
 
   std::string version() override {

@@ -173,3 +173,20 @@ TEST_CASE("retargeting changes the target and frees the marked lines, or refuses
   CHECK(refusal(".version 7.8") == "the driver's PTX is version 7.8, and wgmma needs 8.6\n");
   CHECK(refusal(".version 10.0") == "nothing was thrown");
 }
+
+TEST_CASE("a product by residues outlasts a failed build and refused groups", "[fallback][residues]") {
+  NEEDS_OPENCL();
+  const auto log_under = [](fault kind, const char* part) {
+    queue q;
+    const auto a = test::filled(q, 64, 64, std::vector<float>(4096, 2));
+    auto c = test::filled(q, 64, 64, std::vector<float>(4096, 1));
+    detail::state_of(q).logs = true;
+    detail::state_of(q).force({.takes_residues = true});
+    const test::injected_fault injected{kind, part};
+    std::string lines = test::logged_by([&] { gemm(q, 1, a, a, 1, c, {.math = math::split}); });
+    CHECK(test::contents(q, c) == std::vector<float>(4096, 257));
+    return lines;
+  };
+  CHECK(test::contains(log_under(fault::failed_build, "choose_moduli"), "this call skips residues"));
+  CHECK(test::contains(log_under(fault::large_group_refused, "rebuild_sums"), "falls back to groups"));
+}

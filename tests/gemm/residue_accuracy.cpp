@@ -1,5 +1,5 @@
-// What math::split promises of residues: each element is within the plain kernel's bound, and the whole has at
-// most 1.5 times its error.
+// What math::split promises of residues: each element is within the plain kernel's bound, and the whole has
+// at most 1.5 times its error.
 
 #include <cmath>
 #include <iostream>
@@ -49,7 +49,8 @@ class accuracy_trial {
   using real = real_t<T>;
 
   accuracy_trial(Eigen::Index side, Eigen::Index k) : a(side, k), b(k, side) {
-    // Floats are held to sums in float. The pieces that Hopper has behind their residues are tested in math.cpp.
+    // Floats are held to sums in float. The pieces that Hopper has behind their residues are tested in
+    // math.cpp.
     detail::state_of(q_).give_up(detail::dmma_loop);
     if (std::same_as<T, float>) detail::state_of(q_).give_up(detail::wgmma_loop);
     fill([&] { return normal(); });
@@ -86,8 +87,8 @@ class accuracy_trial {
         if (!(error / bound <= worst)) worst = error / bound;
       }
     }
-    std::cout << inputs << ", " << a.rows() << "x" << k << ": " << moduli << " moduli, " << worst << " of the bound, "
-              << std::sqrt(split_squares / plain_squares) << " of the plain error\n";
+    std::cout << inputs << ", " << a.rows() << "x" << k << ": " << moduli << " moduli, " << worst
+              << " of the bound, " << std::sqrt(split_squares / plain_squares) << " of the plain error\n";
     CHECK(worst <= 1);
     CHECK(split_squares <= 1.5 * 1.5 * plain_squares);
     return moduli;
@@ -107,7 +108,9 @@ class accuracy_trial {
   };
 
   [[nodiscard]] exact_element element(Eigen::Index row, Eigen::Index col) const {
-    const auto size = [](std::complex<double> z) { return std::abs(z.real()) + static_cast<long double>(std::abs(z.imag())); };
+    const auto size = [](std::complex<double> z) {
+      return std::abs(z.real()) + static_cast<long double>(std::abs(z.imag()));
+    };
     exact_element exact;
     for (Eigen::Index step = 0; step < a.cols(); ++step) {
       const std::complex<double> x = a(row, step), y = b(step, col);
@@ -136,18 +139,20 @@ class accuracy_trial {
   std::normal_distribution<real> normal_;
 };
 
-/// On a GPU, large enough that the plain kernel splits no sum, and so loses the most that the guard counts on.
+/// On a GPU, large enough that the plain kernel splits no sum, and so loses the most that the guard counts
+/// on.
 Eigen::Index trial_side(Eigen::Index k) {
   return detail::state_of(test::make_queue()).facts.is_cpu ? 24 : k > 1024 ? 192 : 1536;
 }
 
 }  // namespace
 
-#define NEEDS_PRECISE_SUMS(format)                                                  \
+#define NEEDS_PRECISE_SUMS(format)                                                      \
   if (std::numeric_limits<long double>::digits != 64) SKIP("long double is not x87's"); \
   if (!test::supports(test::make_queue(), format)) SKIP("no double")
 
-TEMPLATE_TEST_CASE("residues are as accurate as the plain kernel at any k", "[residues]", f32, f64, c32, c64) {
+TEMPLATE_TEST_CASE("residues are as accurate as the plain kernel at any k", "[residues]", f32, f64, c32,
+                   c64) {
   NEEDS_PRECISE_SUMS(TestType::input);
   const int usual = detail::usual_moduli(facts_of(TestType::input));
   for (const int k : {3, 100, 1000, 8192, 65536}) {
@@ -160,7 +165,8 @@ TEMPLATE_TEST_CASE("residues are as accurate as the plain kernel at any k", "[re
   }
 }
 
-TEMPLATE_TEST_CASE("the guard takes more residues, or the plain kernel, for hard factors", "[residues]", f32, f64, c64) {
+TEMPLATE_TEST_CASE("the guard takes more residues, or the plain kernel, for hard factors", "[residues]", f32,
+                   f64, c64) {
   NEEDS_PRECISE_SUMS(TestType::input);
   using T = typename TestType::type;
   using limits = std::numeric_limits<real_t<T>>;

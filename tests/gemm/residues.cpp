@@ -27,7 +27,8 @@ TEMPLATE_TEST_CASE("random products by residues match the reference", "[residues
   int by_residues = 0;
   const int turns = test::turns_for(q, 40, 200);
   for (int turn = 0; turn < turns; ++turn) {
-    test::gemm_case product = test::random_gemm_case(TestType::input, TestType::input, turn % 8 == 0 ? 300 : 70, engine);
+    test::gemm_case product =
+        test::random_gemm_case(TestType::input, TestType::input, turn % 8 == 0 ? 300 : 70, engine);
     product.math = math::split;
     if (turn % 4 == 1) product.fill = test::values::small_integers;
     test::check_gemm(q, product);
@@ -70,7 +71,8 @@ TEMPLATE_TEST_CASE("residues take a bias, an activation and a formula", "[residu
   CHECK(moduli_taken(q) > 0);
 }
 
-TEMPLATE_TEST_CASE("residues work in parts under the scratch limit, with the same bits", "[residues]", f32, f64, c64) {
+TEMPLATE_TEST_CASE("residues work in parts under the scratch limit, with the same bits", "[residues]", f32,
+                   f64, c64) {
   queue q = test::make_splitting_queue();
   if (!test::supports(q, TestType::input)) SKIP("no double");
   const test::gemm_case blocks = split_case(TestType::input, 203, 190, 250);
@@ -87,6 +89,13 @@ TEMPLATE_TEST_CASE("residues work in parts under the scratch limit, with the sam
     CHECK(test::check_gemm(q, product) == in_parts);
     CHECK(detail::state_of(q).scratch.bytes() <= 1 << 20);
   }
+}
+
+TEST_CASE("residues run in groups of 8", "[residues]") {
+  queue q = test::make_splitting_queue();
+  detail::state_of(q).group_limit(kernel_family::gemm, element_format::f32) = 8;
+  test::check_gemm(q, split_case(element_format::f32, 70, 33, 150));
+  CHECK(moduli_taken(q) > 0);
 }
 
 TEST_CASE("a sum too long for an int32 goes by residues in turns", "[residues]") {
@@ -113,9 +122,10 @@ TEMPLATE_TEST_CASE("a queue's math reaches the products inside level 3", "[resid
   detail::state_of(q).streaming.solve_side = detail::state_of(q).streaming.multiply_side = 32;
   std::mt19937 engine{21};
   const test::random_call call{q, TestType::input, 150, engine, 150};
-  for (const auto& [check, routines] : {std::pair{&test::check_symmetric_product, test::symmetric_product_routines},
-                                        {&test::check_rank_update, test::rank_update_routines},
-                                        {&test::check_triangular_matrix, 4}}) {
+  for (const auto& [check, routines] :
+       {std::pair{&test::check_symmetric_product, test::symmetric_product_routines},
+        {&test::check_rank_update, test::rank_update_routines},
+        {&test::check_triangular_matrix, 4}}) {
     int by_residues = 0;
     for (int routine = 0; routine < routines; ++routine) {
       check(call, routine);
@@ -173,9 +183,11 @@ TEST_CASE("a graph's guard decides anew at each launch", "[residues]") {
   }
 }
 
-TEMPLATE_TEST_CASE("small cases of residues", "[.oclgrind]", f32, c64) {
+TEMPLATE_TEST_CASE("small cases of residues", "[.oclgrind][.drivers]", f32, c64) {
   queue q = test::make_splitting_queue();
+  if (!test::supports(q, TestType::input)) SKIP("no double");
   test::use_shapes(q, test::shapes::gpu);
-  test::check_gemm(q, test::stored_as(TestType::input == element_format::f32 ? 1 : 2, split_case(TestType::input, 9, 5, 19)));
+  test::check_gemm(q, test::stored_as(TestType::input == element_format::f32 ? 1 : 2,
+                                      split_case(TestType::input, 9, 5, 19)));
   CHECK(moduli_taken(q) > 0);
 }

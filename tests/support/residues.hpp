@@ -13,7 +13,8 @@ inline gblas::queue make_splitting_queue() {
   return q;
 }
 
-/// What the queue's last guard decided: 0 for the other kernels, or if none has run since this was last asked.
+/// What the queue's last guard decided: 0 for the other kernels, or if none has run since this was last
+/// asked.
 inline int moduli_taken(gblas::queue& q) {
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
   if (!state.gate.words()) return 0;

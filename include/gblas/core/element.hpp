@@ -74,7 +74,8 @@ template <class... Types>
 struct type_list {};
 
 /// In the order of format_table. The first six are the elements', and the next three the byte elements'. q4
-/// and q8 are a quantised matrix's, s32 is that of exact sums, and `residue` of those modulo alpha. `raw` is for plain data, such as indices.
+/// and q8 are a quantised matrix's, s32 is that of exact sums, and `residue` of those modulo alpha. `raw` is
+/// for plain data, such as indices.
 GBLAS_SHARED_ENUM(element_format, f32, f64, c32, c64, f16, bf16, i8, e4m3, e5m2, q4, q8, s32, residue, raw);
 
 using element_types = type_list<float, double, std::complex<float>, std::complex<double>, half, bfloat16>;

@@ -41,7 +41,9 @@ class math_option {
   constexpr operator const math&() const { return value_; }
   constexpr operator math&() { return value_; }
   template <std::integral Integer>
-  constexpr explicit operator Integer() const { return static_cast<Integer>(value_); }
+  constexpr explicit operator Integer() const {
+    return static_cast<Integer>(value_);
+  }
 
   [[nodiscard]] constexpr math value_or(math usual) const {
     return is_given_ || value_ != math::standard ? value_ : usual;

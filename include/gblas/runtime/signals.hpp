@@ -20,8 +20,9 @@ class zeroed_words {
 /// The memory through which math::split chooses its kernels: a `guard` of kernels/gemm/residues/common.hpp.
 class gate_words {
  public:
-  /// For pieces, kernels raise the low bytes of the first two words with atomic_max. Clearing them would cost several launches' time,
-  /// so each use has a larger stamp in the bytes above. A graph repeats its stamps, and so must clear them.
+  /// For pieces, kernels raise the low bytes of the first two words with atomic_max. Clearing them would cost
+  /// several launches' time, so each use has a larger stamp in the bytes above. A graph repeats its stamps,
+  /// and so must clear them.
   void renew(command_stream& stream) {
     const bool captures = stream.capture() != 0;
     words_ = pool_.reserve(stream, bytes, bytes);

@@ -17,7 +17,10 @@ namespace gblas::detail::compat {
 class queue_pool {
  public:
   struct entry {
-    explicit entry(cl_command_queue handle) : queue(handle) { ignore_buffer_flags(queue); take_wished_math(queue); }
+    explicit entry(cl_command_queue handle) : queue(handle) {
+      ignore_buffer_flags(queue);
+      take_wished_math(queue);
+    }
 
     /// CLBlast lets threads share a command queue.
     std::mutex mutex;

@@ -124,14 +124,17 @@ inline u32 output_flags(const checked_matrix& c) {
 
 inline finishing finishing_of(const gemm_call& call, u32 flags_of_c) {
   if (call.is_fused()) return finishing::fused;
-  return flags_of_c != 0 && !is_triangle(call.form) && call.c.format != element_format::residue ? finishing::simple : finishing::general;
+  return flags_of_c != 0 && !is_triangle(call.form) && call.c.format != element_format::residue
+             ? finishing::simple
+             : finishing::general;
 }
 
 /// What the call's factors heed of its math, or else of `usual`.
 inline math math_of(const gemm_call& call, math usual) {
   const math wanted = call.math.value_or(usual);
   if (wanted == math::standard || call.a.format != call.b.format) return math::standard;
-  const bool heeds = wanted == math::split ? !facts_of(call.a.format).is_narrow() : call.a.format == element_format::f32;
+  const bool heeds =
+      wanted == math::split ? !facts_of(call.a.format).is_narrow() : call.a.format == element_format::f32;
   return heeds ? wanted : math::standard;
 }
 

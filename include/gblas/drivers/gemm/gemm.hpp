@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "gblas/drivers/common/blocks.hpp"
 #include "gblas/drivers/gemm/residue_product.hpp"
 #include "gblas/drivers/gemm/self_check.hpp"
+#include "gblas/runtime/rehearsal.hpp"
 
 namespace gblas::detail {
 
@@ -10,7 +13,9 @@ namespace gblas::detail {
 /// memory.
 inline bool is_tunable(const gemm_problem& problem, const device_facts& device) {
   for (const main_loop* loop : main_loops) {
-    if (problem.math != math::standard && problem.input() == element_format::f32 && loop->has_other_math && is_open(*loop, device)) return false;
+    if (problem.math != math::standard && problem.input() == element_format::f32 && loop->has_other_math &&
+        is_open(*loop, device))
+      return false;
   }
   return problem.form != output_form::images;
 }
@@ -62,7 +67,8 @@ inline gemm_tile tile_for(queue_state& q, gemm_call call) {
 
 /// Whether the product, run alone, would not be the plain one. A small one is not worth a plan to find out.
 inline bool has_own_math(queue_state& q, gemm_call call) {
-  const bool is_small = saturating_multiply(call.c.shape.rows * call.c.shape.cols, call.a.shape.cols) < 1 << 24;
+  const bool is_small =
+      saturating_multiply(call.c.shape.rows * call.c.shape.cols, call.a.shape.cols) < 1 << 24;
   if (math_of(call, q.math) == math::standard || (is_small && !q.forced.insists())) return false;
   make_column_major(call);
   const gemm_plan& plan = cached_plan(q, problem_on(q, call));
@@ -75,7 +81,9 @@ template <class Steps>
 bool try_loop(queue_state& q, const gemm_problem& problem, const gemm_plan& plan, Steps&& steps) {
   bool has_written = false;
   try {
-    if (plan.loop->is_vendors) require_self_check(q, plan, problem.output == element_format::residue ? problem.output : problem.input());
+    if (plan.loop->is_vendors)
+      require_self_check(q, plan,
+                         problem.output == element_format::residue ? problem.output : problem.input());
     steps(has_written);
     return true;
   } catch (const error& failure) {
@@ -121,7 +129,8 @@ inline void column_major_gemm(queue_state& q, const gemm_call& call, u32 gate, i
   gemm_plan plan = cached_plan(q, problem);
   if (gate == 0 && plan.residues.most_moduli > 0) return multiply_by_residues(q, call, plan.residues);
   for (unsigned passed_over = 0; plan.halves == halving::none;) {
-    if (try_loop(q, problem, plan, [&](bool& has_written) { run_plan(q, call, problem, plan, gate, has_written); }))
+    if (try_loop(q, problem, plan,
+                 [&](bool& has_written) { run_plan(q, call, problem, plan, gate, has_written); }))
       return;
     plan = plan_without(q, problem, plan, passed_over);
   }
@@ -132,21 +141,39 @@ inline void column_major_gemm(queue_state& q, const gemm_call& call, u32 gate, i
   column_major_gemm(q, part_of(call, plan.halves, first_half, extent - first_half), gate, room);
 }
 
-/// Only the device knows whether its guard takes residues, so each turn of k is also enqueued without them.
-inline void multiply_by_residues(queue_state& q, const gemm_call& call, const residue_plan& plan) {
+/// Only the device knows whether its guard takes residues, so the product is also enqueued without them.
+inline void multiply_one_turn(queue_state& q, gemm_call turn, const residue_plan& plan) {
   const auto multiply = [&](const gemm_call& product, u32 gate, int64_t room) {
-    with_fallback(q, kernel_family::gemm, product.a.format, [&] { column_major_gemm(q, product, gate, room); });
+    with_fallback(q, kernel_family::gemm, product.a.format,
+                  [&] { column_major_gemm(q, product, gate, room); });
   };
-  for (int64_t first = 0; first < call.a.shape.cols; first += plan.depth) {
-    const int64_t depth = std::min(plan.depth, call.a.shape.cols - first);
-    gemm_call turn = call;
-    turn.a = columns_at(call.a, first, depth);
-    turn.b = rows_at(call.b, first, depth);
-    if (first > 0) turn.beta = {.value = 1};
-    const gemm_problem problem = problem_on(q, turn);
-    residue_product{q, turn, problem, plan}.enqueue([&](const gemm_call& planes, int64_t room) { multiply(planes, 0, room); });
-    multiply(turn, bit_if(true, gating::if_refused), problem.room);
+  const gemm_problem problem = problem_on(q, turn);
+  std::optional<residue_product> residues;
+  try {
+    residues.emplace(q, turn, problem, plan);
+  } catch (const error& failure) {
+    if (q.logs) log_line("this call skips residues: ", failure.what());
+    turn.math = math::standard;
+    return multiply(turn, 0, problem.room);
   }
+  residues->enqueue([&](const gemm_call& planes, int64_t room) { multiply(planes, 0, room); });
+  multiply(turn, bit_if(true, gating::if_refused), problem.room);
+}
+
+inline void multiply_by_residues(queue_state& q, const gemm_call& call, const residue_plan& plan) {
+  const auto multiply = [&] {
+    for (int64_t first = 0; first < call.a.shape.cols; first += plan.depth) {
+      const int64_t depth = std::min(plan.depth, call.a.shape.cols - first);
+      gemm_call turn = call;
+      turn.a = columns_at(call.a, first, depth);
+      turn.b = rows_at(call.b, first, depth);
+      if (first > 0) turn.beta = {.value = 1};
+      multiply_one_turn(q, std::move(turn), plan);
+    }
+  };
+  // Its seven kernels would else be built one after another.
+  if (!q.stream.has_built(residue_kernels{q, problem_on(q, call)}.split)) rehearse(q, multiply);
+  multiply();
 }
 
 /// It takes the call apart, which spares a small product the time of a copy.

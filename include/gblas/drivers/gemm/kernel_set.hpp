@@ -77,14 +77,19 @@ inline void add_once(std::vector<kernel_variant>& set, const kernel_variant& var
 }
 
 /// The product of a large block's planes.
-inline constexpr gemm_problem typical_planes{.m = 4096, .n = 4096, .k = 4096, .batch = 8,
-                                             .a = {.is_k_major = true, .format = element_format::i8}, .b = {.is_k_major = true, .format = element_format::i8},
+inline constexpr gemm_problem typical_planes{.m = 4096,
+                                             .n = 4096,
+                                             .k = 4096,
+                                             .batch = 8,
+                                             .a = {.is_k_major = true, .format = element_format::i8},
+                                             .b = {.is_k_major = true, .format = element_format::i8},
                                              .output = element_format::residue};
 
 inline void add_residue_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
   for (const finishing kind : {finishing::general, finishing::fused}) {
     const residue_kernels steps{q, in_format(format, {.finishing = kind})};
-    for (const kernel_variant& step : {steps.scan, steps.probe, steps.verdict, steps.split, steps.rebuild}) add_once(set, step);
+    for (const kernel_variant& step : {steps.scan, steps.probe, steps.verdict, steps.split, steps.rebuild})
+      add_once(set, step);
   }
   const device_facts device = with_group_limit(q, element_format::i8, q.facts);
   for_each_candidate(typical_planes, device, {.loop = q.forced.loop}, [&](const gemm_plan& plan) {

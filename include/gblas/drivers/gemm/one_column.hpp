@@ -36,8 +36,8 @@ inline void gemm_as_gemv(queue_state& q, const gemm_call& call) {
 
 /// Returns false, with nothing done, for any other product.
 inline bool try_as_gemv(queue_state& q, const gemm_call& call) {
-  if ((call.c.shape.rows != 1 && call.c.shape.cols != 1) || call.a.shape.cols == 0 ||
-      q.forced.insists() || call.a.format != call.b.format)
+  if ((call.c.shape.rows != 1 && call.c.shape.cols != 1) || call.a.shape.cols == 0 || q.forced.insists() ||
+      call.a.format != call.b.format)
     return false;
   gemm_as_gemv(q, call);
   return true;

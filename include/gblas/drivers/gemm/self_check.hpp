@@ -109,7 +109,8 @@ inline void run_self_check(const queue_state& user, const gemm_plan& wanted, ele
   for (int64_t cell = 0; cell < m * n; ++cell) {
     std::complex<double> sum = 0;
     for (int64_t term = 0; term < k; ++term) sum += a.at(cell % m, term) * b.at(term, cell / m);
-    expected.begin()[cell] = reduces ? std::fmod(sum.real() + 2 * modulus, modulus) : sum / step + c.at(cell % m, cell / m);
+    expected.begin()[cell] =
+        reduces ? std::fmod(sum.real() + 2 * modulus, modulus) : sum / step + c.at(cell % m, cell / m);
   }
   c.fetch(q);
   for (int64_t cell = 0; cell < m * n; ++cell) {

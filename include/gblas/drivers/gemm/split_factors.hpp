@@ -73,7 +73,8 @@ inline void split_factors(queue_state& q, const gemm_problem& problem, const gem
       const auto across = static_cast<u32>(ceil_div(job.lines, 64));
       q.stream.launch(splitter_for(way, factor), packed.items * along * across, splitter_group_size,
                       job.length, job.lines, job.from, job.to, data, scratch, arguments.lists, along, across,
-                      arguments.gate, side, q.gate.stamp(), arguments.job.gate & bit_if(true, gating::if_refused));
+                      arguments.gate, side, q.gate.stamp(),
+                      arguments.job.gate & bit_if(true, gating::if_refused));
     } else if (plan.loop->reorders_pairs) {
       job.flags = bit_if(transposes, copy_flag::transposes);
       launch_in_squares(reorderer_for(q, problem.input()),

@@ -35,8 +35,9 @@ class split_product {
         gate_(gate),
         tiles_per_item_(tiles_per_item(problem, plan)) {
     if (q.logs)
-      log_line(describe(problem, plan),
-               is_under(gating::if_unsafe) ? ", if the values are too large to split" : is_under(gating::if_refused) ? ", if the guard refuses residues" : "");
+      log_line(describe(problem, plan), is_under(gating::if_unsafe) ? ", if the values are too large to split"
+                                        : is_under(gating::if_refused) ? ", if the guard refuses residues"
+                                                                       : "");
     gemm_problem as_found = plan.packs_a || plan.packs_b ? after_packing(problem, plan) : problem;
     if (gate != 0 || tiles() > tiles_at_once())
       as_found.finishing = std::max(as_found.finishing, finishing::general);

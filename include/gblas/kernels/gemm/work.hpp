@@ -10,7 +10,8 @@ GBLAS_SHARED_ENUM(output_form, whole, lower, upper,
                   /// The rows are the pixels of several images, and A is gathered from windows on others.
                   images);
 
-/// What a kernel runs under: that the pieces of split factors are safe, or unsafe; and that the guard has refused residues.
+/// What a kernel runs under: that the pieces of split factors are safe, or unsafe; and that the guard has
+/// refused residues.
 GBLAS_SHARED_ENUM(gating, if_safe = 1, if_unsafe = 2, if_refused = 4);
 
 GBLAS_SHARED_ENUM(

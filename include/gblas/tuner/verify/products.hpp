@@ -65,12 +65,20 @@ inline void check_awkward_gemm(trial& t) {
 inline void check_residues(trial& t) {
   queue_state& q = state_of(t.q);
   const known_operand a = t.make(unaligned(267, 263, layout::row_major));
-  const known_operand b = t.make(aligned(263, 137), [&](int64_t, int64_t) { return (0x1p10 + 1) * t.draw(); });
+  const known_operand b =
+      t.make(aligned(263, 137), [&](int64_t, int64_t) { return (0x1p10 + 1) * t.draw(); });
   const known_operand c = t.make(unaligned(267, 137));
   q.force({.takes_residues = true});
-  gemm(q, {.alpha = given(t.alpha()), .a = {a.matrix()}, .b = {b.matrix()}, .beta = given(t.beta()), .c = {c.matrix()}, .math = math::split});
-  c.expect("C", [&](int64_t i, int64_t j) { return t.alpha() * product_at(a, b, i, j) + t.beta() * c(i, j); });
-  if (!q.stream.is_recording() && q.gate.moduli(q.stream) == 0) fail<error>("the guard refused small integers");
+  gemm(q, {.alpha = given(t.alpha()),
+           .a = {a.matrix()},
+           .b = {b.matrix()},
+           .beta = given(t.beta()),
+           .c = {c.matrix()},
+           .math = math::split});
+  c.expect("C",
+           [&](int64_t i, int64_t j) { return t.alpha() * product_at(a, b, i, j) + t.beta() * c(i, j); });
+  if (!q.stream.is_recording() && q.gate.moduli(q.stream) == 0)
+    fail<error>("the guard refused small integers");
 }
 
 inline void check_gemmt(trial& t) {
@@ -212,7 +220,8 @@ inline void add_loop_checks(check_list& checks, const main_loop& loop, element_f
 
 inline void add_product_checks(check_list& checks, element_format format, const device_facts& device) {
   for (const main_loop* loop : main_loops) add_loop_checks(checks, *loop, format, device);
-  if (may_take_residues(format, device)) checks.push_back({kernel_family::gemm, "gemm by residues", check_residues});
+  if (may_take_residues(format, device))
+    checks.push_back({kernel_family::gemm, "gemm by residues", check_residues});
   checks.insert(checks.end(), {{kernel_family::gemm, "gemm, batched with a bias", check_batched_gemm},
                                {kernel_family::window, "im2col", check_im2col},
                                {kernel_family::window, "col2im", check_col2im},

@@ -74,7 +74,7 @@ inline bool is_addressable(const gemm_problem& problem) {
 inline bool takes(const gemm_problem& problem, const device_facts& /*device*/) {
   // Short sums of floats have less error than the tensor cores' truncation adds.
   const bool takes_floats = problem.input() == element_format::f32 &&
-      (problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256));
+                            (problem.math == math::tf32 || (problem.math == math::split && problem.k >= 256));
   return is_addressable(problem) && has_aligned_elements(problem) && problem.form != output_form::images &&
          (has_16_bit_factors(problem) || takes_floats ||
           warps::has_byte_factors(problem, scaling::by_128_steps));

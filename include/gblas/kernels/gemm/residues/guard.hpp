@@ -33,7 +33,8 @@ INLINE float bits_under_element(const long k) { return FRACTION_BITS + PARTS - l
 INLINE uint in_sixteenths(const float bits) { return bits > 0 ? (uint)ceil(16 * bits) : 0; }
 )"sv;
 
-inline constexpr fragment guard_prelude[]{prelude, scalar_basics, residue_declarations, shared<guard_job>, guard_basics};
+inline constexpr fragment guard_prelude[]{prelude, scalar_basics, residue_declarations, shared<guard_job>,
+                                          guard_basics};
 
 }  // namespace kernels
 }  // namespace gblas::detail
