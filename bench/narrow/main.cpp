@@ -16,8 +16,8 @@ const char* const usage =
     "      suite_tn    the same, after each is made TN with sides that are multiples of 16\n"
     "  --size=LIST     N or MxNxK, where the weights are MxK. For gemm, N alone is the number of columns\n"
     "  --library=gblas leaves NVIDIA's libraries out\n"
-    "It also takes gblas_bench's --trans, --layout, --offset, --ld and --batch; and --seed, --calls and\n"
-    "--largest for the suites.\n";
+    "It also takes gblas_bench's --trans, --layout, --offset, --ld, --batch and --path; and --seed,\n"
+    "--calls and --largest for the suites.\n";
 
 }  // namespace
 
@@ -31,6 +31,7 @@ int main(int argc, char** argv) try {
     return argument == "--help" ? 0 : 2;
   }
   referee judge{wanted};
+  gblas::detail::state_of(judge.queue()).force({.loop = wanted.loop});
   std::cout << judge.queue().device_name()
             << (gblas::detail::is_on_cuda(judge.queue()) ? ", through CUDA\n\n" : "\n\n");
   const auto wants = [&](const char* routine) { return bench::allows(wanted.routines, routine); };

@@ -22,7 +22,11 @@ def small_product():
 
 
 def main():
-    for word, splits, is_known in ((" Always_Split", True, True), ("SPLIT", False, True), ("fast", False, False)):
+    for word, splits, is_known in (
+        (" Always_Split", True, True),
+        ("SPLIT", False, True),
+        ("fast", False, False),
+    ):
         log = run(small_product, GBLAS_MATH=word, GBLAS_HOST_BLAS="off")
         assert ("residues" in log) == splits and ("GBLAS_MATH is" not in log) == is_known, log
     for word, counts in (("Always", (1, 0)), ("ALWAYS ", (1, 0)), ("AUTO", (0, 1))):

@@ -67,7 +67,9 @@ def netlib(libraries, program, by_residues=False):
         script = re.sub(r"^T( +LOGICAL FLAG, T TO TEST ERROR EXITS)", r"F\1", script, flags=re.MULTILINE)
     if by_residues:
         # Each call takes seven launches. The largest size has trmm and trsm multiply between their blocks.
-        script = re.sub(r"^\d+( +NUMBER OF VALUES OF N\n)[\d ]+", r"3\g<1>1 5 65 ", script, flags=re.MULTILINE)
+        script = re.sub(
+            r"^\d+( +NUMBER OF VALUES OF N\n)[\d ]+", r"3\g<1>1 5 65 ", script, flags=re.MULTILINE
+        )
     report = on_device_alone(libraries, program, BY_RESIDUES if by_residues else {}, script)
     require(not re.search(r"FAIL|FATAL|SUSPECT|ABANDONED|\*\*\*\*", report), "it reports a fault", report)
     if level == 1:
@@ -87,13 +89,19 @@ def netlib_by_residues(libraries, program):
 def lapack_by_residues(libraries, program):
     """The solvers of general, definite, indefinite and least-squares systems, on every kind of matrix, in blocks."""
     letter = program.name[-1].upper()
-    paths = [letter + path for path in ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")]
+    paths = [
+        letter + path for path in ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")
+    ]
     # A title; M, N and right-hand sides; block sizes and crossover points; ranks; the threshold; what to test.
-    script = "\n".join(["gblas", "1", "20", "1", "20", "1", "3", "1", "6", "0", "1", "50", "30.0", "T", "T", "F", *paths, ""])
+    script = "\n".join(
+        ["gblas", "1", "20", "1", "20", "1", "3", "1", "6", "0", "1", "50", "30.0", "T", "T", "F", *paths, ""]
+    )
     report = on_device_alone(libraries, program, BY_RESIDUES, script)
     require(not re.search(r"failed|\*\*\*", report), "it reports a fault", report)
     for path in paths:
-        require(re.search(rf"{path[:3]} \w+ +passed the threshold", report), f"{path[:3]} did not pass", report)
+        require(
+            re.search(rf"{path[:3]} \w+ +passed the threshold", report), f"{path[:3]} did not pass", report
+        )
     print(f"{program.name}: {sum(map(int, re.findall(r'([0-9]+) tests run', report)))} tests passed")
 
 

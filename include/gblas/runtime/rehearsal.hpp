@@ -29,9 +29,9 @@ inline void build_together(queue_state& q, const std::vector<kernel_variant>& va
     }
   };
   if (report != nullptr) (*report)(0, 0);
-  // The calling thread either reports or builds.
-  const std::size_t cores =
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, std::max<std::size_t>(total, 1));
+  // The calling thread either reports or builds. Oclgrind crashes if two build at once.
+  const std::size_t most = q.facts.name.starts_with("Oclgrind") ? 1 : std::max<std::size_t>(total, 1);
+  const std::size_t cores = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most);
   const struct crew {
     fixed_list<std::thread> threads;
     std::atomic<std::size_t>& next;

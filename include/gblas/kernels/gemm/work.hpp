@@ -174,8 +174,8 @@ INLINE bool are_pieces_safe(__global const uint* gate, const long k) {
 }
 
 INLINE bool is_shut_out(const gemm_job* job, __global const uint* gate) {
-  if (job->gate & IF_REFUSED && gate[2] > 0) return true;
-  return OUTPUT_FORMAT == F32 && job->gate & (IF_SAFE | IF_UNSAFE) && !(job->gate & (are_pieces_safe(gate, job->k) ? IF_SAFE : IF_UNSAFE));
+  const uint of_pieces = OUTPUT_FORMAT == F32 && are_pieces_safe(gate, job->k) ? IF_SAFE : IF_UNSAFE;
+  return job->gate & ~(of_pieces | (gate[2] == 0 ? IF_REFUSED : 0));
 }
 
 #define IS_SHUT_OUT (!IS_SIMPLE && !GATHERS && !IS_LISTED && OUTPUT_FORMAT <= C64 && job.gate && is_shut_out(&job, gate))
