@@ -25,10 +25,9 @@ KERNEL(GROUP_SIZE) gemm_reduce(GEMM_PARAMETERS, const uint teams, const uint gro
   const int col = first / job.tile_m;
   work_unit work;
   locate_tile(&work, &job, job.whole_tiles + tile);
-  IDLE_IF_GATED(work);
   epilogue out;
   OPEN_EPILOGUE(out, work);
-  const bool is_needed = is_inside(&out, row, col);
+  const bool is_needed = is_inside(&out, row, col) & !IS_SHUT_OUT;
 
   const long tile_runs = job.tile_m * job.tile_n / RUN;
   const long part_step = job.split_tiles * tile_runs;
