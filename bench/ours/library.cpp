@@ -19,7 +19,7 @@ class gblas_library final : public library {
 
   call prepare(const gemm_case& product) override {
     gemm_case own = product;
-    own.math = math_;
+    if (math_ != gblas::math::tf32) own.math = math_;
     return own.on_gblas(device_.queue());
   }
 
@@ -39,13 +39,14 @@ class gblas_library final : public library {
     return
         [this, &state = gblas::detail::state_of(device_.queue()), run = std::move(run)](const arrays& data) {
           state.streaming = shapes_;
-          state.math = math_;
+          state.math = math_ == gblas::math::tf32 ? gblas::math::standard : math_;
           run(data);
         };
   }
 
   queue_backend& device_;
   gblas::detail::streaming_parameters shapes_;
+  /// Only a gemm case that asks for tf32 has a check that allows for it.
   gblas::math math_;
   bool has_variants_;
 };

@@ -18,7 +18,8 @@ inline gblas::queue make_splitting_queue() {
 inline int moduli_taken(gblas::queue& q) {
   gblas::detail::queue_state& state = gblas::detail::state_of(q);
   if (!state.gate.words()) return 0;
-  const int count = state.gate.moduli(state.stream);
+  int count = 0;
+  state.stream.submit(gblas::detail::read_command{state.gate.words().plus(8), &count, {sizeof count}});
   state.gate.cleared(state.stream);
   return count;
 }

@@ -37,13 +37,6 @@ class gate_words {
     return words_;
   }
 
-  /// Waits for the last guard of residues, and returns how many it took.
-  [[nodiscard]] int moduli(command_stream& stream) const {
-    int count = 0;
-    stream.submit(read_command{words_.plus(2 * sizeof stamp_), &count, {sizeof count}});
-    return count;
-  }
-
   [[nodiscard]] memory words() const { return words_; }
   [[nodiscard]] u32 stamp() const { return stamp_; }
 

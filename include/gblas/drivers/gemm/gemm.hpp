@@ -81,9 +81,7 @@ template <class Steps>
 bool try_loop(queue_state& q, const gemm_problem& problem, const gemm_plan& plan, Steps&& steps) {
   bool has_written = false;
   try {
-    if (plan.loop->is_vendors)
-      require_self_check(q, plan,
-                         problem.output == element_format::residue ? problem.output : problem.input());
+    if (plan.loop->is_vendors) require_self_check(q, plan, checked_format(problem));
     steps(has_written);
     return true;
   } catch (const error& failure) {

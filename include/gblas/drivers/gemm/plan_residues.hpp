@@ -4,68 +4,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "gblas/drivers/gemm/plan.hpp"
 #include "gblas/kernels/gemm/residues/common.hpp"
 #include "gblas/tuning/device_rates.hpp"
+#include "gblas/tuning/residue_geometry.hpp"
 
 namespace gblas::detail {
-
-/// The largest coprime numbers whose residues fit a byte.
-inline constexpr int real_moduli[]{256, 255, 253, 251, 247, 241, 239, 233, 229, 227,
-                                   223, 217, 211, 199, 197, 193, 191, 181, 179, 173};
-
-/// The same among the odd ones of which -1 has a square root.
-inline constexpr int complex_moduli[]{241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149,
-                                      137, 113, 109, 101, 97,  89,  73,  61,  53,  37,  29};
-
-/// As many as the splitter's integers can use.
-inline std::span<const int> moduli_of(const format_facts& element) {
-  if (element.is_complex) return std::span{complex_moduli}.first(element.needs_fp64 ? 22 : 13);
-  return std::span{real_moduli}.first(element.needs_fp64 ? 20 : 12);
-}
-
-/// What the guard takes for random numbers.
-inline int usual_moduli(const format_facts& element) {
-  return (element.needs_fp64 ? 14 : 7) + as_int(element.is_complex);
-}
-
-inline int planes_of(const format_facts& element, int moduli) {
-  return element.is_complex ? 2 * moduli : moduli;
-}
 
 /// Unless they are forced. Without matrix units, an int8 product is no quicker than a float one.
 inline bool may_take_residues(element_format format, const device_facts& device) {
   return !facts_of(format).is_narrow() && is_open(mma_loop, device);
 }
-
-/// Lines of residues start on this many bytes.
-inline constexpr int64_t plane_alignment = 128;
-
-/// Scratch holds the main loop's own, the norms, the planes' moduli, and then the planes of A, B and C.
-struct residue_scratch {
-  residue_scratch(const gemm_problem& problem, const residue_plan& plan)
-      : norms(plan.loop_room),
-        moduli(norms + round_up(4 * (problem.m + problem.n) * problem.batch, scratch_alignment)),
-        line_bytes(round_up(plan.depth, plane_alignment)),
-        column_bytes(round_up(plan.rows, plan.rows < plane_alignment ? 16 : plane_alignment)) {
-    const int64_t planes = plan.items * planes_of(problem.element(), plan.most_moduli);
-    a = moduli + round_up(4 * planes, scratch_alignment);
-    b = a + planes * plan.rows * line_bytes;
-    c = b + planes * plan.cols * line_bytes;
-    end = c + planes * plan.cols * column_bytes;
-  }
-
-  int64_t norms;
-  int64_t moduli;
-  int64_t line_bytes;
-  int64_t column_bytes;
-  int64_t a = 0;
-  int64_t b = 0;
-  int64_t c = 0;
-  int64_t end = 0;
-};
 
 class residue_planner {
  public:
@@ -75,8 +25,7 @@ class residue_planner {
       rates_.bytes *= wgmma_gain;
   }
 
-  /// `other` runs where the guard refuses residues. It keeps all products for which they are not clearly
-  /// faster.
+  /// `other` runs where the guard refuses residues.
   [[nodiscard]] residue_plan plan(const gemm_plan& other) const {
     const int usual = usual_moduli(problem_.element());
     int most = as_int(std::ssize(moduli_of(problem_.element())));
@@ -84,7 +33,7 @@ class residue_planner {
         wish_.takes_residues || (wish_.loop != nullptr && !wish_.has_tile() && other.math != math::split);
     if (is_forced) return with_chain(best_parts(most), other);
     if (!may_take_residues(problem_.input(), device_) || wish_.loop != nullptr) return {};
-    const double rival = cycles_of(other) / margin;
+    const double rival = cycles_of(other);
     const residue_plan at_once{most, problem_.m, problem_.n, problem_.k, problem_.batch};
     if (cycles_of(at_once, usual) >= rival) return {};
     // Room for more moduli than could win would only make the parts smaller.
@@ -97,7 +46,7 @@ class residue_planner {
   /// Over mma.sync, on an H100.
   static constexpr double wgmma_gain = 1.6;
   /// Beside these estimates, the tiles' are up to so much too long.
-  static constexpr double margin = 1.2;
+  static constexpr double tile_excess = 1.3;
   /// The guard's launches and the idle plain one; those of a block; a tile's epilogue.
   static constexpr double fixed_cycles = 90000;
   static constexpr double block_cycles = 25000;
@@ -122,7 +71,8 @@ class residue_planner {
                         : element.needs_fp64      ? rates_.doubles
                                                   : rates_.floats;
     return std::max(estimate_cycles(problem_, other, cost_of(other, problem_.input(), device_),
-                                    standard_units(device_), launch_costs_of(device_)),
+                                    standard_units(device_), launch_costs_of(device_)) /
+                        tile_excess,
                     products() * (element.is_complex ? 4 : 1) / (rate * device_.compute_units));
   }
 

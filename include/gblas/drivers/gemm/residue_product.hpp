@@ -24,8 +24,9 @@ struct residue_kernels {
     probe = kernels::probe_sums_kernel.with(key);
     verdict = kernels::choose_moduli_kernel.with(key);
     split = kernels::split_residues_kernel.with(key);
-    rebuild =
-        kernels::rebuild_sums_kernel.with(for_any_output(key_of(problem)), {group_size, has_byte_products});
+    rebuild = kernels::rebuild_sums_kernel.with(
+        for_any_output(key_of(problem)),
+        {.group_size = group_size, .has_byte_products = has_byte_products, .is_limited = has_byte_products});
     // Its rare longer sums would else halve the groups that a compute unit holds.
     if (has_byte_products) rebuild.register_limit = 64;
   }

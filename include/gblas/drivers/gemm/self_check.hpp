@@ -136,6 +136,11 @@ inline std::string fault_in(const queue_state& q, const gemm_plan& plan, element
   }
 }
 
+/// Residues have an epilogue of their own, and so a check.
+inline element_format checked_format(const gemm_problem& problem) {
+  return problem.output == element_format::residue ? problem.output : problem.input();
+}
+
 /// Queues that pretend to be different GPUs may share a device, and so its verdicts.
 inline int self_check_subject(const gemm_plan& plan, element_format format, const device_facts& device) {
   return static_cast<int>(device.architecture) << 24 | number_of(*plan.loop) << 16 |

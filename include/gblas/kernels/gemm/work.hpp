@@ -134,6 +134,13 @@ inline constexpr std::string_view gemm_work = GBLAS_FRAGMENT("gemm/work.hpp") R"
 #define IS_FUSED (FINISHING == FUSED)
 #define TAKES_TRIANGLES (!IS_SIMPLE && !GATHERS)
 
+// NVIDIA's driver ignores a register limit in a kernel that states its group's size.
+#if IS_LIMITED
+#define LIMITED_KERNEL(group_size) __kernel void
+#else
+#define LIMITED_KERNEL(group_size) KERNEL(group_size)
+#endif
+
 // A listed product's sizes and places go into the job, so that a main loop takes it like any other.
 #if IS_LISTED
 typedef gemm_job current_job;

@@ -10,8 +10,17 @@
 namespace gblas::detail::verifying {
 
 /// Runs the product on the trial's main loop and on no other, where gemm() would go on to the next in
-/// silence. With one part of k it has the tile of a large product, so that a small one meets the kernel that
-/// matters.
+/// silence.
+inline void run_on_loop(const trial& t, const gemm_call& call, const gemm_problem& problem) {
+  queue_state& q = state_of(t.q);
+  const gemm_plan plan = plan_on(q, problem, q.facts);
+  if (plan.loop != t.loop) fail<error>("none of its tiles fits the device");
+  if (plan.loop->is_vendors && !q.stream.is_recording()) require_self_check(q, plan, checked_format(problem));
+  bool has_written = false;
+  run_plan(q, call, problem, plan, 0, has_written);
+}
+
+/// With one part of k it has the tile of a large product, so that a small one meets the kernel that matters.
 inline void multiply_on_loop(const trial& t, gemm_call call, int64_t parts) {
   queue_state& q = state_of(t.q);
   call.math = t.math;
@@ -25,11 +34,7 @@ inline void multiply_on_loop(const trial& t, gemm_call call, int64_t parts) {
     q.force({.loop = t.loop,
              .tile = parts == 1 ? plan_on(q, large, q.facts).tile : gemm_tile{},
              .splits = parts});
-    const gemm_plan plan = plan_on(q, problem, q.facts);
-    if (plan.loop != t.loop) fail<error>("none of its tiles fits the device");
-    if (plan.loop->is_vendors && !q.stream.is_recording()) require_self_check(q, plan, t.format);
-    bool has_written = false;
-    run_plan(q, call, problem, plan, 0, has_written);
+    run_on_loop(t, call, problem);
   });
 }
 
@@ -61,24 +66,21 @@ inline void check_awkward_gemm(trial& t) {
   });
 }
 
-/// The guard must take them.
+/// No plain product is behind them, so the guard must take them.
 inline void check_residues(trial& t) {
   queue_state& q = state_of(t.q);
   const known_operand a = t.make(unaligned(267, 263, layout::row_major));
   const known_operand b =
       t.make(aligned(263, 137), [&](int64_t, int64_t) { return (0x1p10 + 1) * t.draw(); });
   const known_operand c = t.make(unaligned(267, 137));
-  q.force({.takes_residues = true});
-  gemm(q, {.alpha = given(t.alpha()),
-           .a = {a.matrix()},
-           .b = {b.matrix()},
-           .beta = given(t.beta()),
-           .c = {c.matrix()},
-           .math = math::split});
+  const gemm_call call{given(t.alpha()), {a.matrix()}, {b.matrix()}, given(t.beta()), {c.matrix()}};
+  const gemm_problem problem = problem_of(call, q.scratch.room(), math::split);
+  q.force({.loop = t.loop, .takes_residues = true});
+  const residue_plan plan = plan_on(q, problem, q.facts).residues;
+  residue_product{q, call, problem, plan}.enqueue(
+      [&](const gemm_call& planes, int64_t room) { run_on_loop(t, planes, problem_of(planes, room)); });
   c.expect("C",
            [&](int64_t i, int64_t j) { return t.alpha() * product_at(a, b, i, j) + t.beta() * c(i, j); });
-  if (!q.stream.is_recording() && q.gate.moduli(q.stream) == 0)
-    fail<error>("the guard refused small integers");
 }
 
 inline void check_gemmt(trial& t) {
@@ -220,8 +222,13 @@ inline void add_loop_checks(check_list& checks, const main_loop& loop, element_f
 
 inline void add_product_checks(check_list& checks, element_format format, const device_facts& device) {
   for (const main_loop* loop : main_loops) add_loop_checks(checks, *loop, format, device);
-  if (may_take_residues(format, device))
-    checks.push_back({kernel_family::gemm, "gemm by residues", check_residues});
+  for (const main_loop* loop : {&mma_loop, &wgmma_loop}) {
+    if (may_take_residues(format, device) && is_open(*loop, device))
+      checks.push_back({.family = kernel_family::gemm,
+                        .routine = "gemm by residues",
+                        .run = check_residues,
+                        .loop = loop});
+  }
   checks.insert(checks.end(), {{kernel_family::gemm, "gemm, batched with a bias", check_batched_gemm},
                                {kernel_family::window, "im2col", check_im2col},
                                {kernel_family::window, "col2im", check_col2im},

@@ -31,13 +31,6 @@ namespace kernels {
 inline constexpr std::string_view gemm_ptx = GBLAS_FRAGMENT("gemm/nvidia/ptx.hpp") R"(
 #define PTX __asm__ volatile
 
-// The driver ignores a register limit in a kernel that states its group's size.
-#if IS_LIMITED
-#define LIMITED_KERNEL(group_size) __kernel void
-#else
-#define LIMITED_KERNEL(group_size) KERNEL(group_size)
-#endif
-
 #if OUTPUT_FORMAT == F16
 #define OUTPUT_NAME "f16"
 #else

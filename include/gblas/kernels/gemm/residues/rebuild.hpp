@@ -8,6 +8,7 @@ namespace gblas::detail {
 GBLAS_SHARED_STRUCT(rebuild_key, {
   int group_size = 0;
   int has_byte_products = 0;
+  int is_limited = 0;
 });
 
 /// A block of some items of C, and the planes that hold its residues. Each item has `most` moduli's.
@@ -97,8 +98,7 @@ INLINE void rebuild(real* values, __global const char* cell, const long plane_by
   EACH(row, ROWS) values[row] = value_of(sums[row], weights, limbs);
 }
 
-// NVIDIA's driver would ignore its register limit if it stated its group's size.
-__kernel void rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
+LIMITED_KERNEL(GROUP_SIZE) rebuild_sums(GEMM_PARAMETERS, const rebuild_job block) {
   __global const guard* const verdict = (__global const guard*)gate;
   __global const int* const scratch = (__global const int*)partial_sums;
   const uint count = verdict->count;

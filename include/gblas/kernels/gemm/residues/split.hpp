@@ -65,11 +65,7 @@ INLINE void store_residues(__global char* to, const uint* numbers, const uint mo
     EACH(i, 4) residues[i] = mul_hi(numbers[4 * word + i] * reciprocal, modulus);
     words[word] = (residues[0] | residues[1] << 8 | residues[2] << 16 | residues[3] << 24) ^ 0x80808080;
   }
-#if RESIDUE_STEPS == 16
-  *(__global uint4*)to = (uint4)(words[0], words[1], words[2], words[3]);
-#else
   *(__global uint2*)to = (uint2)(words[0], words[1]);
-#endif
 }
 
 INLINE void write_planes(__global char* plane, const long plane_bytes, const scalar* values, __global const guard* gate, const uint count,
