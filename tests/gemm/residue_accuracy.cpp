@@ -222,6 +222,16 @@ TEMPLATE_TEST_CASE("the guard takes more residues, or the plain kernel, for hard
   trial.fill([&] { return std::max(trial.normal(), real_t<T>{0}); });
   CHECK(trial.check("half zeros") > 0);
 
+  // Few terms round, and none is small.
+  trial.fill(
+      [&] { return trial.normal() > 1 ? std::copysign(3 + std::tanh(trial.normal()), trial.normal()) : 0; });
+  CHECK(trial.check("mostly zeros") > 0);
+
+  // The plain kernel is exact.
+  start_over();
+  trial.b.setIdentity();
+  trial.check("times the identity");
+
   // Each sum is one term, which the guard's samples miss.
   start_over();
   trial.a.row(7).setZero();
@@ -243,4 +253,32 @@ TEMPLATE_TEST_CASE("the guard takes more residues, or the plain kernel, for hard
   trial.a *= limits::max() / 8;
   trial.b /= real_t<T>{256};
   CHECK(trial.check("nearly overflowing") == 0);
+}
+
+TEMPLATE_TEST_CASE("residues keep their promises for random kinds of factors", "[residues]", f64, c32) {
+  NEEDS_PRECISE_SUMS(TestType::input);
+  using T = typename TestType::type;
+  std::mt19937 engine{24};
+  const auto below = [&](unsigned bound) { return static_cast<int>(engine() % bound); };
+  int by_residues = 0;
+  constexpr int trials = 60;
+  for (int turn = 0; turn < trials; ++turn) {
+    accuracy_trial<T> trial{48, 8 + below(600)};
+    const auto fill = [&] {
+      const int exponent = below(2) * below(10), bits = below(3) == 0 ? 1 + below(24) : 60;
+      const real_t<T> mean = static_cast<real_t<T>>(below(2) * below(8)),
+                      threshold = static_cast<real_t<T>>(below(5) - 3);
+      trial.fill([&] {
+        const auto value = std::ldexp(std::rint(std::ldexp(mean + trial.normal(), bits)), -bits);
+        return trial.normal() > threshold ? value * trial.power_within(exponent) : 0;
+      });
+    };
+    fill();
+    const Eigen::MatrixX<T> a = trial.a;
+    fill();
+    trial.a = a;
+    INFO("trial " << turn);
+    by_residues += trial.check("random") > 0 ? 1 : 0;
+  }
+  CHECK(2 * by_residues > trials);
 }

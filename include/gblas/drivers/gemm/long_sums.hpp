@@ -20,11 +20,15 @@ inline int64_t deepest_part(const gemm_problem& problem, const gemm_plan& plan) 
   return plan.loop->depth_of(roundings, problem, plan);
 }
 
+/// The most steps of k that one group sums.
+inline int64_t deepest_sum(const gemm_problem& problem, const gemm_plan& plan) {
+  const bool splits_all = plan.split_tiles == tiles_per_item(problem, plan) * problem.batch;
+  return splits_all ? plan.split_depth : problem.k;
+}
+
 /// 1 if the plan's parts are short enough, else how many times too long they are.
 inline int64_t excess_depth(const gemm_problem& problem, const gemm_plan& plan) {
-  const bool splits_all = plan.split_tiles == tiles_per_item(problem, plan) * problem.batch;
-  const int64_t depth = splits_all ? plan.split_depth : problem.k;
-  return std::max<int64_t>(ceil_div(depth, deepest_part(problem, plan)), 1);
+  return std::max<int64_t>(ceil_div(deepest_sum(problem, plan), deepest_part(problem, plan)), 1);
 }
 
 /// Shortens the plan's parts, as far as `room` bytes can hold one tile's. `wave` parts run at once.

@@ -17,6 +17,12 @@ inline bool may_take_residues(element_format format, const device_facts& device)
   return !facts_of(format).is_narrow() && is_open(mma_loop, device);
 }
 
+/// The terms that one of the plan's accumulators takes.
+inline int64_t chain_of(const gemm_problem& problem, const gemm_plan& plan) {
+  if (plan.loop->is_for_cpus) return plan.tile.k;
+  return std::min(deepest_sum(problem, plan), longest_chain) / plan.tile.slices;
+}
+
 class residue_planner {
  public:
   residue_planner(const gemm_problem& problem, const device_facts& device, const gemm_wish& wish)
@@ -27,13 +33,15 @@ class residue_planner {
 
   /// `other` runs where the guard refuses residues.
   [[nodiscard]] residue_plan plan(const gemm_plan& other) const {
-    const int usual = usual_moduli(problem_.element());
     int most = as_int(std::ssize(moduli_of(problem_.element())));
     const bool is_forced =
         wish_.takes_residues || (wish_.loop != nullptr && !wish_.has_tile() && other.math != math::split);
     if (is_forced) return with_chain(best_parts(most), other);
     if (!may_take_residues(problem_.input(), device_) || wish_.loop != nullptr) return {};
     const double rival = cycles_of(other);
+    // Short sums have less error to match, and double's usual moduli have no bit to spare.
+    const bool needs_more = problem_.element().needs_fp64 && 2 * chain_of(problem_, other) <= problem_.k;
+    const int usual = usual_moduli(problem_.element()) + as_int(needs_more);
     const residue_plan at_once{most, problem_.m, problem_.n, problem_.k, problem_.batch};
     if (cycles_of(at_once, usual) >= rival) return {};
     // Room for more moduli than could win would only make the parts smaller.
@@ -51,8 +59,8 @@ class residue_planner {
   static constexpr double fixed_cycles = 90000;
   static constexpr double block_cycles = 25000;
   static constexpr double tile_cycles = 4000;
-  /// The guard waits for memory once in so many steps of k.
-  static constexpr double cycles_per_step = 16;
+  /// The guard's waits for memory, along one line.
+  static constexpr double cycles_per_byte = 2;
 
   [[nodiscard]] double products() const {
     return real(problem_.m) * real(problem_.n) * real(problem_.k) * real(problem_.batch) *
@@ -96,7 +104,7 @@ class residue_planner {
     const double split_lines = m + n * (across > 1 ? down * share : 1);
     const double moved = items * ((m + n) * k * bytes + split_lines * k * (bytes + planes) +
                                   m * n * share * turns * (1.5 * planes + 2 * bytes));
-    return turns * fixed_cycles + k * cycles_per_step + blocks * block_cycles + multiplying +
+    return turns * fixed_cycles + k * bytes * cycles_per_byte + blocks * block_cycles + multiplying +
            moved / (rates_.memory * device_.compute_units);
   }
 
@@ -157,11 +165,7 @@ class residue_planner {
   [[nodiscard]] residue_plan with_chain(residue_plan parts, const gemm_plan& other) const {
     gemm_problem plain = problem_;
     plain.math = math::standard;
-    const gemm_plan plan = other.math == math::standard ? other : plan_gemm(plain, device_, wish_);
-    const bool splits_all = plan.split_tiles == tiles_per_item(plain, plan) * plain.batch;
-    parts.chain = plan.loop->is_for_cpus
-                      ? plan.tile.k
-                      : (splits_all ? plan.split_depth : std::min(plain.k, longest_chain)) / plan.tile.slices;
+    parts.chain = chain_of(plain, other.math == math::standard ? other : plan_gemm(plain, device_, wish_));
     return parts;
   }
 

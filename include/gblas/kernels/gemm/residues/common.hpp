@@ -16,7 +16,7 @@ GBLAS_SHARED_ENUM(residue_constant, most_moduli = 22,
                   /// The blocks of 2 x 2 sums that the guard samples.
                   probes = 128,
                   /// Of a `guard`, and of the part that must start as zeros.
-                  guard_bytes = 4096, cleared_guard_bytes = 72);
+                  guard_bytes = 8192, cleared_guard_bytes = 72);
 
 GBLAS_SHARED_STRUCT(residue_key, {
   element_format sum_format{};
@@ -82,8 +82,9 @@ typedef struct {
   uint worst[2][TRAITS];
   // What each factor's norms are scaled to, at most.
   int bits[2];
-  // The squares of a probe's terms, and the mean squares of its partial sums.
-  float2 probed[PROBES];
+  // Of a probe's sums: their terms' squares; the mean over k of the squares that adding a term rounds; and the share of
+  // terms that are not 0, as the others round nothing.
+  float4 probed[PROBES];
   // The residues of the bytes' places in two low words and the high one, and the modulus. Then those times its root of -1, and
   // its reciprocal.
   uint4 reducers[MOST_MODULI][2];

@@ -12,9 +12,9 @@ inline constexpr std::string_view residue_probe = GBLAS_FRAGMENT("gemm/residues/
 
 KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict a, __global const real* restrict b,
                               __global const long* lists, __global const int* scratch, __global guard* gate) {
-  __local float2 sums[STRETCHES * PROBED_SUMS];
-  __local float squares[STRETCHES * PROBED_SUMS];
-  __local float2 totals[PROBED_SUMS];
+  // A stretch's complex sum, its terms' squares, and how many those are.
+  __local float4 stretches[STRETCHES * PROBED_SUMS];
+  __local float4 totals[PROBED_SUMS];
   const uint probe = get_group_id(0);
   const long item = probe * job.items / PROBES;
   const int stretch = (job.k + STRETCHES - 1) / STRETCHES;
@@ -31,6 +31,7 @@ KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict
     const int end = min(first + stretch, (int)job.k);
     float2 sum = 0;
     float square = 0;
+    int terms = 0;
     for (int start = first; start < end; start += 8) {
       scalar from_a[8];
       scalar from_b[8];
@@ -43,28 +44,30 @@ KERNEL(GROUP_SIZE) probe_sums(const guard_job job, __global const real* restrict
         const float2 narrowed = start + i < end ? (float2)((float)part_of(term, 0), IS_COMPLEX ? (float)part_of(term, 1) : 0) : (float2)0;
         sum += narrowed;
         square += dot(narrowed, narrowed);
+        terms += dot(narrowed, narrowed) > 0 ? 1 : 0;
       }
     }
     // A power of two leaves each norm short of 1.
     const float rest = exp2(((-norm_a & 15) + (-norm_b & 15)) / 16.0f);
-    sums[task] = sum * rest;
-    squares[task] = square * rest * rest;
+    stretches[task] = (float4)(sum * rest, square * rest * rest, terms);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint pair = get_local_id(0); pair < PROBED_SUMS; pair += GROUP_SIZE) {
     float2 partial = 0;
-    float2 total = 0;
+    float4 total = 0;
     for (uint task = pair; task < STRETCHES * PROBED_SUMS; task += PROBED_SUMS) {
-      total += (float2)(squares[task], dot(partial, partial));
-      partial += sums[task];
+      const float4 found = stretches[task];
+      const float share = found.w / job.k;
+      total += (float4)(found.z, dot(partial, partial) * share, share, 0);
+      partial += found.xy;
     }
     totals[pair] = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
-    float2 total = 0;
+    float4 total = 0;
     for (int pair = 0; pair < PROBED_SUMS; ++pair) total += totals[pair];
-    gate->probed[probe] = total / (float2)(PROBED_SUMS, PROBED_SUMS * STRETCHES);
+    gate->probed[probe] = total / PROBED_SUMS;
   }
 }
 )"sv;

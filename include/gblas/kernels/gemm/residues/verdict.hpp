@@ -22,13 +22,15 @@ INLINE bool has_uneven_norms(__global const guard* gate, const int side) {
 // The bits that keep the mean error under 1.3 times the plain kernel's. An element's rounding has a variance of at most
 // 4^-bits / 3, and an addition's of 0.045 epsilon^2 times its result's square. The harmonic mean heeds what cancels most.
 INLINE uint bits_for_mean(__global const guard* gate, const long chain) {
+  // A factor of few bits, such as a permutation, may leave the terms themselves exact.
+  const bool rounds_terms = min(gate->worst[0][EXACT_BITS], gate->worst[1][EXACT_BITS]) > 16 * 12;
   float reciprocals = 0;
   int count = 0;
   for (int probe = 0; probe < PROBES; probe += 4) {
-    float2 mean = 0;
+    float4 mean = 0;
     EACH(i, 4) mean += gate->probed[probe + i] / 4;
     // Partial sums count for no more than a random walk's, as those alone shrink so with the chain.
-    const float rounded = mean.x / 2 + min(mean.y, mean.x / 2) * chain;
+    const float rounded = (rounds_terms ? mean.x / 2 : 0) + min(mean.y, mean.x / 2 * mean.z) * chain;
     if (rounded > 0x1p-100f) {
       reciprocals += 1 / rounded;
       ++count;
