@@ -87,12 +87,12 @@ def netlib_by_residues(libraries, program):
 
 
 def lapack_by_residues(libraries, program):
-    """The solvers of general, definite, indefinite and least-squares systems, on every kind of matrix, in blocks."""
+    """General, definite, indefinite and least-squares systems of every kind of matrix, solved in blocks."""
     letter = program.name[-1].upper()
     paths = [
         letter + path for path in ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")
     ]
-    # A title; M, N and right-hand sides; block sizes and crossover points; ranks; the threshold; what to test.
+    # A title; M, N and right-hand sides; block sizes and crossovers; ranks; the threshold; what to test.
     script = "\n".join(
         ["gblas", "1", "20", "1", "20", "1", "3", "1", "6", "0", "1", "50", "30.0", "T", "T", "F", *paths, ""]
     )
