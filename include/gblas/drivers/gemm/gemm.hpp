@@ -71,7 +71,7 @@ inline bool has_own_math(queue_state& q, gemm_call call) {
       saturating_multiply(call.c.shape.rows * call.c.shape.cols, call.a.shape.cols) < 1 << 24;
   if (math_of(call, q.math) == math::standard || (is_small && !q.forced.insists())) return false;
   make_column_major(call);
-  const gemm_plan& plan = cached_plan(q, problem_on(q, call));
+  const gemm_plan plan = cached_plan(q, problem_on(q, call));
   return plan.math != math::standard || plan.halves != halving::none || plan.residues.most_moduli > 0;
 }
 
