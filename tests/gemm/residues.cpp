@@ -166,6 +166,8 @@ TEST_CASE("the option math reads and writes as the enum does", "[residues]") {
   CHECK((options.math == math::standard));
   math& field = options.math;
   field = math::tf32;
+  const math* const address = &options.math;
+  CHECK(address == &field);
   CHECK(options.math.value_or(math::split) == math::tf32);
   options.math = math::standard;
   CHECK(options.math.value_or(math::split) == math::standard);

@@ -32,7 +32,8 @@ GBLAS_PUBLIC_SHARED_ENUM(
     /// For float: with the factors rounded to 11 significant bits on tensor cores, where that is faster.
     tf32);
 
-/// A call's math. Until one is given, it reads as `standard`, and the call takes its queue's.
+/// A call's math. Until one is given, it reads as `standard`, and the call takes its queue's. Programs may
+/// use it as they would the enum.
 class math_option {
  public:
   constexpr math_option() = default;
@@ -40,6 +41,8 @@ class math_option {
 
   constexpr operator const math&() const { return value_; }
   constexpr operator math&() { return value_; }
+  constexpr const math* operator&() const { return &value_; }
+  constexpr math* operator&() { return &value_; }
   template <std::integral Integer>
   constexpr explicit operator Integer() const {
     return static_cast<Integer>(value_);

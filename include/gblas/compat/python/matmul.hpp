@@ -156,9 +156,8 @@ out: receives the result, and may overlap the operands. It may be float32 for 16
     float32, float16 or bfloat16 for mixed or 8-bit ones.
 bias: a vector along the result's last axis, or a column of shape (m, 1).
 activation: "relu", "gelu", "gelu_tanh" or "silu". Real types only.
-math: "split" multiplies floats and complex numbers on tensor cores at their own accuracy, and "tf32" float32 with
-11 significant bits.
-    Other types ignore it, as do devices without those cores.)";
+math: "split" multiplies floats and complex numbers on tensor cores at their own accuracy, and "tf32" float32
+    with 11 significant bits. Other types ignore it, as do devices without those cores.)";
   // They differ only for type checkers.
   for (const char* factors : {"a: _FactorOf[_ArrayT], b: _Factor, out: _Array | None = None",
                               "a: _Quantized, b: _FactorOf[_ArrayT], out: _Array | None = None",
