@@ -13,7 +13,7 @@ endif()
 # With a sanitizer, optimising Catch2's runner nearly doubles its compilation.
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Sanitized>:-O0>)
 
-set(groups core runtime tuning contract level1 level2 level3 gemm narrow extensions sparse)
+set(groups core runtime tuning contract level1 level2 level3 lapack gemm narrow extensions sparse)
 list(TRANSFORM groups APPEND /*.cpp)
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${groups})
 file(GLOB support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)

@@ -6,6 +6,7 @@
 #include "gblas/core/hide_macros.inc"
 
 #include "gblas/extensions.hpp"
+#include "gblas/lapack.hpp"
 #include "gblas/level1.hpp"
 #include "gblas/level2.hpp"
 #include "gblas/level3.hpp"

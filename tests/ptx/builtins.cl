@@ -74,6 +74,7 @@ ATOMICS_IN(__local, "atom.shared.")
   BUILTIN T name parameters { return symbol arguments; }
 #define FOR_REALS(T, suffix, least)                                                                \
   FROM_LIBDEVICE(T, sqrt, __nv_sqrt##suffix, (T x), (x))                                           \
+  FROM_LIBDEVICE(T, rsqrt, __nv_rsqrt##suffix, (T x), (x))                                         \
   FROM_LIBDEVICE(T, exp, __nv_exp##suffix, (T x), (x))                                             \
   FROM_LIBDEVICE(T, exp2, __nv_exp2##suffix, (T x), (x))                                           \
   FROM_LIBDEVICE(T, log2, __nv_log2##suffix, (T x), (x))                                           \

@@ -125,6 +125,20 @@ void test_matrix::assign(gblas::queue& q,
   upload(q, bytes_, all_bytes(buffer_, bytes_));
 }
 
+void test_matrix::change(gblas::queue& q,
+                         gblas::detail::callback<number(int64_t, int64_t, int64_t, number)> value_at) {
+  for (int64_t index = 0; index < std::ssize(shifts_); ++index) {
+    for (int64_t col = 0; col < shape_.cols; ++col) {
+      for (int64_t row = 0; row < shape_.rows; ++row) {
+        if (!stores(row, col)) continue;
+        std::byte* const cell = &bytes_[position(index, row, col)];
+        encode(format_, value_at(index, row, col, decode(format_, cell)), cell);
+      }
+    }
+  }
+  upload(q, bytes_, all_bytes(buffer_, bytes_));
+}
+
 gblas::detail::matrix_operand test_matrix::erased() const {
   return with_stored_type(format_, [&]<class T>(T) { return gblas::detail::operand(view<T>()); });
 }

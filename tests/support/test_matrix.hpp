@@ -67,6 +67,9 @@ class test_matrix {
   /// not_a_number, which is -1 in an integer, and get their values only from this.
   void assign(gblas::queue& q, gblas::detail::callback<double(int64_t, int64_t, int64_t)> value_at);
 
+  /// The same, from the element's stored value too.
+  void change(gblas::queue& q, gblas::detail::callback<number(int64_t, int64_t, int64_t, number)> value_at);
+
   /// The storage of a full or banded matrix.
   template <class T>
   [[nodiscard]] gblas::matrix_view<T> view() const {

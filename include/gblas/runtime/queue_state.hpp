@@ -115,6 +115,10 @@ struct queue_state {
   zeroed_words chain;
   /// Its counters tell a group that it is the last of a sum to end.
   zeroed_words meeting_place;
+  /// Through which the groups of a factorisation share a panel.
+  zeroed_words panel_mail;
+  /// A factorisation's statuses, on their way to the host.
+  pooled_memory statuses;
   /// The subjects of drivers/gemm/self_check.hpp that are known to work.
   linked_list<int> passed_self_checks;
   /// Its graphs know it by this, also when another queue has taken its address.

@@ -7,7 +7,7 @@
 
 namespace gblas::detail {
 
-/// Words that each kernel finds at zero, and leaves at zero.
+/// Words that start at zero, and that kernels leave ready for the next.
 class zeroed_words {
  public:
   /// `bytes` is the same in every call.

@@ -67,6 +67,12 @@ class argument_lists {
 
   placement place(const matrix_operand& a) { return place(a.shape.offset, a.shape.ld, a.batch); }
 
+  strided_argument strided(const matrix_operand& a) {
+    const bool is_col_major = a.shape.layout == layout::col_major;
+    return {place(a.shape.offset, is_col_major ? +a.shape.ld : 1, a.batch), is_col_major ? 1 : +a.shape.ld,
+            as_int(a.shape.conjugated)};
+  }
+
   vector_argument place(const vector_operand& x) {
     return {place(x.shape.offset, x.shape.size > 1 ? +x.shape.stride : 1, x.batch),
             x.shape.conjugated ? 1 : 0};

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gblas/drivers/direct/kernel_set.hpp"
+#include "gblas/drivers/factor/kernel_set.hpp"
 #include "gblas/drivers/solve/small_triangle.hpp"
 #include "gblas/drivers/solve/triangle_block.hpp"
 #include "gblas/drivers/solve/vector_kernel_set.hpp"
@@ -25,6 +26,7 @@ inline void for_each_block_plan(int largest_side, element_format format, const s
 inline void add_solve_kernels(queue_state& q, element_format format, std::vector<kernel_variant>& set) {
   add_vector_solve_kernels(q, format, set);
   add_direct_kernels(q, format, set);
+  add_factor_kernels(q, format, set);
   const bool has_direct = direct_machine_of(q, format).teams > 0;
   for (const int order : {1, longest_small_triangle}) {
     const small_triangle_key key = small_triangle_for(q, format, order);

@@ -94,14 +94,9 @@ inline kernel_variant block_variant(const block_plan& plan, element_format input
 
 inline void on_diagonal_blocks(queue_state& q, const block_plan& plan, const block_call& call) {
   argument_lists lists;
-  const auto place = [&](const checked_matrix& x) {
-    const bool is_col_major = x.shape.layout == layout::col_major;
-    return strided_argument{lists.place(x.shape.offset, is_col_major ? +x.shape.ld : 1, x.batch),
-                            is_col_major ? 1 : +x.shape.ld, as_int(x.shape.conjugated)};
-  };
-  const block_job job{place(call.a.cells),
-                      place(call.b),
-                      place(call.c),
+  const block_job job{lists.strided(call.a.cells),
+                      lists.strided(call.b),
+                      lists.strided(call.c),
                       lists.place(call.alpha, facts_of(call.b.format)),
                       call.a.size(),
                       call.c.shape.cols,

@@ -13,6 +13,13 @@ GBLAS_SHARED_STRUCT(vector_argument, {
   i64 is_conjugated = 0;
 });
 
+/// `where.ld` is the distance between columns.
+GBLAS_SHARED_STRUCT(strided_argument, {
+  placement where{};
+  i64 row_step = 0;
+  i64 is_conjugated = 0;
+});
+
 /// Element (i, j) is stored if -upper <= i - j <= lower. Each column of a packed triangle starts `growth`
 /// further from the last than that did.
 GBLAS_SHARED_STRUCT(band_argument, {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gblas/kernels/common/scalar_words.hpp"
 #include "gblas/kernels/solve/warp_substitution.hpp"
 
 namespace gblas::detail::kernels {
@@ -156,7 +157,7 @@ KERNEL(GROUP_SIZE) solve_chained(const solve_job job, __global const input_eleme
 }
 )"sv;
 
-inline constexpr fragment solve_chained_code[]{solve_prelude, warp_substitution, solve_chained};
+inline constexpr fragment solve_chained_code[]{solve_prelude, scalar_words, warp_substitution, solve_chained};
 inline constexpr kernel<band_key, solve_key> solve_chained_kernel{
     "solve_chained", solve_chained_code, {.rounds_exactly = true}};
 

@@ -15,13 +15,6 @@ GBLAS_SHARED_STRUCT(block_key, {
   int columns = 0;
 });
 
-/// `where.ld` is the distance between columns.
-GBLAS_SHARED_STRUCT(strided_argument, {
-  placement where{};
-  i64 row_step = 0;
-  i64 is_conjugated = 0;
-});
-
 GBLAS_SHARED_STRUCT(block_job, {
   strided_argument a{};
   strided_argument b{};

@@ -14,26 +14,6 @@ inline constexpr std::string_view warp_substitution = GBLAS_FRAGMENT("solve/warp
 
 INLINE int packed_place(const int row, const int column) { return column * BLOCK - (column * (column + 1) >> 1) + row; }
 
-// A scalar's bits fill the first WORDS of four.
-#if IS_DOUBLE && IS_COMPLEX
-#define WORDS 4
-#define WORDS_OF(value) as_uint4(value)
-#define SCALAR_OF(words) as_double2(words)
-#elif IS_DOUBLE || IS_COMPLEX
-#define WORDS 2
-#define WORDS_OF(value) (uint4)(as_uint2(value), 0, 0)
-#define SCALAR_OF(words) JOIN(as_, EIGHT_BYTES)((words).lo)
-#if IS_DOUBLE
-#define EIGHT_BYTES double
-#else
-#define EIGHT_BYTES float2
-#endif
-#else
-#define WORDS 1
-#define WORDS_OF(value) (uint4)(as_uint(value), 0, 0, 0)
-#define SCALAR_OF(words) as_float((words).x)
-#endif
-
 INLINE uint shuffled(const uint word, const int lane) {
   uint found;
   __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;" : "=r"(found) : "r"(word), "r"(lane), "r"(LANE_MASK));

@@ -1,0 +1,12 @@
+#pragma once
+
+// Factorisations and the solves that use them, with level 3.
+
+#include "gblas/core/hide_macros.inc"
+
+#include "gblas/level3.hpp"
+#include "gblas/routines/lapack/cholesky.hpp"
+#include "gblas/routines/lapack/lu.hpp"
+#include "gblas/routines/lapack/qr.hpp"
+
+#include "gblas/core/restore_macros.inc"
