@@ -5,7 +5,7 @@ option(GBLAS_BUILD_EXAMPLES "Build the examples" OFF)
 option(GBLAS_BUILD_TUNER "Build and install gblas-tune" ${PROJECT_IS_TOP_LEVEL})
 option(GBLAS_BUILD_TESTS "Build the tests (needs Catch2 and Eigen)" OFF)
 option(GBLAS_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
-option(GBLAS_BUILD_DROP_INS "Build the libraries that stand in for the BLAS and for CLBlast" OFF)
+option(GBLAS_BUILD_DROP_INS "Build the libraries that stand in for the BLAS, LAPACK and CLBlast" OFF)
 option(GBLAS_BUILD_PYTHON "Build the Python package (needs nanobind); pip turns this on" OFF)
 option(GBLAS_WARNINGS_AS_ERRORS "Fail on a warning in gblas's own programs" OFF)
 

@@ -19,9 +19,8 @@ function(gblas_add_dll name header original)
   install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${name} COMPONENT drop_ins)
 endfunction()
 
-# Builds libgblas_<name>.so from `header`, and a folder gblas_<name> beside it that offers it as `original`.so and as
-# `original`.so.`version`.
-function(gblas_add_drop_in name header original version)
+# Builds lib<name>.so from `header`.
+function(gblas_add_drop_in name header)
   gblas_add_library_of(${name} ${header})
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -31,12 +30,16 @@ function(gblas_add_drop_in name header original version)
   target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
   # The program may have another gblas of its own.
   target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  install(TARGETS ${name} COMPONENT drop_ins)
+endfunction()
+
+# Makes a folder <name> beside lib<name>.so that offers it as `original`.so and as `original`.so.`version`.
+function(gblas_offer_as name original version)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${name})
   # A program that is linked against the folder asks for the library by its own name.
   foreach(link IN ITEMS ${original}.so ${original}.so.${version} lib${name}.so)
     file(CREATE_LINK ../lib${name}.so ${PROJECT_BINARY_DIR}/lib/${name}/${link} SYMBOLIC)
   endforeach()
-  install(TARGETS ${name} COMPONENT drop_ins)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/${name} TYPE LIB COMPONENT drop_ins)
 endfunction()
 
@@ -46,7 +49,10 @@ if(APPLE)
 endif()
 
 if(NOT WIN32)
-  gblas_add_drop_in(gblas_blas gblas/compat/blas/library.hpp libblas 3)
+  gblas_add_drop_in(gblas_blas gblas/compat/blas/library.hpp)
+  gblas_offer_as(gblas_blas libblas 3)
+  # It has few of LAPACK's routines, so under the original's name it would hide the rest.
+  gblas_add_drop_in(gblas_lapack gblas/compat/lapack/library.hpp)
 endif()
 
 find_path(GBLAS_CLBLAST_INCLUDE_DIR clblast_c.h)
@@ -57,6 +63,7 @@ endif()
 if(WIN32)
   gblas_add_dll(gblas_clblast gblas/compat/clblast/library.hpp clblast)
 else()
-  gblas_add_drop_in(gblas_clblast gblas/compat/clblast/library.hpp libclblast 1)
+  gblas_add_drop_in(gblas_clblast gblas/compat/clblast/library.hpp)
+  gblas_offer_as(gblas_clblast libclblast 1)
 endif()
 target_include_directories(gblas_clblast SYSTEM PUBLIC ${GBLAS_CLBLAST_INCLUDE_DIR})

@@ -17,18 +17,18 @@ foreach(letter IN ITEMS s d c z)
   endforeach()
   add_test(NAME netlib_xblat3${letter}_split COMMAND ${suites} netlib_by_residues ${libraries} ${system}/blas/xblat3${letter})
   add_test(NAME lapack_xlintst${letter}_split COMMAND ${suites} lapack_by_residues ${libraries} ${system}/lapack/xlintst${letter})
+  add_test(NAME lapack_xlintst${letter} COMMAND ${suites} lapack ${libraries} ${system}/lapack/xlintst${letter} ${system}/blas)
 endforeach()
 
 add_test(NAME blas_symbols COMMAND ${suites} blas_symbols ${libraries} ${system}/blas/libblas.so.3)
-foreach(script IN ITEMS blas_alignment blas_fork blas_newest blas_variables)
+foreach(script IN ITEMS blas_alignment blas_fork blas_newest blas_variables lapack_rules)
   add_test(NAME ${script} COMMAND ${GBLAS_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py ${libraries} ${system})
 endforeach()
 add_test(NAME drop_in_names
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/names
                  -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/names.cmake)
 
-add_test(NAME numpy COMMAND ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_check.py $<TARGET_FILE:gblas_blas>
-                            ${system}/lapack)
+add_test(NAME numpy COMMAND ${GBLAS_SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_check.py ${libraries} ${system}/lapack)
 
 include(special_values.cmake)
 
@@ -61,7 +61,7 @@ if(TARGET gblas_clblast)
 endif()
 
 add_custom_target(drop_in_tests)
-foreach(program IN ITEMS blas_tests clblast_tests scalapack_product gblas-tune)
+foreach(program IN ITEMS blas_tests clblast_tests gblas_lapack scalapack_product gblas-tune)
   if(TARGET ${program})
     add_dependencies(drop_in_tests ${program})
   endif()

@@ -1,6 +1,12 @@
-# The drop-ins' folders, as built and as installed, answer to the originals' names when linking and loading.
+# The drop-ins link and load, as built and as installed. Their folders answer to the originals' names.
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(check_program symbol folder library)
+  file(WRITE ${WORK}/user.cpp "extern \"C\" void ${symbol}();\nint main(int n, char**) { if (n > 1) ${symbol}(); }\n")
+  run(${COMPILER} ${WORK}/user.cpp -L${folder} -l${library} -o ${WORK}/user)
+  run(${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${folder} ${WORK}/user)
 endfunction()
 
 function(check_folder libraries name original version symbol)
@@ -12,15 +18,14 @@ function(check_folder libraries name original version symbol)
       message(FATAL_ERROR "${folder}/${link} is not ${library}")
     endif()
   endforeach()
-  file(WRITE ${WORK}/user.cpp "extern \"C\" void ${symbol}();\nint main(int n, char**) { if (n > 1) ${symbol}(); }\n")
-  run(${COMPILER} ${WORK}/user.cpp -L${folder} -l${original} -o ${WORK}/user)
-  run(${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${folder} ${WORK}/user)
+  check_program(${symbol} ${folder} ${original})
 endfunction()
 
 file(REMOVE_RECURSE ${WORK})
 run(${CMAKE_COMMAND} --install ${BUILD} --component drop_ins --prefix ${WORK}/prefix)
 foreach(libraries IN ITEMS ${BUILD}/lib ${WORK}/prefix/${LIBDIR})
   check_folder(${libraries} gblas_blas blas 3 sgemmtr_)
+  check_program(sgesv_ ${libraries} gblas_lapack)
   if(EXISTS ${BUILD}/lib/libgblas_clblast.so)
     check_folder(${libraries} gblas_clblast clblast 1 CLBlastSgemm)
   endif()

@@ -86,23 +86,60 @@ def netlib_by_residues(libraries, program):
     netlib(libraries, program, by_residues=True)
 
 
-def lapack_by_residues(libraries, program):
-    """General, definite, indefinite and least-squares systems of every kind of matrix, solved in blocks."""
+def lapack_paths(program):
+    """General, definite, indefinite and least-squares systems and QR, each with all its kinds of matrix."""
     letter = program.name[-1].upper()
-    paths = [
-        letter + path for path in ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")
-    ]
+    paths = ("GE 11", "PO 9", "HE 10" if letter in "CZ" else "SY 10", "QR 8", "LS 6")
+    return [letter + path for path in paths]
+
+
+def lapack_script(paths, sizes, has_error_exits):
+    def counted(values):
+        return [str(len(values)), " ".join(map(str, values))]
+
     # A title; M, N and right-hand sides; block sizes and crossovers; ranks; the threshold; what to test.
-    script = "\n".join(
-        ["gblas", "1", "20", "1", "20", "1", "3", "1", "6", "0", "1", "50", "30.0", "T", "T", "F", *paths, ""]
-    )
-    report = on_device_alone(libraries, program, BY_RESIDUES, script)
+    lines = ["gblas", *counted(sizes), *counted(sizes), *counted([3]), *counted([6]), "0", *counted([50])]
+    return "\n".join([*lines, "30.0", "T", "T", "T" if has_error_exits else "F", *paths, ""])
+
+
+def lapack_tests_passed(report, paths):
     require(not re.search(r"failed|\*\*\*", report), "it reports a fault", report)
     for path in paths:
         require(
             re.search(rf"{path[:3]} \w+ +passed the threshold", report), f"{path[:3]} did not pass", report
         )
-    print(f"{program.name}: {sum(map(int, re.findall(r'([0-9]+) tests run', report)))} tests passed")
+    return sum(map(int, re.findall(r"([0-9]+) tests run", report)))
+
+
+def lapack_by_residues(libraries, program):
+    """The reference LAPACK on the BLAS drop-in."""
+    paths = lapack_paths(program)
+    report = on_device_alone(libraries, program, BY_RESIDUES, lapack_script(paths, [20], False))
+    print(f"{program.name}: {lapack_tests_passed(report, paths)} tests passed")
+
+
+def lapack(libraries, program, reference_blas):
+    """The LAPACK drop-in before the reference LAPACK. Each path runs alone, to count its calls."""
+    settings = {
+        "LD_PRELOAD": str(libraries / "libgblas_lapack.so"),
+        "LD_LIBRARY_PATH": f"{program.parent}:{reference_blas}",
+        "GBLAS_OFFLOAD": "always",
+        "GBLAS_HOST_LAPACK": "off",
+        "GBLAS_LOG": "1",
+    }
+    for path in lapack_paths(program):
+        if path[1:3] in ("SY", "HE"):
+            continue
+        report = run([program], settings, input=lapack_script([path], [0, 1, 2, 3, 10, 70], True))
+        counts = re.search(r"LAPACK calls: (\d+) on the device, (\d+) forwarded", report)
+        report = re.sub(r"gblas: .*\n", "", report)
+        passed = lapack_tests_passed(report, [path])
+        # GE and PO have drivers beside their routines.
+        verdicts = 2 if path[1:3] in ("GE", "PO") else 1
+        for verdict in ("passed the threshold", "passed the tests of the error exits"):
+            require(report.count(verdict) == verdicts, f"not all {verdict}", report)
+        require(counts and int(counts[1]) > 100 and int(counts[2]) == 0, f"the calls went astray: {counts}")
+        print(f"{path[:3]}: {passed} tests passed, with {counts[1]} calls on the device")
 
 
 def clblast(libraries, program):
@@ -146,5 +183,5 @@ if __name__ == "__main__":
     if not all(path.exists() for path in paths):
         print(f"SKIPPED: not all of {sys.argv[2:]} are installed")
     else:
-        suites = (netlib, netlib_by_residues, lapack_by_residues, clblast, symbols, blas_symbols)
+        suites = (netlib, netlib_by_residues, lapack, lapack_by_residues, clblast, symbols, blas_symbols)
         {suite.__name__: suite for suite in suites}[sys.argv[1]](*paths)

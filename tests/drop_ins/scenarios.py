@@ -1,4 +1,4 @@
-"""Runs a script's functions in processes of their own: the BLAS drop-in reads its variables only once.
+"""Runs a script's functions in processes of their own: a drop-in reads its variables only once.
 
 A script's arguments are the folder of the drop-ins and that of the system's libraries.
 """
@@ -33,9 +33,9 @@ def run(scenario, *arguments, **settings):
     return done.stderr
 
 
-def call_counts(log):
+def call_counts(log, library="BLAS"):
     """How many calls went to the device, and how many to the host."""
-    return tuple(map(int, re.search(r"BLAS calls: (\d+) on the device, (\d+) forwarded", log).groups()))
+    return tuple(map(int, re.search(library + r" calls: (\d+) on the device, (\d+) forwarded", log).groups()))
 
 
 def start(main, functions):

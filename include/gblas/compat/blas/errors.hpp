@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cctype>
 #include <cmath>
@@ -8,11 +7,11 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
-#include <string_view>
 
+#include "gblas/compat/host/xerbla.hpp"
 #include "gblas/core/environment.hpp"
 
-// The BLAS's error handlers, which a program may replace, and its small helpers.
+// The BLAS's other error handlers, which a program may replace, and its small helpers.
 namespace gblas::detail::compat {
 
 template <class Real>
@@ -29,15 +28,6 @@ extern "C" {
 // Netlib's CBLAS has these, and its testers link to them. Here a position never depends on the layout.
 int RowMajorStrg = 0;
 int CBLAS_CallFromC = 0;
-
-void xerbla_(const char* routine, const int* position, std::size_t length) {
-  // Callers in C often leave the length out, and end the name with a zero.
-  std::size_t letters = 0;
-  while (letters < std::min<std::size_t>(length, 32) &&
-         std::isgraph(static_cast<unsigned char>(routine[letters])) != 0)
-    ++letters;
-  log_line("argument ", *position, " of ", std::string_view{routine, letters}, " has an illegal value");
-}
 
 void xerbla_array_(const char* routine, const int* length, const int* position) {
   xerbla_(routine, position, static_cast<std::size_t>(*length));

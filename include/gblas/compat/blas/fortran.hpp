@@ -1,11 +1,11 @@
 #pragma once
 
-#include "gblas/compat/blas/fortran_signatures.hpp"
 #include "gblas/compat/blas/host_gemm.hpp"
 #include "gblas/compat/blas/host_substitutes.hpp"
 #include "gblas/compat/common/level1.hpp"
 #include "gblas/compat/common/level2.hpp"
 #include "gblas/compat/common/level3.hpp"
+#include "gblas/compat/host/fortran_signatures.hpp"
 
 // The Fortran BLAS. A row has the symbol, its result, and the function that runs it.
 namespace gblas::detail::compat {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "gblas/compat/blas/host_call.hpp"
 #include "gblas/compat/common/level3.hpp"
 #include "gblas/compat/common/queue_access.hpp"
+#include "gblas/compat/host/host_call.hpp"
 #include "gblas/core/integer.hpp"
 #include "gblas/gblas.hpp"
 

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <utility>
 
-#include "gblas/compat/blas/host_call.hpp"
 #include "gblas/compat/common/level3.hpp"
 #include "gblas/compat/common/queue_access.hpp"
+#include "gblas/compat/host/host_call.hpp"
 #include "gblas/core/element.hpp"
 #include "gblas/gblas.hpp"
 

@@ -9,8 +9,10 @@
 #include <mutex>
 #include <string_view>
 
-#include "gblas/compat/blas/forked_driver.hpp"
-#include "gblas/compat/blas/staged_device.hpp"
+#include "gblas/compat/host/driver_start.hpp"
+#include "gblas/compat/host/forked_driver.hpp"
+#include "gblas/compat/host/original_library.hpp"
+#include "gblas/compat/host/staged_device.hpp"
 #include "gblas/core/environment.hpp"
 #include "gblas/core/error.hpp"
 
@@ -43,7 +45,10 @@ class offload {
     try {
       claim_opencl();
       lock.lock();
-      if (!device_) device_ = std::make_unique<staged_device>();
+      if (!device_) {
+        const driver_start alone;
+        device_ = std::make_unique<staged_device>();
+      }
       work(*device_, has_written);
       ++on_device_;
       return true;
@@ -51,9 +56,9 @@ class offload {
       const bool can_forward = !has_written && host_can();
       if (!can_forward || logs_ || !has_warned_.exchange(true)) {
         log_line(symbol, " failed on the device: ", failure.what(),
-                 can_forward   ? "; the host's BLAS takes such calls"
+                 can_forward   ? text("; the host's ", original().name, " takes such calls")
                  : has_written ? "; part of its result is written"
-                               : "; there is no other BLAS to take it");
+                               : text("; there is no other ", original().name, " to take it"));
       }
       if (!can_forward) std::abort();
       return false;
@@ -77,8 +82,8 @@ class offload {
   }
 
   static void report() {
-    log_line("BLAS calls: ", instance().on_device_.load(), " on the device, ", instance().forwarded_.load(),
-             " forwarded to the host");
+    log_line(original().name, " calls: ", instance().on_device_.load(), " on the device, ",
+             instance().forwarded_.load(), " forwarded to the host");
   }
 
   bool logs_ = environment_flag("GBLAS_LOG");

@@ -2,12 +2,26 @@
 
 #include <dlfcn.h>
 
-#include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace gblas::detail::compat {
+
+/// What a drop-in on host pointers stands in for.
+struct original_library {
+  const char* name;
+  /// The environment variable that gives its path.
+  const char* variable;
+  /// A symbol that only the drop-in has.
+  const char* marker;
+  /// Its builds with 32-bit integers. The first is what programs usually load.
+  std::span<const char* const> files;
+};
+
+/// Each drop-in defines its own, and exports none: two may be in one process.
+const original_library& original();
 
 /// LD_LIBRARY_PATH's folders and the system's, in the dynamic linker's order.
 inline std::vector<std::string> library_folders() {
@@ -24,15 +38,12 @@ inline std::vector<std::string> library_folders() {
   return folders;
 }
 
-/// Where a BLAS with 32-bit integers may be installed. A bare name is not enough: libblas.so.3 may mean this
-/// library, which then hides the system's.
-inline std::vector<std::string> installed_blas_candidates() {
-  constexpr std::array names{"libblas.so.3",   "libopenblas.so.0", "libflexiblas.so.3", "libblis.so.4",
-                             "libmkl_rt.so.2", "libcblas.so.3",    "blas/libblas.so.3", "libblas.so",
-                             "libopenblas.so", "libblis.so",       "libmkl_rt.so",      "libsatlas.so.3"};
+/// Where the original may be installed. A bare name is not enough: libblas.so.3 may mean this library, which
+/// then hides the system's.
+inline std::vector<std::string> installed_candidates() {
   const std::vector<std::string> folders = library_folders();
   std::vector<std::string> paths;
-  for (const std::string name : names) {
+  for (const std::string name : original().files) {
     if (name.find('/') == std::string::npos) paths.push_back(name);
     for (std::string folder : folders) paths.push_back(folder.append("/").append(name));
   }

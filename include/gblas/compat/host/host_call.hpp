@@ -12,21 +12,21 @@
 #include <type_traits>
 #include <vector>
 
-#include "gblas/compat/blas/host_blas.hpp"
-#include "gblas/compat/blas/offload.hpp"
 #include "gblas/compat/common/call.hpp"
 #include "gblas/compat/common/queue_access.hpp"
+#include "gblas/compat/host/host_routine.hpp"
+#include "gblas/compat/host/offload.hpp"
 
 namespace gblas::detail::compat {
 
 enum class convention { fortran, c };
 
-/// Thrown for the BLAS's xerbla.
+/// Thrown for xerbla.
 struct wrong_argument {
   int position;
 };
 
-/// A call of the Fortran BLAS or of CBLAS.
+/// A call of the Fortran BLAS, of CBLAS or of LAPACK.
 class host_call final : public call {
  public:
   host_call(convention style, std::span<const raw_argument> raw, host_routine& behind)
@@ -45,13 +45,29 @@ class host_call final : public call {
     return std::max<int64_t>(integer(), 0);
   }
 
+  /// The next argument, whatever its value.
+  int64_t integer() {
+    if (!is_fortran_) return next().integer;
+    int value = 0;
+    std::memcpy(&value, next().pointer, sizeof value);
+    return value;
+  }
+
+  /// Refuses the argument that was read last if `value` is too small.
+  int64_t required(int64_t value, int64_t least) const {
+    if (value < least) throw wrong_argument{position()};
+    return value;
+  }
+
+  [[nodiscard]] void* last_argument() const { return raw().back().pointer; }
+
   const operand& forward_only(operand& x) override {
     if (x.cells.ld <= 0) x.cells.cols = 0;
     return x;
   }
 
   operand& result(int bytes, bool is_complex) override {
-    void* const cell = is_complex && !is_fortran_ ? raw().back().pointer : returned_.data();
+    void* const cell = is_complex && !is_fortran_ ? last_argument() : returned_.data();
     return keep(
         {operand::kind::scalars, 'S', bytes, use::written, {.rows = 1, .cols = 1, .ld = 1}, {}, cell});
   }
@@ -63,7 +79,10 @@ class host_call final : public call {
     substitute_ = std::cref(action);
   }
 
-  /// Whether the host's BLAS must still make the call.
+  /// Leaves the call to the host's library, if one is loaded.
+  bool try_to_forward() { return is_forwarded_ = behind_.find() != nullptr; }
+
+  /// Whether the host's library must still make the call.
   [[nodiscard]] bool is_forwarded() const { return is_forwarded_; }
 
   /// An index counts from 1 in Fortran. For an empty vector it is 0 in both conventions.
@@ -98,8 +117,7 @@ class host_call final : public call {
         policy.run(behind_.symbol(), work, [&] { return host_can(&host_routine::find_or_load); }))
       return;
     if (!host_routine::is_running()) policy.count_forwarded();
-    is_forwarded_ = behind_.find() != nullptr;
-    if (!is_forwarded_) substitute_();
+    if (!try_to_forward()) substitute_();
   }
 
  private:
@@ -107,18 +125,6 @@ class host_call final : public call {
     if (behind_.find() != nullptr) return true;
     if (substitute_) return needed_ == nullptr || (needed_->*find)() != nullptr;
     return (behind_.*find)() != nullptr;
-  }
-
-  int64_t integer() {
-    if (!is_fortran_) return next().integer;
-    int value = 0;
-    std::memcpy(&value, next().pointer, sizeof value);
-    return value;
-  }
-
-  [[nodiscard]] int64_t required(int64_t value, int64_t least) const {
-    if (value < least) throw wrong_argument{position()};
-    return value;
   }
 
   int option(int first, std::string_view letters) override {

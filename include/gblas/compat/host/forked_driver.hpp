@@ -1,6 +1,5 @@
 #pragma once
 
-#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -11,6 +10,8 @@
 #include <sstream>
 #include <string>
 #include <vector>
+
+#include "gblas/compat/host/loaded_libraries.hpp"
 
 // fork() copies an OpenCL driver without its threads, so a child that uses its parent's driver hangs. OpenCL
 // cannot be asked whether that is so, but the loader loads drivers only on the first call, and that shows.
@@ -36,29 +37,10 @@ inline std::size_t loaded_library_count() {
   return count;
 }
 
-/// In the order of their loading.
-inline std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t, void* list) {
-        static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
-        return 0;
-      },
-      &paths);
-  return paths;
-}
-
 /// cl_khr_icd makes every driver define clGetExtensionFunctionAddress. So does the loader.
 inline bool is_opencl_driver(const std::string& path) {
-  if (path.empty() || path.compare(path.rfind('/') + 1, 9, "libOpenCL") == 0) return false;
-  void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return false;
-  // dlsym also looks in the library's dependencies.
-  void* const entry = dlsym(library, "clGetExtensionFunctionAddress");
-  Dl_info owner{};
-  const bool defines_it = entry != nullptr && dladdr(entry, &owner) != 0 && path == owner.dli_fname;
-  dlclose(library);
-  return defines_it;
+  if (path.compare(path.rfind('/') + 1, 9, "libOpenCL") == 0) return false;
+  return symbol_defined_by(path, "clGetExtensionFunctionAddress") != nullptr;
 }
 
 /// Remembers how many libraries this process can have inherited, so that a child may use a driver that it

@@ -8,32 +8,32 @@
 #include <string>
 #include <utility>
 
-#include "gblas/compat/blas/installed_blas.hpp"
+#include "gblas/compat/host/original_library.hpp"
 #include "gblas/core/environment.hpp"
 
 namespace gblas::detail::compat {
 
-/// One routine of the host's BLAS.
+/// One routine of the host's BLAS or LAPACK.
 class host_routine {
  public:
   constexpr explicit host_routine(const char* symbol) : symbol_(symbol) {}
 
   [[nodiscard]] const char* symbol() const { return symbol_; }
 
-  /// Whether this thread is inside the host's BLAS. Netlib's CBLAS calls the Fortran routines, which are ours
-  /// again.
+  /// Whether this thread is inside the host's library. Netlib's CBLAS calls the Fortran routines, and gesv
+  /// calls getrf, which are ours again.
   static bool is_running() { return is_running_; }
 
-  /// In the BLAS that is loaded behind this library. Null if there is none. It looks again then, because a
-  /// program may load its BLAS late.
+  /// In the library that is loaded behind this one. Null if there is none. It looks again then, because a
+  /// program may load it late.
   void* find() {
     void* found = address_.load(std::memory_order_acquire);
     if (found != nullptr || is_off()) return found;
     static void* const named = open_named();
     if (named != nullptr) found = look_in(named);
     if (found == nullptr) found = look_in(RTLD_NEXT);
-    // Python loads its BLAS locally, where RTLD_NEXT does not look.
-    if (found == nullptr) found = open_and_look("libblas.so.3", RTLD_NOLOAD);
+    // Python loads its libraries locally, where RTLD_NEXT does not look.
+    if (found == nullptr) found = open_and_look(original().files.front(), RTLD_NOLOAD);
     if (void* const library = installed_; found == nullptr && library != nullptr) found = look_in(library);
     if (found != nullptr) address_.store(found, std::memory_order_release);
     return found;
@@ -42,7 +42,7 @@ class host_routine {
   /// Likewise, but it loads one of the system's if it must: for a call that the device cannot take.
   void* find_or_load() {
     if (void* const found = find(); found != nullptr || is_off() || is_missing_) return found;
-    for (const std::string& path : installed_blas_candidates()) {
+    for (const std::string& path : installed_candidates()) {
       if (void* const found = open_and_look(path.c_str(), RTLD_LOCAL)) return address_ = found;
     }
     is_missing_ = true;
@@ -64,20 +64,20 @@ class host_routine {
 
  private:
   static bool is_off() {
-    static const bool is_so = means_off(environment("GBLAS_HOST_BLAS"));
+    static const bool is_so = means_off(environment(original().variable));
     return is_so;
   }
 
   static void* open_named() {
-    const std::string path{environment("GBLAS_HOST_BLAS")};
+    const std::string path{environment(original().variable)};
     if (path.empty()) return nullptr;
     // dlopen would wait for a FIFO's writer.
     if (struct stat facts{}; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode)) {
-      log_line("GBLAS_HOST_BLAS cannot be loaded: ", path, " is not a regular file");
+      log_line(original().variable, " cannot be loaded: ", path, " is not a regular file");
       return nullptr;
     }
     void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (library == nullptr) log_line("GBLAS_HOST_BLAS cannot be loaded: ", dlerror());
+    if (library == nullptr) log_line(original().variable, " cannot be loaded: ", dlerror());
     return library;
   }
 
@@ -105,12 +105,12 @@ class host_routine {
     void* const found = dlsym(library, symbol_);
     const void* const owner = owner_of(found);
     const bool is_foreign = owner != nullptr && owner != owner_of(symbol_) &&
-                            owner != owner_of(dlsym(library, "gblas_is_drop_in"));
+                            owner != owner_of(dlsym(library, original().marker));
     return is_foreign ? found : nullptr;
   }
 
   static inline thread_local bool is_running_ = false;
-  /// The first BLAS that find_or_load() loaded.
+  /// The first library that find_or_load() loaded.
   static inline std::atomic<void*> installed_ = nullptr;
 
   const char* symbol_;

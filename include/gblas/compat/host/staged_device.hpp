@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "gblas/compat/blas/host_cells.hpp"
+#include "gblas/compat/host/host_cells.hpp"
 #include "gblas/gblas.hpp"
 
 namespace gblas::detail::compat {
