@@ -44,6 +44,7 @@ file(CONFIGURE OUTPUT stub_names.txt @ONLY CONTENT [=[
     _ArrayT = TypeVar("_ArrayT", bound=_Array)
     _BaseT = TypeVar("_BaseT", bound=_Array | _SparseMatrix | QuantizedMatrix)
     _Dense: TypeAlias = _Array | View[Literal["general"], _Array]
+    _DenseOf: TypeAlias = _ArrayT | View[Literal["general"], _ArrayT]
     _FactorOf: TypeAlias = _ArrayT | View[Literal["general", "dequantized"], _ArrayT]
     _Quantized: TypeAlias = QuantizedMatrix | View[Literal["general"], QuantizedMatrix]
     _Factor: TypeAlias = _FactorOf[_Array] | _Quantized
@@ -58,6 +59,13 @@ file(CONFIGURE OUTPUT stub_names.txt @ONLY CONTENT [=[
     _Layout: TypeAlias = Literal["col_major", "row_major"]
 
     __version__: str
+
+^gblas\.LinAlgError$:
+    class LinAlgError(ValueError):
+        \doc
+
+        column: int
+        item: tuple[int, ...]
 
 ^gblas\.sparse\.__prefix__$:
     \from gblas import _Coefficient, _Dense, _Sparse

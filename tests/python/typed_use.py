@@ -46,3 +46,16 @@ def refused(a: Floats, x: Floats) -> None:
     gblas.symv(1, a, x, 0, x)  # type: ignore[arg-type]
     gblas.symv(1, gblas.hermitian(a, "lower"), x, 0, x)  # type: ignore[arg-type]
     gblas.sparse.multiply(1, a, x, 0, x)  # type: ignore[arg-type]
+
+
+def solvers(a: Floats, x: Floats, error: gblas.LinAlgError) -> None:
+    assert_type(gblas.cholesky(gblas.adjoint(a), upper=True), Floats)
+    assert_type(gblas.lu(a), tuple[Floats, Floats, Floats])
+    assert_type(gblas.qr(a), tuple[Floats, Floats])
+    assert_type(gblas.qr(a, "r"), Floats)
+    assert_type(gblas.solve(a, x, assume_a="pos"), Floats)
+    assert_type(gblas.lstsq(a, x), tuple[Floats, Floats])
+    assert_type(error.column, int)
+    assert_type(error.item, tuple[int, ...])
+    gblas.qr(a, "raw")  # type: ignore[call-overload]
+    gblas.solve(a, x, assume_a="sym")  # type: ignore[arg-type]

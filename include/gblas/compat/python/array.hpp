@@ -144,6 +144,21 @@ inline bool has_form(const array& a, form needed) {
          (needed == form::matrix && leading_dimension(a, layout::row_major));
 }
 
+/// The batch axes of a result, by NumPy's rules, if the operands' agree. It has room for an item's axes.
+inline std::optional<std::vector<axis>> broadcast_sizes(std::span<const axis> longer,
+                                                        std::span<const axis> shorter) {
+  if (longer.size() < shorter.size()) std::swap(longer, shorter);
+  std::vector<axis> sizes;
+  sizes.reserve(longer.size() + 2);
+  sizes.assign(longer.begin(), longer.end());
+  for (std::size_t index = 0; index < shorter.size(); ++index) {
+    int64_t& size = sizes[longer.size() - shorter.size() + index].size;
+    if (size == 1) size = shorter[index].size;
+    if (shorter[index].size != 1 && shorter[index].size != size) return {};
+  }
+  return sizes;
+}
+
 /// Gives `a` the batch axes of `whole`, by NumPy's rules of broadcasting.
 inline void broadcast(array& a, std::size_t item_rank, std::span<const axis> whole) {
   const std::span<const axis> own = a.batch(item_rank);

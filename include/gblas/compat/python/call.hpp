@@ -71,7 +71,16 @@ class call {
   array make_result(const array& model, dtype type, std::span<const axis> sizes) {
     array made =
         described({routine_, "the result"}, library_->empty_like(model, type, shape_tuple(sizes), open()));
-    result_ = made.object;
+    results_.push_back(made.object);
+    return made;
+  }
+
+  /// Room for this call alone on the device, in C's order. `model` is one of the user's arrays.
+  array make_temporary(const array& model, dtype type, std::span<const axis> sizes) {
+    array made{model.argument, model.object, model.type, {sizes.begin(), sizes.end()}, model.where};
+    const int64_t bytes = lay_out(made.axes, dtype_facts_of(type).bytes);
+    if (bytes > 0) allocate(made, round_up(bytes, model.element_bytes()));
+    made.type = type;
     return made;
   }
 
@@ -121,7 +130,7 @@ class call {
       const bool is_on_host = output.original.where.kind == memory_kind::host;
       run([&](queue& q) { (is_on_host ? download_array : scatter)(q, output.copy, output.original); });
     }
-    library_->after_call(open(), changed_, result_);
+    library_->after_call(open(), changed_, results_);
     if (!temporaries_.empty()) in_driver([&] { temporaries_.clear(); });
   }
 
@@ -131,8 +140,10 @@ class call {
     return taken_[0].where.kind == memory_kind::host ? turn_->shared() : nullptr;
   }
 
-  /// After finish(), what the user gets for the array from make_result().
-  nb::object hand_over_result(nb::handle model) { return library_->hand_over(model, result_); }
+  /// After finish(), what the user gets for an array from make_result(), counted in the order of making.
+  nb::object hand_over_result(nb::handle model, std::size_t index = 0) {
+    return library_->hand_over(model, results_.at(index));
+  }
 
  private:
   struct copied_output {
@@ -212,7 +223,7 @@ class call {
   /// Only their names, objects and places.
   std::vector<array> taken_;
   std::vector<nb::handle> changed_;
-  nb::handle result_;
+  std::vector<nb::handle> results_;
   std::optional<queue_turn> turn_;
   std::vector<vector<std::byte>> temporaries_;
   std::vector<copied_output> copied_outputs_;

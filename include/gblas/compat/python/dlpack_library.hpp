@@ -23,7 +23,8 @@ class dlpack_library final : public library {
   }
 
   /// The protocol has no way to tell the producer when its memory is free again.
-  void after_call(queue& q, std::span<const nb::handle> /*changed*/, nb::handle /*result*/) override {
+  void after_call(queue& q, std::span<const nb::handle> /*changed*/,
+                  std::span<const nb::handle> /*results*/) override {
     in_driver([&] { q.finish(); });
   }
 

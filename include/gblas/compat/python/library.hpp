@@ -25,7 +25,7 @@ class library {
   /// The CUDA stream or the OpenCL command queue for a call on these arrays, which are on one device.
   [[nodiscard]] virtual void* stream(std::span<const array> /*arrays*/) { return nullptr; }
 
-  /// An array in C's order, on the device of `model`. `type` is the model's, float32 or int32.
+  /// An array in C's order, on the device of `model`. `type` is the model's, float32, float64 or int32.
   [[nodiscard]] virtual nb::object empty_like(const array& model, dtype type, const nb::tuple& shape,
                                               queue& q) = 0;
 
@@ -35,8 +35,9 @@ class library {
   /// Orders the queue after whatever still writes the arrays.
   virtual void before_call(queue& /*q*/, std::span<const array> /*arrays*/) {}
 
-  /// `changed` are the user's arrays that were written. `result` is a new one, or null.
-  virtual void after_call(queue& /*q*/, std::span<const nb::handle> /*changed*/, nb::handle /*result*/) {}
+  /// `changed` are the user's arrays that were written. `results` are the new ones.
+  virtual void after_call(queue& /*q*/, std::span<const nb::handle> /*changed*/,
+                          std::span<const nb::handle> /*results*/) {}
 
   /// What the user gets for an array from empty_like().
   [[nodiscard]] virtual nb::object hand_over(nb::handle /*model*/, nb::handle result) {

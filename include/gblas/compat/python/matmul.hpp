@@ -20,16 +20,9 @@ class product_shape {
            " disagree");
     };
     if (a.cols().size != (has_cols_ ? b.rows() : b.cols()).size) refuse("inner sizes");
-    std::span<const axis> longer = a.batch(has_rows_ ? 2 : 1);
-    std::span<const axis> shorter = b.batch(has_cols_ ? 2 : 1);
-    if (longer.size() < shorter.size()) std::swap(longer, shorter);
-    sizes_.reserve(longer.size() + 2);
-    sizes_.assign(longer.begin(), longer.end());
-    for (std::size_t index = 0; index < shorter.size(); ++index) {
-      int64_t& size = sizes_[longer.size() - shorter.size() + index].size;
-      if (size == 1) size = shorter[index].size;
-      if (shorter[index].size != 1 && shorter[index].size != size) refuse("batch axes");
-    }
+    auto batch = broadcast_sizes(a.batch(has_rows_ ? 2 : 1), b.batch(has_cols_ ? 2 : 1));
+    if (!batch) refuse("batch axes");
+    sizes_ = std::move(*batch);
     if (has_rows_) sizes_.push_back(a.rows());
     if (has_cols_) sizes_.push_back(b.cols());
   }

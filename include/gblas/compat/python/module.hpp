@@ -3,12 +3,14 @@
 // The Python package. This defines its entry point, so only one source file may include it.
 
 #include "gblas/compat/python/convert.hpp"
+#include "gblas/compat/python/factorisations.hpp"
 #include "gblas/compat/python/gemv.hpp"
 #include "gblas/compat/python/level1.hpp"
 #include "gblas/compat/python/level2.hpp"
 #include "gblas/compat/python/level3.hpp"
 #include "gblas/compat/python/matmul.hpp"
 #include "gblas/compat/python/quantize.hpp"
+#include "gblas/compat/python/solvers.hpp"
 #include "gblas/compat/python/sparse.hpp"
 
 namespace gblas::detail::python {
@@ -36,7 +38,8 @@ inline void define_module(nb::module_& module) {
       R"(A BLAS for GPUs, on the arrays of NumPy, PyTorch, CuPy, PyOpenCL and any producer of DLPack.
 
 Arrays on a device are used where they lie. Those on the host are copied to the default device and back.
-matmul returns its result. The routines with the BLAS's names work in place.)";
+matmul, cholesky, lu, qr, solve and lstsq return their results. The routines with the BLAS's names work
+in place.)";
   module.attr("__version__") = GBLAS_PYTHON_VERSION;
   watch_process();
   define_errors(module);
@@ -47,6 +50,9 @@ matmul returns its result. The routines with the BLAS's names work in place.)";
   define_gemv(module);
   define_convert(module);
   define_quantization(module);
+  define_linalg_error(module);
+  define_factorisations(module);
+  define_solvers(module);
   routine_definer definer{module};
   define_level1(definer);
   define_level2(definer);

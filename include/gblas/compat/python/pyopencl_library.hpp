@@ -51,8 +51,9 @@ class pyopencl_library final : public library {
     if (!events.empty()) in_driver([&] { q.wait_for(events); });
   }
 
-  void after_call(queue& q, std::span<const nb::handle> changed, nb::handle result) override {
-    if (changed.empty() && !result) return;
+  void after_call(queue& q, std::span<const nb::handle> changed,
+                  std::span<const nb::handle> results) override {
+    if (changed.empty() && results.empty()) return;
     cl::Event done;
     // Another queue may wait only for an event that was flushed.
     in_driver([&] {
@@ -61,7 +62,7 @@ class pyopencl_library final : public library {
     });
     const nb::object event = retained(event_type_, done());
     for (const nb::handle object : changed) object.attr("add_event")(event);
-    if (result) result.attr("add_event")(event);
+    for (const nb::handle object : results) object.attr("add_event")(event);
   }
 
  private:

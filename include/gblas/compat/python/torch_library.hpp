@@ -45,14 +45,15 @@ class torch_library final : public library {
 
   nb::object empty_like(const array& model, dtype type, const nb::tuple& shape, queue& /*q*/) override {
     if (type == model.type) return model.object.attr(new_empty_)(shape);
-    return model.object.attr(new_empty_)(
-        shape, nb::arg("dtype") = (type == dtype::int32 ? int32_ : float32_).find());
+    foreign_name& other = type == dtype::int32 ? int32_ : type == dtype::float64 ? float64_ : float32_;
+    return model.object.attr(new_empty_)(shape, nb::arg("dtype") = other.find());
   }
 
   [[nodiscard]] bool frees_in_stream_order() const override { return true; }
 
   /// So that autograd notices if it had saved one of them.
-  void after_call(queue& /*q*/, std::span<const nb::handle> changed, nb::handle /*result*/) override {
+  void after_call(queue& /*q*/, std::span<const nb::handle> changed,
+                  std::span<const nb::handle> /*results*/) override {
     for (const nb::handle tensor : changed) increment_version_(tensor);
   }
 
@@ -85,6 +86,7 @@ class torch_library final : public library {
 
   foreign_name tensor_type_{"torch", "Tensor"};
   foreign_name float32_{"torch", "float32"};
+  foreign_name float64_{"torch", "float64"};
   foreign_name int32_{"torch", "int32"};
   foreign_name int8_{"torch", "int8"};
   foreign_name e4m3_{"torch", "float8_e4m3fn"};
