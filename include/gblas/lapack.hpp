@@ -8,5 +8,6 @@
 #include "gblas/routines/lapack/cholesky.hpp"
 #include "gblas/routines/lapack/lu.hpp"
 #include "gblas/routines/lapack/qr.hpp"
+#include "gblas/routines/lapack/wrong_calls.hpp"
 
 #include "gblas/core/restore_macros.inc"

@@ -80,6 +80,15 @@ TEMPLATE_TEST_CASE("factorisations neither overflow nor underflow near the ends 
   }
 }
 
+TEST_CASE("a crowd of middling items is solved by teams", "[lapack]") {
+  gblas::queue q = test::make_queue();
+  gblas::detail::state_of(q).facts.compute_units = 1;
+  std::mt19937 engine{1};
+  const test::random_call call{.q = q, .format = f32::input, .largest = 20, .engine = engine, .columns = 3};
+  for (const auto check : {test::check_cholesky, test::check_lu, test::check_least_squares})
+    check(call, {64, 64, 9});
+}
+
 TEST_CASE("long runs of swaps take several rounds", "[lapack]") {
   gblas::queue q = test::make_queue();
   for (unsigned seed = 0; seed < 8; ++seed) {
@@ -91,16 +100,20 @@ TEST_CASE("long runs of swaps take several rounds", "[lapack]") {
 
 TEST_CASE("factorisations keep to a small scratch limit", "[lapack]") {
   gblas::queue q = test::make_queue();
-  q.set_scratch_limit(64 << 10);
+  if (!test::supports(q, test::element_format::c64)) SKIP("the device has no double precision");
+  q.set_scratch_limit(1 << 20);
   for (unsigned seed = 0; seed < 4; ++seed) {
     std::mt19937 engine{seed};
     const test::random_call call{
-        .q = q, .format = test::element_format::f32, .largest = 20, .engine = engine, .columns = 70};
-    check_qr(call, {150, 140, 1 + seed % 2});
-    check_least_squares(call, {20, 30, 40, 3});
-    check_swaps(call, {5000, 3});
+        .q = q, .format = test::element_format::c64, .largest = 20, .engine = engine, .columns = 70};
+    check_qr(call, {150, 140, 1 + seed % 2 * 3});
+    check_swaps(call, {5000, 3, 9});
   }
-  CHECK(gblas::detail::state_of(q).scratch.bytes() <= 64 << 10);
+  std::mt19937 engine{1};
+  test::check_least_squares(
+      {.q = q, .format = test::element_format::c64, .largest = 20, .engine = engine, .columns = 1},
+      {12, 13, 3000, 3});
+  CHECK(gblas::detail::state_of(q).scratch.bytes() <= 1 << 20);
 }
 
 TEMPLATE_TEST_CASE("small factorisations", "[.oclgrind][lapack]", f32) {
@@ -113,4 +126,5 @@ TEMPLATE_TEST_CASE("small factorisations", "[.oclgrind][lapack]", f32) {
   std::mt19937 engine{1};
   test::check_cholesky({q, TestType::input, 3, engine}, {130, 130});
   test::check_swaps({q, TestType::input, 3, engine}, {300, 2, 2});
+  test::check_least_squares({q, TestType::input, 3, engine}, {5, 7, 2});
 }

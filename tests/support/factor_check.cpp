@@ -285,10 +285,11 @@ void check_qr(const random_call& call, const factor_case& wanted) {
     // LAPACK's reflectors are unitary, leave a real diagonal, and take the sign that does not cancel.
     for (int64_t col = 0; col < steps; ++col) {
       const number t = taus(col);
+      const auto squares =
+          static_cast<double>(reflector_of(factors, col).cwiseAbs2().cast<long double>().sum());
       INFO("tau " << col << " is " << t);
       REQUIRE((r(col, col).imag() == 0 && (t == 0.0 || t.real() >= 1) &&
-               std::abs(std::norm(t) * reflector_of(factors, col).squaredNorm() - 2 * t.real()) <=
-                   32 * precision_of(call.format)));
+               std::abs(std::norm(t) * squares - 2 * t.real()) <= 32 * precision_of(call.format)));
     }
     require_columns(call.format, reflected(factors, taus, false, r), original.item(item),
                     original.item(item).cwiseAbs());

@@ -17,14 +17,17 @@ class cholesky_factoriser {
         key_(cholesky_shape({q, a.format}, order_)) {}
 
   void run() const {
+    const auto all = [&] {
+      factor(0, order_);
+      launch(key_, 0, std::max<int64_t>(ceil_div(order_, width_of(key_)), 1), true);
+    };
     if (order_ > width_of(key_) && !q_.stream.has_built(kernels::cholesky_kernel.with(key_)))
-      rehearse(q_, [&] { factor(0, order_); });
-    factor(0, order_);
-    launch(0, std::max<int64_t>(ceil_div(order_, width_of(key_)), 1), true);
+      rehearse(q_, all);
+    all();
   }
 
  private:
-  void launch(int64_t first, int64_t parts, bool finishes) const {
+  void launch(const cholesky_key& key, int64_t first, int64_t parts, bool finishes) const {
     argument_lists lists;
     const cholesky_job job{lists.strided(a_),
                            place_indices(lists, statuses_),
@@ -34,8 +37,8 @@ class cholesky_factoriser {
                            divisor_of(parts),
                            finishes ? 1U : 0U};
     const memory sent = lists.send(q_);
-    q_.stream.launch(kernels::cholesky_kernel.with(key_), ceil_div(job.items, key_.teams) * parts,
-                     key_.side * key_.side * key_.teams, job, a_.data, statuses_.data, sent);
+    q_.stream.launch(kernels::cholesky_kernel.with(key), ceil_div(job.items, key.teams) * parts,
+                     key.side * key.side * key.teams, job, a_.data, statuses_.data, sent);
     ++q_.writes;
   }
 
@@ -44,13 +47,15 @@ class cholesky_factoriser {
     const int64_t end = first + columns;
     while (end - first > width_of(key_)) {
       // Only a product that reaches the last column takes one launch, so a small rest goes by single panels.
-      const int64_t most = end == order_ ? power_below((end - first) / 16) : columns;
+      const int64_t most = end == order_ ? power_below((end - first) / 4) : columns;
       const int64_t part = first_part(end - first, width_of(key_), most);
       factor(first, part);
       update(first, first + part, end);
       first += part;
     }
-    if (end < order_) launch(first, ceil_div(order_ - end, int64_t{key_.side} * key_.extra_rows), false);
+    if (end == order_) return;
+    const cholesky_key key = tall_cholesky_shape({q_, a_.format}, (order_ - end) * a_.batch.count());
+    launch(key, first, ceil_div(order_ - end, int64_t{key.side} * key.extra_rows), false);
   }
 
   /// Takes what the columns from `first` to `middle` give from those up to `end`.
@@ -76,14 +81,6 @@ inline void factor_cholesky(queue_state& q, const checked_structured& a, const c
   with_fallback(q, kernel_family::solve, a.format, [&] {
     cholesky_factoriser{q, a.shape.triangle == uplo::lower ? cells : transpose(cells), statuses}.run();
   });
-}
-
-/// B = inverse(L L^H) * B, or with U^H U.
-inline void solve_by_cholesky(queue_state& q, const checked_structured& factor, const checked_matrix& b) {
-  const checked_matrix stored = cells_of(factor), mirrored = adjoint_of(stored);
-  const bool is_lower = factor.shape.triangle == uplo::lower;
-  solve_triangle(q, is_lower ? stored : mirrored, uplo::lower, factor.shape.diagonal, b);
-  solve_triangle(q, is_lower ? mirrored : stored, uplo::upper, factor.shape.diagonal, b);
 }
 
 }  // namespace gblas::detail

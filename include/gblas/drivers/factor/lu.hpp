@@ -13,7 +13,7 @@ class lu_factoriser {
       : q_(q), a_(as_stored(a)), pivots_(pivots), panels_(q, panel_method::lu, a_, pivots, statuses) {}
 
   void run() const {
-    if (a_.batch.count() > 0) panels_.run([&] { factor(0, a_.shape.rows > 0 ? +a_.shape.cols : 0); });
+    panels_.run([&] { factor(0, a_.shape.cols); });
   }
 
  private:
@@ -23,7 +23,7 @@ class lu_factoriser {
     if (columns <= width) return;
     const int64_t rows = a_.shape.rows - first;
     const int64_t steps = std::min(rows, columns);
-    const int64_t part = steps <= width ? steps : first_part(steps, width, 1 << 20);
+    const int64_t part = steps <= width ? steps : first_part(steps, width, steps);
     const int64_t middle = first + part;
     const checked_matrix left = columns_at(a_, first, part), right = columns_at(a_, middle, columns - part);
     factor(first, part);
@@ -41,15 +41,5 @@ class lu_factoriser {
   checked_vector pivots_;
   panel_factoriser panels_;
 };
-
-/// B = inverse(A) * B from A's factors. If it `transposes`, `factors` is their transpose or adjoint, and so
-/// is the matrix that is solved with.
-inline void solve_by_lu(queue_state& q, const checked_matrix& factors, const checked_vector& pivots,
-                        const checked_matrix& b, bool transposes) {
-  if (!transposes) swap_rows(q, pivots, 0, pivots.size(), b);
-  solve_triangle(q, factors, uplo::lower, transposes ? diag::non_unit : diag::unit, b);
-  solve_triangle(q, factors, uplo::upper, transposes ? diag::unit : diag::non_unit, b);
-  if (transposes) swap_rows(q, pivots, 0, pivots.size(), b, true);
-}
 
 }  // namespace gblas::detail

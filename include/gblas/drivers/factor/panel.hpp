@@ -26,7 +26,7 @@ class panel_factoriser {
       : q_(q), method_(method), whole_(whole), results_(results), statuses_(statuses) {}
 
   [[nodiscard]] panel_plan plan(int64_t first, int64_t columns) const {
-    return plan_panel({q_, whole_.format}, method_, whole_.shape.rows - first, columns, whole_.batch.count(),
+    return plan_panel({q_, whole_.format}, method_, rows_from(first), columns, whole_.batch.count(),
                       q_.scratch.room());
   }
 
@@ -41,16 +41,26 @@ class panel_factoriser {
     return width;
   }
 
-  /// A large matrix needs several kernels, which would else be built one after another.
+  /// `factor` takes all the columns. An empty matrix has only its status to be set.
   void run(callback<void()> factor) const {
+    if (whole_.empty()) {
+      if (statuses_.data && whole_.batch.count() > 0) try_panel(0, 0);
+      return;
+    }
+    // A large matrix needs several kernels, which would else be built one after another.
     const panel_plan first = plan(0, whole_.shape.cols);
     if (whole_.shape.cols > first.width && !q_.stream.has_built(first.variant)) rehearse(q_, factor);
     factor();
   }
 
  private:
+  /// No buffer bounds the rows of a matrix without columns.
+  [[nodiscard]] int64_t rows_from(int64_t first) const {
+    return whole_.empty() ? 0 : whole_.shape.rows - first;
+  }
+
   void launch(const panel_plan& chosen, int64_t first, int64_t columns) const {
-    const int64_t rows = whole_.shape.rows - first;
+    const int64_t rows = rows_from(first);
     const int64_t items = whole_.batch.count();
     argument_lists lists;
     panel_job job{.a = lists.strided(block_at(whole_, first, first, rows, columns)),

@@ -36,24 +36,32 @@ struct factor_machine {
   int most_cells;
 };
 
-/// Small matrices take the least of these shapes that holds them, several to a group.
+/// Small matrices take a shape for the least of these that holds them, several to a group.
 inline constexpr int small_orders[]{8, 16, 32, 64, 128};
 
 inline int width_of(const cholesky_key& key) { return key.side * key.columns; }
 
-/// For blocks with rows below them.
-inline cholesky_key tall_cholesky_shape(const factor_machine& machine) {
+/// For a block with `rows` below it, in all items. Until its groups fill the device, the fewer each takes the
+/// better.
+inline cholesky_key tall_cholesky_shape(const factor_machine& machine, int64_t rows) {
   const int side = 1 << bits_below(machine.group_size) / 2;
-  return {machine.format, side, machine.most_cells == 64 ? 8 : 4, machine.most_cells >= 32 ? 4 : 2};
+  cholesky_key key{
+      machine.format,           side, machine.most_cells == 64 ? 8 : 4, machine.most_cells >= 32 ? 4 : 2, 1,
+      as_int(machine.has_warps)};
+  while (machine.has_warps && key.extra_rows > 1 &&
+         rows <= int64_t{machine.device.compute_units} * side * key.extra_rows / 2)
+    key.extra_rows /= 2;
+  return key;
 }
 
+/// For the diagonal blocks alone.
 inline cholesky_key cholesky_shape(const factor_machine& machine, int64_t order) {
-  const cholesky_key tall = tall_cholesky_shape(machine);
-  if (machine.is_serial) return tall;
+  const cholesky_key tall = tall_cholesky_shape(machine, 0);
   for (const int held : small_orders) {
-    const int side = std::min(held <= 16 ? 4 : held == 32 ? 8 : 16, tall.side);
+    const int side = std::min(std::max(std::min(held / 4, 8), held / tall.columns), tall.side);
     const int teams = std::max(machine.group_size / 2 / (side * side), 1);
-    if (order <= held && held / side <= tall.columns) return {machine.format, side, held / side, 0, teams};
+    if (!machine.is_serial && order <= held && held / side <= tall.columns)
+      return {machine.format, side, held / side, 0, teams, tall.takes_ptx};
   }
   return tall;
 }
@@ -77,15 +85,17 @@ inline void for_each_team_shape(const factor_machine& machine, panel_method meth
       add(key);
   };
   const teamwork alone = machine.has_warps ? teamwork::by_shuffles : teamwork::by_barriers;
-  for (const int order : small_orders) {
-    const int lanes = order <= 32 ? 8 : 16;
-    int slices = order / 8;
-    if (order * order / lanes / slices > machine.most_cells && slices < lanes) slices *= 2;
-    offer({machine.format, lanes, order / lanes, slices, order / slices, 1, alone});
-  }
+  offer({machine.format, 4, 2, 2, 4, 1, alone});
+  offer({machine.format, 8, 2, 2, 8, 1, alone});
+  offer({machine.format, 8, 4, 4, 8, 1, alone});
+  offer({machine.format, 16, 4, 8, 8, 1, alone});
+  offer({machine.format, 32, 4, 8, 16, 1, alone});
   const teamwork tall = machine.has_warps && orders_groups(machine.device) ? teamwork::by_mail : alone;
+  // QR's groups each collect a row from every other, so it gains nothing from more of them.
+  if (tall == teamwork::by_mail && method == panel_method::lu) offer({machine.format, 32, 4, 8, 8, 1, tall});
   offer({machine.format, 32, 8, 8, machine.most_cells / 8, 1, tall});
-  if (tall == teamwork::by_mail) offer({machine.format, 32, 16, 8, machine.most_cells / 16, 1, tall});
+  // Whole warps must take a row.
+  if (tall == teamwork::by_mail && machine.most_cells == 64) offer({machine.format, 32, 16, 8, 4, 1, tall});
 }
 
 struct panel_plan {
@@ -120,7 +130,7 @@ inline constexpr int64_t most_linked_items = 8;
 inline panel_plan plan_panel(const factor_machine& machine, panel_method method, int64_t rows,
                              int64_t columns, int64_t items, int64_t room) {
   // Half of the device stays free, so that two queues' groups cannot keep each other from starting.
-  const int64_t most_groups = items > most_linked_items || columns == 0
+  const int64_t most_groups = items > most_linked_items
                                   ? 1
                                   : std::clamp(machine.device.compute_units / 2, 1,
                                                static_cast<int>(link_constant::most_linked_groups));

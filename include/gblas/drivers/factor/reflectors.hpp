@@ -112,35 +112,4 @@ inline void reflect(queue_state& q, const reflector_operand& all, bool is_adjoin
   }
 }
 
-/// C = alpha * Q * B + beta * C, or with Q^H. C may be B.
-inline void multiply_by_reflectors(queue_state& q, const coefficient_operand& alpha,
-                                   const reflector_operand& all, bool is_adjoint, const checked_matrix& b,
-                                   const coefficient_operand& beta, const checked_matrix& c) {
-  if (c.empty() || (alpha.is_known_to_be(0) && beta.is_known_to_be(1))) return;
-  const int64_t longest = longest_block(c.shape.cols);
-  if (alpha.is_known_to_be(0) ||
-      (alpha.from == coefficient_operand::source::value && beta.is_known_to_be(0))) {
-    copy_matrix(q, {.from = b, .to = c, .alpha = alpha, .beta = beta});
-    if (!alpha.is_known_to_be(0)) reflect(q, all, is_adjoint, c, longest);
-    return;
-  }
-  staging_area staging{q, c.format};
-  const int64_t rows = c.shape.rows, count = c.batch.count();
-  const int64_t width = staging.lines_at_once(rows, c.shape.cols);
-  const int64_t items = std::max<int64_t>(staging.lines_at_once(rows, count * width) / width, 1);
-  for (int64_t item = 0; item < count; item += items) {
-    const int64_t taken = std::min(items, count - item);
-    for (int64_t column = 0; column < c.shape.cols; column += width) {
-      const int64_t columns = std::min(width, c.shape.cols - column);
-      const checked_matrix product = staging.matrix(rows, columns, layout::col_major, taken);
-      copy_matrix(q, {columns_at(inputs_at(b, item, taken), column, columns), product});
-      reflect(q, all.for_items(item, taken), is_adjoint, product, longest);
-      copy_matrix(q, {.from = product,
-                      .to = columns_at(items_at(c, item, taken), column, columns),
-                      .alpha = inputs_at(alpha, item, taken),
-                      .beta = inputs_at(beta, item, taken)});
-    }
-  }
-}
-
 }  // namespace gblas::detail

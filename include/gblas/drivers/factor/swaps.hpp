@@ -6,7 +6,7 @@
 namespace gblas::detail {
 
 inline swaps_key swaps_shape(const factor_machine& machine) {
-  return {machine.format, machine.group_size, std::min(machine.most_cells / 2, 16)};
+  return {machine.format, machine.group_size, 4};
 }
 
 /// Swaps each of `count` rows of B from `first` on with its pivot's, in order or in the opposite one.

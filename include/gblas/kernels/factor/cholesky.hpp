@@ -11,6 +11,7 @@ GBLAS_SHARED_STRUCT(cholesky_key, {
   /// Of each work-item, below the block.
   int extra_rows = 0;
   int teams = 1;
+  int takes_ptx = 0;
 });
 
 /// With `finishes`, each of an item's `parts` is a diagonal block, which is stored. Without, each is some
@@ -42,8 +43,18 @@ inline constexpr std::string_view cholesky_block = GBLAS_FRAGMENT("factor/choles
 
 // A column that fails becomes 0.
 INLINE real inverse_root(const real square) {
+#if IS_DOUBLE && TAKES_PTX
+  // The built-in branches, and so could not hide behind other work. This estimate has 20 bits, and takes no subnormals.
+  const real boost = upper_word(bits_of(square)) < 1 << 20 ? 0x1p60 : 1;
+  const real normal = square * (boost * boost);
+  real guess;
+  __asm__("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(normal));
+  const real error = 1 - normal * guess * guess;
+  const real found = (guess * boost) + (guess * boost) * error * (0.5 + 0.375 * error);
+#else
   const real guess = rsqrt(square);
   const real found = IS_DOUBLE ? guess : guess + guess / 2 * (1 - square * guess * guess);
+#endif
   return square > 0 ? found : 0;
 }
 
@@ -54,9 +65,11 @@ KERNEL(TEAM * TEAMS) cholesky_block(const cholesky_job job, __global scalar* a, 
   __local long2 kept_steps;
   const uint team = TEAMS > 1 ? get_local_id(0) / TEAM : 0;
   const uint member = get_local_id(0) % TEAM;
-  // Neighbouring work-items take neighbouring memory.
-  const int lane = job.a.row_step == 1 ? member % SIDE : member / SIDE;
-  const int slice = job.a.row_step == 1 ? member / SIDE : member % SIDE;
+  // 32 neighbours form a patch of 8 x 4 that runs along memory, in pairs that read the same runs of local memory.
+  const int along = SIDE < 8 ? member % SIDE : (member & 1) + (member >> 1 & 6) + member / 32 % MAX(SIDE / 8, 1) * 8;
+  const int over = SIDE < 8 ? member / SIDE : (member >> 1 & 1) + (member >> 3 & 2) + member / (4 * SIDE) * 4;
+  const int lane = job.a.row_step == 1 ? along : over;
+  const int slice = job.a.row_step == 1 ? over : along;
   const long item = TEAMS > 1 ? (long)get_group_id(0) * TEAMS + team : divided(get_group_id(0), &job.parts);
   const long piece = TEAMS > 1 ? 0 : get_group_id(0) - item * job.parts.value;
   const bool exists = item < job.items;

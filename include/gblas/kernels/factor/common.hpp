@@ -53,6 +53,13 @@ INLINE void write_index(const index_argument* x, __global int* cells, const long
   if (x->bytes == 8) ((__global long*)cells)[cell] = value;
 }
 
+// A pivot outside the matrix swaps nothing.
+INLINE long pivot_at(const index_argument* x, const long rows, __global const int* pivots, __global const long* lists,
+                     const long item, const long row) {
+  const long pivot = read_index(x, pivots, index_cell(x, lists, item, row));
+  return (pivot >= 0) & (pivot < rows) ? pivot : row;
+}
+
 // An item's status is the first column that failed. The launch that starts at column 0 also clears it.
 INLINE void report(const index_argument* x, __global int* statuses, const long item, const long first, const int failure) {
   if (x->bytes == 0 || (first > 0 && failure == NO_FAILURE)) return;

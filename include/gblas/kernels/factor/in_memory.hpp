@@ -15,6 +15,8 @@ namespace kernels {
 
 inline constexpr std::string_view panel_turns = GBLAS_FRAGMENT("factor/in_memory.hpp") R"(
 #define GROUP_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+// Compilers cannot move a load ahead of a store, so these many are made by hand before theirs.
+#define LOADS (IS_DOUBLE && IS_COMPLEX ? 4 : 8)
 #define CELL(row, column) a[(row) * job.a.row_step + (column) * job.a.where.ld]
 #define EACH_OWN_COLUMN(k, from) for (int k = (from) + id; k < columns; k += GROUP_SIZE)
 // An item has two sets of notes, for even and odd columns: one from each group, and one with the top row.
@@ -82,7 +84,11 @@ KERNEL(GROUP_SIZE) lu_in_memory(const panel_job job, __global scalar* a, __globa
       if ((turn > 0) & (row > step)) {
         const scalar multiplier = multiply(CELL(row, step) * boost, inverse);
         CELL(row, step) = multiplier;
-        for (int k = turn; k < columns; ++k) CELL(row, k) = multiply_add(-multiplier, pivot_row[k], CELL(row, k));
+        ROLLED for (int k = turn; k < columns; k += LOADS) {
+          scalar values[LOADS];
+          EACH(load, LOADS) values[load] = k + load < columns ? CELL(row, k + load) : ZERO;
+          EACH(load, LOADS) if (k + load < columns) CELL(row, k + load) = multiply_add(-multiplier, pivot_row[k + load], values[load]);
+        }
       }
       if ((turn < steps) & (row >= turn)) own = better_claim(own, (ulong2)((ulong)bits_of(sum_of_parts(CELL(row, turn))), ~(ulong)row));
     }
@@ -104,26 +110,41 @@ inline constexpr std::string_view qr_in_memory = GBLAS_FRAGMENT("factor/in_memor
 #define LANES MIN(GROUP_SIZE / 4, 32)
 #define SLICES (GROUP_SIZE / LANES)
 
+// The sum over a slice's lanes becomes that of column k, if there is one.
+INLINE void add_up(const scalar part, __local scalar* parts, __local scalar* sums, const int k, const int columns) {
+  const int id = get_local_id(0);
+  parts[id] = part;
+  GROUP_BARRIER;
+  if ((id % LANES == 0) & (k < columns)) {
+    scalar sum = ZERO;
+    for (int lane = 0; lane < LANES; ++lane) sum += parts[id + lane];
+    sums[k] = sum;
+  }
+  GROUP_BARRIER;
+}
+
 KERNEL(GROUP_SIZE) qr_in_memory(const panel_job job, __global scalar* a, __global scalar* tau, __global int* statuses,
                                 __global const long* lists, __global scalar* notes) {
   __local scalar top_row[WIDEST_PANEL], products[WIDEST_PANEL], shares[WIDEST_PANEL], parts[GROUP_SIZE];
   __local uint levels[2];
   TAKE_ROWS;
   if (id == 0 && group == 0 && job.first_turn == 0) report(&job.statuses, statuses, item, job.first, NO_FAILURE);
+  const int lane = id % LANES, slice = id / LANES;
   const int noted = job.first_turn - 1;
-  EACH_OWN_COLUMN(k, noted >= 0 ? noted : columns) {
-    uint level = 0;
-    for (int sender = 0; sender < job.groups; ++sender) level = max(level, HEAD_OF(uint, NOTE(noted, sender)));
+  if (id < 2) levels[id] = 0;
+  GROUP_BARRIER;
+  if (noted >= 0 && id < job.groups) atomic_max(levels + noted % 2, HEAD_OF(uint, NOTE(noted, id)));
+  GROUP_BARRIER;
+  ROLLED for (int first = noted >= 0 ? noted : columns; first < columns; first += SLICES) {
+    const int k = first + slice;
     scalar product = ZERO;
-    for (int sender = 0; sender < job.groups; ++sender) {
-      const real rescale = inverse_power_at(level) * power_at(HEAD_OF(uint, NOTE(noted, sender)));
+    for (int sender = lane; (sender < job.groups) & (k < columns); sender += LANES) {
+      const real rescale = inverse_power_at(levels[noted % 2]) * power_at(HEAD_OF(uint, NOTE(noted, sender)));
       product += NOTE(noted, sender)[k] * rescale * (k == noted ? rescale : 1);
     }
-    products[k] = product;
-    top_row[k] = TOP_NOTE(noted)[k];
-    if (k == noted) levels[noted % 2] = level;
+    if ((lane == 0) & (k < columns)) top_row[k] = TOP_NOTE(noted)[k];
+    add_up(product, parts, products, k, columns);
   }
-  GROUP_BARRIER;
 
   ROLLED for (int turn = job.first_turn; turn <= job.last_turn; ++turn) {
     const int step = turn - 1;
@@ -153,23 +174,24 @@ KERNEL(GROUP_SIZE) qr_in_memory(const panel_job job, __global scalar* a, __globa
 
     const real scale = inverse_power_at(levels[turn % 2]);
     ROLLED for (int first = turn; first < columns; first += SLICES) {
-      const int k = first + id / LANES;
+      const int k = first + slice;
       long_sum sum;
       start_sum(&sum, ZERO);
-      for (long row = live + id % LANES; (row < end) & (k < columns); row += LANES) {
-        scalar value = CELL(row, k);
-        if ((turn > 0) & (k > turn)) CELL(row, k) = value = multiply_add(-CELL(row, step), shares[k], value);
-        if (row == turn) top_row[k] = value;
-        if (row > turn) add_term(&sum, multiply(conjugate_if(true, CELL(row, turn) * scale), k > turn ? value : value * scale));
+      ROLLED for (long top = live + lane; (top < end) & (k < columns); top += LOADS * LANES) {
+        scalar values[LOADS], part = ZERO;
+        EACH(load, LOADS) {
+          const long row = min(top + load * LANES, end - 1);
+          const bool is_own = top + load * LANES < end;
+          values[load] = is_own ? CELL(row, k) : ZERO;
+          if ((turn > 0) & (k > turn)) values[load] = multiply_add(-CELL(row, step), shares[k], values[load]);
+          const scalar term = multiply(conjugate_if(true, CELL(row, turn) * scale), k > turn ? values[load] : values[load] * scale);
+          part += is_own & (row > turn) ? term : ZERO;
+        }
+        EACH(load, LOADS) if ((top + load * LANES < end) & (turn > 0) & (k > turn)) CELL(top + load * LANES, k) = values[load];
+        if (top == turn) top_row[k] = values[0];
+        add_term(&sum, part);
       }
-      parts[id] = total_of(&sum);
-      GROUP_BARRIER;
-      if ((id % LANES == 0) & (k < columns)) {
-        scalar product = ZERO;
-        for (int lane = 0; lane < LANES; ++lane) product += parts[id + lane];
-        products[k] = product;
-      }
-      GROUP_BARRIER;
+      add_up(total_of(&sum), parts, products, k, columns);
     }
   }
 

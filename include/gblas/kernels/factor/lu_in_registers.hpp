@@ -10,11 +10,16 @@ inline constexpr std::string_view lu_in_registers = GBLAS_FRAGMENT("factor/lu_in
 INLINE claim claim_of(const magnitude_bits bits, const int row) {
   return IS_DOUBLE ? (claim)(upper_word(bits), (uint)bits, ~(uint)row, 0) : (claim)(upper_word(bits), ~(uint)row, 0, 0);
 }
-INLINE int row_of(const claim best) { return ~(IS_DOUBLE ? best.z : best.y); }
 
-// Two steps' columns, top rows and pivot rows. The padding keeps teams in different banks.
-#define STEP_CELLS (HEIGHT + 2 * WIDTH)
-#define TEAM_CELLS (2 * STEP_CELLS + 8)
+// A row past the panel's end holds 0, and so wins only if NaN has spread there.
+INLINE int row_of(const claim best, const int step, const int rows) {
+  const int row = ~(IS_DOUBLE ? best.z : best.y);
+  return row < rows ? row : step;
+}
+
+// Two steps' columns, top rows, pivot rows and verdicts, which also keep teams in different banks.
+#define STEP_CELLS (HEIGHT + 2 * WIDTH + 4)
+#define TEAM_CELLS (2 * STEP_CELLS)
 
 KERNEL(TEAM * TEAMS) lu_in_registers(const panel_job job, __global scalar* a, __global int* pivots, __global int* statuses,
                                      __global const long* lists, __global ulong* mail) {
@@ -56,24 +61,26 @@ KERNEL(TEAM * TEAMS) lu_in_registers(const panel_job job, __global scalar* a, __
     if (has_top) EACH(c, COLUMNS) top_row[own_part + c] = cells[c][DIAGONAL_ROW(current)];
     TEAM_BARRIER;
 
-    // A row past the panel's end holds 0, and so wins only if NaN has spread there.
-    const int winner = row_of(best_claim(claims));
-    const int chosen = winner < (int)job.rows ? winner : step;
+    int chosen = row_of(best_claim(claims), step, job.rows);
     EACH_LIVE_ROW(r, current) if (me.row + r * LANES == chosen) EACH(c, COLUMNS) pivot_row[own_part + c] = cells[c][r];
     TEAM_BARRIER;
 
 #if TEAMWORK == BY_MAIL
     if (job.groups > 1) {
-      const bool has_pivot = chosen / HEIGHT == me.group;
-      const int place = me.member % WIDTH;
-      if (me.member < WIDTH) {
-        if (has_pivot) post(mail, stamp, GROUP_BOX(0), place, pivot_row[place]);
-        if (!has_pivot) pivot_row[place] = collect(mail, stamp, GROUP_BOX(0), place);
-      } else if (me.member < 2 * WIDTH) {
-        if (me.group == 0) post(mail, stamp, TOP_BOX, place, top_row[place]);
-        if (me.group > 0 && has_pivot) top_row[place] = collect(mail, stamp, TOP_BOX, place);
+      // Each group sends its best row before it knows whether that has won. Work-items take the top row, then the pivot's.
+      __local int* const verdict = (__local int*)(top_row + 2 * WIDTH);
+      if (me.member < 2 * WIDTH) {
+        const bool takes_top = me.member < WIDTH;
+        const int place = me.member % WIDTH;
+        if (!takes_top || me.group == 0) post(mail, stamp, takes_top ? TOP_BOX : GROUP_BOX(me.group), place, top_row[me.member]);
+        const int winner = row_of(best_among_groups(mail, stamp, job.groups), step, job.rows);
+        // Where NaN has won, the top row is the pivot's, whichever its group has sent.
+        const int box = takes_top || winner == step ? TOP_BOX : GROUP_BOX(winner / HEIGHT);
+        if (!takes_top || winner / HEIGHT == me.group) top_row[me.member] = collect(mail, stamp, box, place);
+        if (me.member == 0) *verdict = winner;
       }
       TEAM_BARRIER;
+      chosen = *verdict;
     }
 #endif
 

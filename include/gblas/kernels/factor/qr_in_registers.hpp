@@ -47,7 +47,7 @@ KERNEL(TEAM * TEAMS) qr_in_registers(const panel_job job, __global scalar* a, __
     if (has_top) EACH(c, COLUMNS) if (c >= current) top_row[c * SLICES + me.slice] = cells[c][DIAGONAL_ROW(current)];
     TEAM_BARRIER;
 
-    const uint level = best_claim(claims).x;
+    uint level = best_claim(claims).x;
     const real scale = inverse_power_at(level);
     scalar x[ROWS];
     EACH_LIVE_ROW(r, current) x[r] = column[r * LANES + me.lane];
@@ -63,14 +63,19 @@ KERNEL(TEAM * TEAMS) qr_in_registers(const panel_job job, __global scalar* a, __
     }
     TEAM_BARRIER;
 
-    if ((me.member >= step) & (me.member < WIDTH)) {
+    if (me.member < WIDTH && (me.member >= step || TEAMWORK == BY_MAIL)) {
       scalar sums[4] = {ZERO, ZERO, ZERO, ZERO};
       EACH(lane, LANES) sums[lane % 4] += parts[me.member * PART_PITCH + lane];
       const scalar product = (sums[0] + sums[1]) + (sums[2] + sums[3]);
       products[me.member] = product;
 #if TEAMWORK == BY_MAIL
-      if (job.groups > 1) post(mail, stamp, GROUP_BOX(me.group), me.member, product);
-      if (job.groups > 1 && me.group == 0) post(mail, stamp, TOP_BOX, me.member, top_row[me.member]);
+      if (job.groups > 1) {
+        if (me.group == 0) post(mail, stamp, TOP_BOX, me.member, top_row[me.member]);
+        const claim highest = best_among_groups(mail, stamp, job.groups);
+        const real rescale = inverse_power_at(highest.x) * power_at(level);
+        post(mail, stamp, GROUP_BOX(me.group), me.member, product * rescale * (me.member == step ? rescale : 1));
+        if (me.member == 0) *claims = highest;
+      }
 #endif
     }
     TEAM_BARRIER;
@@ -78,6 +83,7 @@ KERNEL(TEAM * TEAMS) qr_in_registers(const panel_job job, __global scalar* a, __
 #if TEAMWORK == BY_MAIL
     if (job.groups > 1) {
       const int place = me.member % WIDTH;
+      level = claims->x;
       if (place >= step) parts[me.member] = collect_sum(mail, stamp, me.member / WIDTH, TEAM / WIDTH, job.groups, place);
       if (place >= step && me.member >= TEAM - WIDTH) top_row[place] = collect(mail, stamp, TOP_BOX, place);
       TEAM_BARRIER;

@@ -35,12 +35,6 @@ namespace kernels {
 inline constexpr std::string_view tracing = GBLAS_FRAGMENT("factor/swaps.hpp") R"(
 #define NO_MOVE ((long2)(-1))
 
-// A pivot outside the matrix swaps nothing.
-INLINE long pivot_at(const swaps_job* job, __global const int* pivots, __global const long* lists, const long item, const long row) {
-  const long pivot = read_index(&job->pivots, pivots, index_cell(&job->pivots, lists, item, row));
-  return (pivot >= 0) & (pivot < job->rows) ? pivot : row;
-}
-
 // A move's source and target, found by undoing the round's swaps. The whole group calls it.
 INLINE long2 traced_move(const swaps_job* job, __global const int* pivots, __global const long* lists, const long item,
                          const long round, const int move, __local long* staged) {
@@ -50,7 +44,7 @@ INLINE long2 traced_move(const swaps_job* job, __global const int* pivots, __glo
   const bool exists = (move < 2 * swaps) & (move % swaps < count);
   long target = exists ? first + move % swaps : -1;
   if (exists & (move >= swaps)) {
-    const long pivot = pivot_at(job, pivots, lists, item, target);
+    const long pivot = pivot_at(&job->pivots, job->rows, pivots, lists, item, target);
     target = (pivot >= first) & (pivot < first + count) ? -1 : pivot;
   }
   const long last_made = job->is_backward ? first : first + count - 1;
@@ -59,7 +53,7 @@ INLINE long2 traced_move(const swaps_job* job, __global const int* pivots, __glo
   ROLLED for (int undone = 0; undone < count; undone += GROUP_SIZE) {
     const int id = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (undone + id < count) staged[id] = pivot_at(job, pivots, lists, item, last_made + way * (undone + id));
+    if (undone + id < count) staged[id] = pivot_at(&job->pivots, job->rows, pivots, lists, item, last_made + way * (undone + id));
     barrier(CLK_LOCAL_MEM_FENCE);
     _Pragma("unroll 8") for (int next = 0; next < min(GROUP_SIZE, count - undone); ++next) {
       const long row = last_made + way * (undone + next), pivot = staged[next];

@@ -89,7 +89,7 @@ INLINE void close_panel(const panel_job* job, __global int* statuses, const long
 #define IS_STORED(r, c) ((me.row + (r) * LANES < me.rows) & (me.slice + (c) * SLICES < (int)job.columns))
 #define CELL(r, c) a[(r) * LANES * steps.x + (c) * SLICES * steps.y]
 
-// The lanes of one slice make claims, and after a barrier the team can read the best of them.
+// The lanes of one slice make claims, and after a barrier the team can read the best of them. Other groups get it by mail.
 #if TEAMWORK == BY_BARRIERS
 #define CLAIM_CELLS LANES
 INLINE bool joins_claim(const seat* me, const int owner) { return me->slice == owner; }
@@ -104,11 +104,12 @@ INLINE bool joins_claim(const seat* me, const int owner) { return me->slice * LA
 
 INLINE void make_claim(__local claim* claims, const seat* me, const int owner, const claim own, __global ulong* mail,
                        const uint stamp, const int groups) {
-  claim best = best_among_lanes(own);
+  const claim best = best_among_lanes(own);
+  if (me->member != owner * LANES) return;
 #if TEAMWORK == BY_MAIL
-  if (groups > 1) best = best_among_groups(mail, stamp, groups, best);
+  if (groups > 1) post_claim(mail, stamp, best);
 #endif
-  if (me->member == owner * LANES) *claims = best;
+  *claims = best;
 }
 #endif
 

@@ -46,6 +46,7 @@ void potrs(queue& q, const A& factor, B&& b) {
 
 #if GBLAS_HAS_BODIES
 #include "gblas/drivers/factor/cholesky.hpp"
+#include "gblas/drivers/factor/solves.hpp"
 
 namespace gblas::detail {
 

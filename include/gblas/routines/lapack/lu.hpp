@@ -75,6 +75,7 @@ void laswp(queue& q, const P& pivots, B&& b, const laswp_options& options = {}) 
 
 #if GBLAS_HAS_BODIES
 #include "gblas/drivers/factor/lu.hpp"
+#include "gblas/drivers/factor/solves.hpp"
 
 namespace gblas::detail {
 
@@ -102,8 +103,7 @@ GBLAS_ENTRY void checked_getrs(queue& q, const matrix_operand& a, const vector_o
   const checked_matrix sides = check.output("B", b, access::read_write);
   checked_matrix factors = check.input("A", a, "B", sides);
   if (options.conjugated) factors = transpose(adjoint_of(factors));
-  solve_by_lu(state_of(q), options.transposed ? transpose(factors) : factors,
-              check.input("pivots", pivots, "B", sides), sides, options.transposed);
+  solve_by_lu(state_of(q), factors, check.input("pivots", pivots, "B", sides), sides, options.transposed);
 }
 
 GBLAS_ENTRY void checked_laswp(queue& q, const vector_operand& pivots, const matrix_operand& b,
@@ -113,7 +113,7 @@ GBLAS_ENTRY void checked_laswp(queue& q, const vector_operand& pivots, const mat
     fail("laswp: pivots has ", pivots.size(), " elements but B is ", size_text(b));
   check.same_count("pivots", pivots.batch, "B", b.batch);
   const checked_matrix rows = check.output("B", b, access::read_write);
-  swap_rows(state_of(q), check.input("pivots", pivots, "B", rows), 0, pivots.size(), rows, options.backward);
+  take_steps(state_of(q), steps_of_swaps(check.input("pivots", pivots, "B", rows), options.backward), rows);
 }
 
 }  // namespace gblas::detail

@@ -73,7 +73,7 @@ void gels(queue& q, A&& a, B&& b, S&& status) {
 }  // namespace gblas
 
 #if GBLAS_HAS_BODIES
-#include "gblas/drivers/factor/qr.hpp"
+#include "gblas/drivers/factor/solves.hpp"
 
 namespace gblas::detail {
 
@@ -111,7 +111,7 @@ GBLAS_ENTRY void checked_reflector_product(queue& q, bool is_on_left, const coef
   const bool is_adjoint = factor.is_transposed == is_on_left;
   multiply_by_reflectors(state_of(q), alpha, is_adjoint != factor.is_conjugated ? all.conjugate() : all,
                          is_adjoint, is_on_left ? given : transpose(given), beta,
-                         is_on_left ? result : transpose(result));
+                         is_on_left ? result : transpose(result), coincide(given, result));
 }
 
 GBLAS_ENTRY void checked_gels(queue& q, const matrix_operand& a, const matrix_operand& b,

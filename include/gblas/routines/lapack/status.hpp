@@ -96,8 +96,8 @@ class status_cells {
       check.outside_capture();
       return;
     }
-    check.require(given.cells.size() == count_, "A has ", count_, " items but the statuses are ",
-                  given.cells.size());
+    check.require(given.cells.size() == count_, "A has ", count_, " items but there are ", given.cells.size(),
+                  " statuses");
     cells_ = check.output("status", given.cells, access::read_write);
     check.apart("A", a, "status", cells_);
   }

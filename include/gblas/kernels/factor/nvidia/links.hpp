@@ -87,11 +87,14 @@ INLINE void post_words(__global ulong* place, const int distance, const int coun
   if (count > 3) post_word(place + 3 * distance, stamp, words.w);
 }
 
-// For one whole warp of each group.
-INLINE claim best_among_groups(__global ulong* mail, const uint stamp, const int groups, const claim own) {
+INLINE void post_claim(__global ulong* mail, const uint stamp, const claim own) {
+  post_words(box_at(mail, stamp, CLAIMS_BOX) + get_group_id(0), MOST_LINKED_GROUPS, CLAIM_WORDS, stamp, own);
+}
+
+// For whole warps.
+INLINE claim best_among_groups(__global ulong* mail, const uint stamp, const int groups) {
   __global ulong* const box = box_at(mail, stamp, CLAIMS_BOX);
   const int lane = get_local_id(0) % 32;
-  if (lane == 0) post_words(box + get_group_id(0), MOST_LINKED_GROUPS, CLAIM_WORDS, stamp, own);
   claim low, high;
   uint late;
   do {
