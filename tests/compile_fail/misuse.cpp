@@ -82,6 +82,21 @@ void structures(gblas::queue& q, const matrix<float>& a, matrix<float>& c, matri
   her(q, complex{0, 1}, z.col(0), hermitian(z, uplo::upper));
 }
 
+void solvers(gblas::queue& q, matrix<float>& a, matrix<complex>& z, vector<int>& pivots) {
+  // Expect: error: .*operand_A, .*is_a_plain_matrix, .*but_must_come_from_hermitian_or_if_real_symmetric
+  potrf(q, a);
+  // Expect: error: .*operand_A, .*but_must_come_from_hermitian_or_if_real_symmetric
+  potrf(q, symmetric(z, uplo::lower), pivots[0]);
+  // Expect: error: .*operand_A, .*holds<.*but_must_hold_float_double_or_their_complex_types
+  getrf(q, matrix<gblas::half>{q, 1, 1}, pivots);
+  // Expect: error: .*the_pivots, .*holds<float>, .*but_must_hold_int32_t_or_int64_t
+  getrf(q, a, a.col(0));
+  // Expect: error: .*operand_B, .*holds<std::complex<float> ?>, .*but_must_hold<float>
+  getrs(q, a, pivots, z);
+  // Expect: error: .*operand_A, .*is_const_but_the_routine_writes_it
+  geqrf(q, std::as_const(a), a.col(0));
+}
+
 void vectors(gblas::queue& q, vector<float>& x, vector<complex>& z, matrix<float>& a) {
   // Expect: error: .*operand_x, .*need_dotu_or_dotc
   dot(q, z, z);

@@ -107,7 +107,15 @@ class calls_on {
           {side, side, 64 * side}, cells_[0].storage(), cells_[0].storage(), cells_[0].storage()};
       multiply(q_, 1, sparse, x(side), 0, y(side));
       multiply(q_, 1, sparse, b(side, 64, 0), 0, c(side, 64, 0));
+      for (const int order : {8, 32, 64, 128, 1100}) solvers(order);
     }
+  }
+
+  void solvers(int order) {
+    const gblas::vector_view<int> pivots{cells_[1].storage(), {.size = order}};
+    gblas::potrf(q_, hermitian(a(order, order, 0), gblas::uplo::lower));
+    gblas::getrf(q_, a(order, order, 0), pivots);
+    gblas::gels(q_, a(order, order, 0), y(order));
   }
 
  private:

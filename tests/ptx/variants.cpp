@@ -91,6 +91,16 @@ class variant_writer {
     write(vector_solver{input, tuned, device, true}.variant, capability);
   }
 
+  /// The factorisations' kernels that hold PTX, in their tallest shapes.
+  void write_factorisations(element_format format, int capability) {
+    write_narrow(capability, [&](test::narrow_calls&, queue_state& state) {
+      const factor_machine machine{state, format};
+      state.stream.prepare(kernels::cholesky_kernel.with(tall_cholesky_shape(machine, 16384)));
+      for (const panel_method method : {panel_method::lu, panel_method::qr})
+        state.stream.prepare(plan_panel(machine, method, 16384, 64, 1, 0).variant);
+    });
+  }
+
   /// One variant of each of the families' kernels that has none yet. The formats take turns.
   void write_other_sources(const device_facts& card, unsigned families = ~0U) {
     const queue lender;
@@ -215,6 +225,7 @@ void write_for_opencl(const char* folder) {
   variants.write_programs_own<half>(80);
   variants.write_programs_own<float>(80);
   variants.write_programs_own<double>(90);
+  variants.write_factorisations(f64, 80);
   variants.write_residues<double>(90);
   variants.write_residues<std::complex<float>>(86);
 

@@ -175,6 +175,29 @@ void dense_call(queue& q, extreme_operands& draw, int which) {
   }
 }
 
+void solver_call(queue& q, extreme_operands& draw, int which) {
+  const std::int64_t m = draw.size(), n = draw.size(), k = draw.size(), count = draw.size();
+  const auto as_indices = [](const vector_view<float>& x) {
+    return vector_view<int>{detail::data_of(x), x.shape()};
+  };
+  const auto items = [&](std::int64_t rows, std::int64_t cols) {
+    return draw.used(draw.batch(draw.matrix(rows, cols), count));
+  };
+  switch (which) {
+    case 0:
+      return potrf(q, draw.used(draw.batch(symmetric(draw.matrix(n, n), draw.triangle()), count)),
+                   as_indices(draw.x(count)));
+    case 1:
+      return static_cast<void>(getrf(q, draw.a(m, n), as_indices(draw.x(std::min(m, n)))));
+    case 2:
+      return getrs(q, draw.a(n, n), as_indices(draw.x(n)), items(n, k));
+    case 3:
+      return gemm(q, 2, reflectors(draw.a(m, 1), draw.x(1)), draw.a(m, k), 2, items(m, k));
+    default:
+      return static_cast<void>(gels(q, draw.a(m, n), draw.a(std::max(m, n), k)));
+  }
+}
+
 void convolution_call(queue& q, extreme_operands& draw, int which) {
   const auto positive = [&] { return draw.one_in(3) ? draw.size() : 1; };
   const convolution g{draw.size(), draw.size(), draw.size(), draw.size(), draw.size(), positive(), positive(),
@@ -233,6 +256,10 @@ void try_extremes(void (*call)(queue&, extreme_operands&, int), int kinds) {
 
 TEST_CASE("dense routines refuse extreme views, or compute with them safely", "[stress]") {
   try_extremes(dense_call, dense_calls);
+}
+
+TEST_CASE("solvers refuse extreme views, or compute with them safely", "[stress]") {
+  try_extremes(solver_call, 5);
 }
 
 TEST_CASE("convolutions refuse extreme shapes, or compute with them safely", "[stress]") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array_cases.hpp"
+#include "factor_cases.hpp"
 #include "gemm_check.hpp"
 #include "level3_cases.hpp"
 #include "sparse_cases.hpp"
@@ -46,12 +47,14 @@ inline constexpr auto routine_groups = [] {
        {family::copy, check_omatcopy, 1},
        {family::map, check_any<check_matrix_map, matrix_map_routines>, 1},
        {family::reduce, check_any<check_batch_reduction, batch_reduction_routines>, 1},
+       {family::solve, check_factorisation, factor_routines},
        {family::window, check_window, window_routines},
        {family::sparse, check_sparse, sparse_routines, 2}});
 }();
 
 inline bool has_type(const routine_group& group, element_format format) {
-  return group.family != gblas::kernel_family::sparse || facts_of(format).bytes > 2;
+  return (group.family != gblas::kernel_family::sparse && group.check != check_factorisation) ||
+         facts_of(format).bytes > 2;
 }
 
 inline void check_every_routine(gblas::queue& q, element_format format, int64_t largest) {

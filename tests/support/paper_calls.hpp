@@ -35,6 +35,7 @@ class paper_calls {
       case 4:
         return one_in(3) ? (convolve(), "convolution") : (sparse(), "sparse");
       case 5:
+        if (one_in(8)) return solvers(size(40000), size(1500)), "solvers";
         return arrays(size(10000), size(10000)), "arrays";
       default:
         return product(), "gemm";
@@ -129,6 +130,26 @@ class paper_calls {
     const int64_t m = size(most), n = size(most), k = size(m + n < 300 && batch == 1 ? 1e6 : most);
     gemm(q_, scalar(), items(matrix(0, m, k), batch, m, k), items(matrix(1, k, n), batch, k, n), scalar(),
          items(matrix<Output>(2, m, n), batch, m, n), options<Output>(m, n));
+  }
+
+  void solvers(int64_t m, int64_t n) {
+    if constexpr (!gblas::narrow_element<T>) {
+      const int64_t batch = m * n < 100000 ? count() : 1, sides = size(1000), steps = std::min(m, n);
+      const auto a = items(matrix(0, m, n), batch, m, n),
+                 b = items(matrix(1, std::max(m, n), sides), batch, std::max(m, n), sides);
+      const auto pivots = items(vector<int>(2, steps), batch, steps, 2);
+      const auto statuses = vector<int>(3, batch);
+      switch (below(4)) {
+        case 0:
+          return potrf(q_, items(square<structure::hermitian>(0, n), batch, n, n), statuses);
+        case 1:
+          return getrf(q_, a, pivots, statuses);
+        case 2:
+          return laswp(q_, pivots, b);
+        default:
+          return gels(q_, a, b, statuses);
+      }
+    }
   }
 
   void arrays(int64_t m, int64_t n) {

@@ -6,6 +6,7 @@
 #include "gblas/tuner/tuning_writer.hpp"
 #include "gblas/tuner/verify/arrays.hpp"
 #include "gblas/tuner/verify/direct.hpp"
+#include "gblas/tuner/verify/factors.hpp"
 #include "gblas/tuner/verify/level1.hpp"
 #include "gblas/tuner/verify/narrow.hpp"
 #include "gblas/tuner/verify/products.hpp"
@@ -44,6 +45,7 @@ inline check_list checks_of(element_format format, const device_facts& device) {
   add_array_checks(checks);
   add_structured_checks(checks, format);
   add_direct_checks(checks, format);
+  add_factor_checks(checks, format);
   add_sparse_checks(checks, format);
   return checks;
 }
