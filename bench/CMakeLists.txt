@@ -35,6 +35,9 @@ add_executable(gblas_narrow)
 gblas_compile_as_one(gblas_narrow all narrow/main.cpp narrow/referee.cpp narrow/tables.cpp narrow/suite.cpp)
 target_link_libraries(gblas_narrow PRIVATE gblas_narrow_cases)
 
+add_executable(gblas_factor lapack/main.cpp)
+target_link_libraries(gblas_factor PRIVATE gblas_bench_support)
+
 # Each peer joins if it is found. -DCMAKE_DISABLE_FIND_PACKAGE_<name>=ON leaves one out.
 function(gblas_add_peer name)
   string(TOUPPER ${name} macro)
@@ -56,6 +59,12 @@ if(TARGET CUDA::cublas)
   target_link_libraries(gblas_narrow PRIVATE CUDA::cublas CUDA::cublasLt CUDA::cudart_static)
   add_executable(gblas_graph_step tools/graph_step.cpp)
   target_link_libraries(gblas_graph_step PRIVATE gblas_strict CUDA::cublas CUDA::cusparse CUDA::cudart_static)
+endif()
+
+if(TARGET CUDA::cusolver)
+  target_sources(gblas_factor PRIVATE lapack/nvidia.cpp)
+  target_compile_definitions(gblas_factor PRIVATE GBLAS_BENCH_CUSOLVER)
+  target_link_libraries(gblas_factor PRIVATE CUDA::cusolver CUDA::cublas CUDA::cudart_static)
 endif()
 
 find_package(CLBlast QUIET)
