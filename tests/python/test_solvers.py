@@ -228,6 +228,18 @@ def test_pytorch_catches_its_own_error(torch_library):
         gblas.cholesky(torch_library.put(-np.eye(2)))
 
 
+def test_lu_and_qr_run_in_a_cuda_graph(torch_cuda):
+    torch, a = torch_cuda.torch, random((2, 70, 20), np.float32)
+    given, graph = torch_cuda.put(np.zeros_like(a)), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = (*gblas.lu(given), *gblas.qr(given))
+    given.copy_(torch_cuda.put(a))
+    graph.replay()
+    p, low, high, q, r = map(torch_cuda.get, results)
+    assert_product(p @ low, high, a)
+    assert_product(q, r, a)
+
+
 def test_the_error_class_needs_no_numpy():
     check = (
         "import sys, gblas; assert issubclass(gblas.LinAlgError, ValueError) and 'numpy' not in sys.modules"
