@@ -51,6 +51,17 @@ inline band_key small_solve_shape(const factor_machine& machine) {
   return {machine.format, std::min(machine.group_size, 64)};
 }
 
+/// Each row costs a team the latency of a load. That pays in a batch, and most in a crowd of items with few
+/// columns, whose swaps or reflectors would take a group each.
+inline int most_small_rows(const factor_machine& machine, const solve_steps& wanted,
+                           const checked_matrix& b) {
+  constexpr int longest = static_cast<int>(small_solve_constant::longest_small_column);
+  if (machine.group_size < static_cast<int>(small_solve_constant::small_solve_lanes)) return 0;
+  if (b.batch.count() == 1) return longest / 4;
+  const bool is_crowded = b.batch.count() > 8 * int64_t{machine.device.compute_units} && b.shape.cols <= 4;
+  return is_crowded && (wanted.pivots.data || wanted.reflectors.tau.data) ? longest : longest / 2;
+}
+
 inline void solve_small(queue_state& q, const solve_steps& wanted, const checked_matrix& b) {
   with_fallback(q, kernel_family::solve, b.format, [&] {
     const band_key key = small_solve_shape({q, b.format});
@@ -79,10 +90,7 @@ inline void solve_small(queue_state& q, const solve_steps& wanted, const checked
 inline void take_steps(queue_state& q, const solve_steps& wanted, const checked_matrix& b) {
   using enum solve_step;
   if (b.empty() || wanted.order == 0) return;
-  // Its longest columns are quicker only in a crowd of items, each with too few columns for level 3's tiles.
-  const bool is_crowded = b.batch.count() > 8 * int64_t{q.facts.compute_units} && b.shape.cols <= 4;
-  if (b.shape.rows <= static_cast<int>(small_solve_constant::longest_small_column) / (is_crowded ? 1 : 2))
-    return solve_small(q, wanted, b);
+  if (b.shape.rows <= most_small_rows({q, b.format}, wanted, b)) return solve_small(q, wanted, b);
   const checked_matrix top = rows_at(b, 0, wanted.order);
   if (wanted.has(swaps_forward)) swap_rows(q, wanted.pivots, 0, wanted.order, b);
   if (wanted.has(reflects_forward)) reflect(q, wanted.reflectors, true, b, longest_block(b.shape.cols));

@@ -107,7 +107,7 @@ KERNEL(GROUP_SIZE) lu_in_memory(const panel_job job, __global scalar* a, __globa
 
 inline constexpr std::string_view qr_in_memory = GBLAS_FRAGMENT("factor/in_memory.hpp") R"(
 // Each slice of lanes takes one column at a time.
-#define LANES MIN(GROUP_SIZE / 4, 32)
+#define LANES MIN((GROUP_SIZE + 3) / 4, 32)
 #define SLICES (GROUP_SIZE / LANES)
 
 // The sum over a slice's lanes becomes that of column k, if there is one.
@@ -131,7 +131,7 @@ KERNEL(GROUP_SIZE) qr_in_memory(const panel_job job, __global scalar* a, __globa
   if (id == 0 && group == 0 && job.first_turn == 0) report(&job.statuses, statuses, item, job.first, NO_FAILURE);
   const int lane = id % LANES, slice = id / LANES;
   const int noted = job.first_turn - 1;
-  if (id < 2) levels[id] = 0;
+  if (id == 0) levels[0] = levels[1] = 0;
   GROUP_BARRIER;
   if (noted >= 0 && id < job.groups) atomic_max(levels + noted % 2, HEAD_OF(uint, NOTE(noted, id)));
   GROUP_BARRIER;
