@@ -101,11 +101,13 @@ TEST_CASE("the factors of small matrices are LAPACK's", "[lapack][drivers]") {
 TEST_CASE("a singular matrix is a result, and elimination goes on past its column", "[lapack]") {
   queue q = test::make_queue();
   auto a = filled<float>(q, 3, 3, {1, 2, 4, 2, 4, 8, 1, 1, 0});
-  vector<std::int64_t> pivots{q, 3};
+  vector<std::uint32_t> pivots{q, 3};
   CHECK(getrf(q, a, pivots) == factor_status{1});
   CHECK(contents(q, a) == std::vector<float>{4, 0.5F, 0.25F, 8, 0, 0, 0, 1, 1});
   a = filled<float>(q, 2, 2, {1, 2, 2, 1});
-  CHECK(potrf(q, symmetric(a, uplo::upper)).column == 1);
+  scalar<factor_status> status{q};
+  potrf(q, symmetric(a, uplo::upper), status);
+  CHECK(download(q, status).column == 1);
 }
 
 TEST_CASE("subnormal columns are factored", "[lapack]") {

@@ -6,7 +6,7 @@ namespace {
 
 using gblas::factor_status;
 
-double precision_of(element_format format) { return facts_of(format).needs_fp64 ? 0x1p-52 : 0x1p-23; }
+double epsilon_of(element_format format) { return facts_of(format).needs_fp64 ? 0x1p-52 : 0x1p-23; }
 
 /// Pivots or statuses of either width, with a guard after each.
 class test_indices {
@@ -115,7 +115,7 @@ void require_product(element_format format, const host_matrix& left, const host_
 /// Each element of B - L U X is small beside that of |L| |U| |X|.
 void require_solution(element_format format, const host_matrix& l, const host_matrix& u, const host_matrix& x,
                       const host_matrix& b) {
-  const Eigen::MatrixXd bound = 16 * precision_of(format) * (l.cwiseAbs() * (u.cwiseAbs() * x.cwiseAbs()));
+  const Eigen::MatrixXd bound = 16 * epsilon_of(format) * (l.cwiseAbs() * (u.cwiseAbs() * x.cwiseAbs()));
   REQUIRE(((b - l * (u * x)).cwiseAbs().array() <= bound.array()).all());
 }
 
@@ -126,7 +126,7 @@ void require_columns(element_format format, const host_matrix& found, const host
     INFO("column " << col);
     REQUIRE(found.col(col).allFinite());
     REQUIRE((found - expected).col(col).cwiseAbs().maxCoeff() <=
-            16 * precision_of(format) * sizes.col(col).stableNorm());
+            16 * epsilon_of(format) * sizes.col(col).stableNorm());
   }
 }
 
@@ -259,7 +259,7 @@ void check_lu(const random_call& call, const factor_case& wanted) {
     host_matrix u = a.item(item).topRows(steps).triangularView<Eigen::Upper>();
     // Complex pivots are the largest in |re| + |im|.
     REQUIRE(l.cwiseAbs().maxCoeff() <=
-            (facts_of(call.format).is_complex ? std::sqrt(2.0) : 1) + 4 * precision_of(call.format));
+            (facts_of(call.format).is_complex ? std::sqrt(2.0) : 1) + 4 * epsilon_of(call.format));
     require_product(call.format, l, u, swapped(original.item(item), swaps));
     if (wanted.rows != wanted.cols || fails(wanted, item)) continue;
     l = swapped(l, swaps, true);
@@ -289,7 +289,7 @@ void check_qr(const random_call& call, const factor_case& wanted) {
           static_cast<double>(reflector_of(factors, col).cwiseAbs2().cast<long double>().sum());
       INFO("tau " << col << " is " << t);
       REQUIRE((r(col, col).imag() == 0 && (t == 0.0 || t.real() >= 1) &&
-               std::abs(std::norm(t) * squares - 2 * t.real()) <= 32 * precision_of(call.format)));
+               std::abs(std::norm(t) * squares - 2 * t.real()) <= 32 * epsilon_of(call.format)));
     }
     require_columns(call.format, reflected(factors, taus, false, r), original.item(item),
                     original.item(item).cwiseAbs());

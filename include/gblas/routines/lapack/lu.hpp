@@ -6,7 +6,7 @@
 
 namespace gblas {
 
-/// A vector of int32_t or int64_t, or a batch of them.
+/// A vector of int32_t, uint32_t or int64_t, or a batch of them.
 template <class P>
 concept in_pivots = in_vectors<P> && detail::holds_indices<P>;
 

@@ -19,7 +19,7 @@ concept beside_reflectors =
     (in_batch<C> || !IsBatch) && lapack_elements<Other, C> && std::same_as<T, value_t<C>>;
 
 template <class C>
-using coefficient_of = std::conditional_t<in_batch<C>, batch_coefficient_for<C>, coefficient_for<C>>;
+using output_coefficient_for = std::conditional_t<in_batch<C>, batch_coefficient_for<C>, coefficient_for<C>>;
 
 }  // namespace detail
 
@@ -34,8 +34,8 @@ void geqrf(queue& q, A&& a, Tau&& tau) {
 /// C = alpha * Q * B + beta * C. C may be B.
 template <class T, bool IsBatch, class B, class C>
   requires detail::beside_reflectors<T, IsBatch, B, C>
-void gemm(queue& q, detail::coefficient_of<C> alpha, const reflectors_view<T, IsBatch>& a, const B& b,
-          detail::coefficient_of<C> beta, C&& c) {
+void gemm(queue& q, detail::output_coefficient_for<C> alpha, const reflectors_view<T, IsBatch>& a, const B& b,
+          detail::output_coefficient_for<C> beta, C&& c) {
   detail::checked_reflector_product(q, true, alpha.erased(q), a.erased, detail::operand(b.view()),
                                     beta.erased(q), detail::operand(c.view()));
 }
@@ -43,8 +43,8 @@ void gemm(queue& q, detail::coefficient_of<C> alpha, const reflectors_view<T, Is
 /// C = alpha * A * Q + beta * C. C may be A.
 template <class A, class T, bool IsBatch, class C>
   requires detail::beside_reflectors<T, IsBatch, A, C>
-void gemm(queue& q, detail::coefficient_of<C> alpha, const A& a, const reflectors_view<T, IsBatch>& b,
-          detail::coefficient_of<C> beta, C&& c) {
+void gemm(queue& q, detail::output_coefficient_for<C> alpha, const A& a, const reflectors_view<T, IsBatch>& b,
+          detail::output_coefficient_for<C> beta, C&& c) {
   detail::checked_reflector_product(q, false, alpha.erased(q), b.erased, detail::operand(a.view()),
                                     beta.erased(q), detail::operand(c.view()));
 }

@@ -9,7 +9,7 @@
 
 namespace gblas {
 
-/// How a factorisation ended. On the device, a status is `column` alone.
+/// How a factorisation ended.
 struct factor_status {
   /// The first that failed, counted from 0, or -1.
   std::int64_t column = -1;
@@ -21,7 +21,7 @@ struct factor_status {
 namespace detail {
 
 template <class X>
-concept holds_indices = one_of<value_t<X>, std::int32_t, std::int64_t>;
+concept holds_indices = one_of<value_t<X>, std::int32_t, std::uint32_t, std::int64_t>;
 
 }  // namespace detail
 
@@ -29,9 +29,10 @@ concept holds_indices = one_of<value_t<X>, std::int32_t, std::int64_t>;
 template <class First, class... Rest>
 concept lapack_elements = same_element<First, Rest...> && !narrow_element<detail::value_t<First>>;
 
-/// For A's status: a device scalar of int32_t or int64_t, or for a batch a vector of them.
+/// For A's status: a device scalar, or for a batch a vector. An integer gets the status's column.
 template <class S, class A>
-concept status_for = (in_batch<A> ? out_vector<S> : out_scalar<S>) && detail::holds_indices<S>;
+concept status_for = (in_batch<A> ? out_vector<S> : out_scalar<S>) &&
+                     (std::same_as<detail::value_t<S>, factor_status> || detail::holds_indices<S>);
 
 /// A matrix or a vector, or a batch of either, that is a batch if any of `Factors` is.
 template <class B, class... Factors>

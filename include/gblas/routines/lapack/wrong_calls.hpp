@@ -25,8 +25,8 @@ struct a_lapack_element {
 
 struct a_pivot {
   template <class Name, class T, class, class>
-  using verdict =
-      mistake_if<!one_of<T, std::int32_t, int64_t>, Name, holds<T>, but_must_hold_int32_t_or_int64_t>;
+  using verdict = mistake_if<!one_of<T, std::int32_t, std::uint32_t, int64_t>, Name, holds<T>,
+                             but_must_hold_int32_t_or_int64_t>;
 };
 
 using factored_matrix = writes<operand_A, but_must_be_a_plain_matrix, a_lapack_element>;
