@@ -121,6 +121,7 @@ TEMPLATE_TEST_CASE("small factorisations", "[.oclgrind][lapack]", f32) {
   for (const test::shapes kind : {test::shapes::cpu, test::shapes::gpu}) {
     use_shapes(q, kind);
     factor_each_way(q, TestType::input, {7, 7, 2, 3});
+    factor_each_way(q, TestType::input, {0, 0, 3});
     factor_each_way(q, TestType::input, {kind == test::shapes::cpu ? 70 : 1030, 2});
   }
   std::mt19937 engine{1};

@@ -106,7 +106,7 @@ KERNEL(TEAM * TEAMS) lu_in_registers(const panel_job job, __global scalar* a, __
 
   steps = kept_steps;
   EACH_CELL if (IS_STORED(r, c)) CELL(r, c) = cells[c][r];
-  if (me.group > 0 || me.rows != job.rows) return;
+  if (me.group > 0 || me.rows < 0) return;
   if (me.member < count) {
     write_index(&job.pivots, pivots, index_cell(&job.pivots, lists, me.item, job.first + me.member), job.first + own_pivot);
   }

@@ -116,7 +116,7 @@ KERNEL(TEAM * TEAMS) qr_in_registers(const panel_job job, __global scalar* a, __
 
   steps = kept_steps;
   EACH_CELL if (IS_STORED(r, c)) CELL(r, c) = cells[c][r];
-  if (me.group > 0 || me.rows != job.rows) return;
+  if (me.group > 0 || me.rows < 0) return;
   if (me.member < count) {
     tau[item_offset(&job.tau.where, lists, me.item) + (job.first + me.member) * job.tau.where.ld] =
         conjugate_if(job.tau.is_conjugated, own_tau);

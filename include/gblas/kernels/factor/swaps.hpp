@@ -49,6 +49,9 @@ INLINE long2 traced_move(const swaps_job* job, __global const int* pivots, __glo
   }
   const long last_made = job->is_backward ? first : first + count - 1;
   const long way = job->is_backward ? 1 : -1;
+  // Of the swaps that have one pivot, the first moves to it.
+  const long own_row = move < swaps ? 0 : first + move % swaps;
+  bool is_repeated = false;
   long source = target;
   ROLLED for (int undone = 0; undone < count; undone += GROUP_SIZE) {
     const int id = get_local_id(0);
@@ -57,10 +60,11 @@ INLINE long2 traced_move(const swaps_job* job, __global const int* pivots, __glo
     barrier(CLK_LOCAL_MEM_FENCE);
     _Pragma("unroll 8") for (int next = 0; next < min(GROUP_SIZE, count - undone); ++next) {
       const long row = last_made + way * (undone + next), pivot = staged[next];
+      is_repeated |= (pivot == target) & (row < own_row);
       source = source == row ? pivot : source == pivot ? row : source;
     }
   }
-  return source == target ? NO_MOVE : (long2)(source, target);
+  return (source == target) | is_repeated ? NO_MOVE : (long2)(source, target);
 }
 )"sv;
 

@@ -53,7 +53,7 @@ INLINE claim better_claim(const claim a, const claim b) {
 )"sv;
 
 inline constexpr std::string_view team_tiles = GBLAS_FRAGMENT("factor/teams.hpp") R"(
-// A work-item's place. `row` is the first of its own in the panel. A team without an item has no `rows`.
+// A work-item's place. `row` is the first of its own in the panel. A team without an item has -1 `rows`.
 typedef struct {
   long item;
   int team, member, lane, slice, group, row, rows;
@@ -68,7 +68,7 @@ INLINE void take_seat(seat* me, const panel_job* job) {
   const long item = is_linked ? job->first_item : (long)get_group_id(0) * TEAMS + me->team;
   me->group = is_linked ? get_group_id(0) : 0;
   me->row = me->group * HEIGHT + me->lane;
-  me->rows = item < job->items ? job->rows : 0;
+  me->rows = item < job->items ? job->rows : -1;
   me->item = item < job->items ? item : 0;
 }
 
