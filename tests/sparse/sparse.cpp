@@ -1,6 +1,7 @@
 #include <Eigen/SparseCore>
 #include <random>
 
+#include "gblas/drivers/common/meeting.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/sparse_cases.hpp"
@@ -13,15 +14,9 @@ using test::element_format;
 using test::filled;
 using test::sparse_arrays;
 using test::sparse_format;
+using test::use_small_tiles;
 
 namespace {
-
-/// Tiles of 16, so that small matrices have many seams.
-void use_small_tiles(queue& q) {
-  detail::streaming_parameters& shapes = detail::state_of(q).streaming;
-  shapes.sparse_group_size = 8;
-  shapes.sparse_loads = shapes.sparse_matrix_loads = shapes.check_loads = 2;
-}
 
 void check_corruptions(queue& q, element_format format, int turns, std::int64_t largest) {
   test::check_each(

@@ -49,7 +49,9 @@ inline constexpr auto routine_groups = [] {
        {family::reduce, check_any<check_batch_reduction, batch_reduction_routines>, 1},
        {family::solve, check_factorisation, factor_routines},
        {family::window, check_window, window_routines},
-       {family::sparse, check_sparse, sparse_routines, 2}});
+       {family::sparse, check_sparse, sparse_routines, 2},
+       {family::sparse, check_any<check_planned, planned_routines>, 1, 2},
+       {family::sparse, check_any<check_sparse_solve, sparse_solve_routines>, 1, 2}});
 }();
 
 inline bool has_type(const routine_group& group, element_format format) {

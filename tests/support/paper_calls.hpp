@@ -309,6 +309,15 @@ class paper_calls {
       static_cast<void>(check(q_, a));
       multiply(q_, scalar(), a, vector(1, a.cols()), scalar(), vector(2, a.rows()));
       multiply(q_, scalar(), a, matrix(1, a.cols(), columns), scalar(), matrix(2, a.rows(), columns));
+      sparse::diagonal(q_, a, vector(2, a.rows()));
+      // A plan takes the host's time for each row.
+      if (side > 2000) return;
+      const sparse::plan planned{q_, a, {.caches_values = one_in(2)}};
+      multiply(q_, scalar(), planned, vector(1, a.cols()), scalar(), vector(2, a.rows()));
+      multiply(q_, scalar(), planned, matrix(1, a.cols(), columns), scalar(), matrix(2, a.rows(), columns));
+      if (size.structure == structure::triangular && a.rows() == side)
+        solve(q_, scalar(), planned, vector(1, side), vector(2, side),
+              {.report = gblas::scalar_view<sparse::report>{buffer(3)}});
     }
   }
 

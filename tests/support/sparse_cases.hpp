@@ -36,6 +36,13 @@ struct sparse_arrays {
   [[nodiscard]] int64_t line_of(int64_t entry) const;
 };
 
+/// Tiles of 16, so that small matrices have many seams.
+inline void use_small_tiles(gblas::queue& q) {
+  gblas::detail::streaming_parameters& tuned = gblas::detail::state_of(q).streaming;
+  tuned.sparse_group_size = 8;
+  tuned.sparse_loads = tuned.sparse_matrix_loads = tuned.check_loads = 2;
+}
+
 /// The other indices of each line, rising.
 using line_lists = std::vector<std::vector<int64_t>>;
 
@@ -55,11 +62,21 @@ gblas::sparse::report first_fault(const sparse_arrays& a);
 /// In buffers of exactly the least size.
 gblas::sparse::report checked_on_device(gblas::queue& q, const sparse_arrays& a);
 
-/// Compares a product with a vector, a product with a matrix or to_csr() with Eigen. `task` is 0, 1 or 2.
-void check_sparse_task(const random_call& call, const sparse_arrays& a, int task);
+enum class sparse_task { by_vector, by_matrix, to_csr, diagonal };
 
-/// Each arrangement has those three tasks, and a check of corrupted arrays.
+/// Compares the result with Eigen's, through a plan or not.
+void check_sparse_task(const random_call& call, const sparse_arrays& a, sparse_task task, bool plans = false);
+
+/// Each arrangement has the first three tasks, and a check of corrupted arrays.
 inline constexpr int sparse_routines = 20;
 void check_sparse(const random_call& call, int routine);
+
+/// Each arrangement has all four tasks through a plan.
+inline constexpr int planned_routines = 20;
+void check_planned(const random_call& call, int routine);
+
+/// Each arrangement is solved with a vector and with a matrix.
+inline constexpr int sparse_solve_routines = 10;
+void check_sparse_solve(const random_call& call, int routine);
 
 }  // namespace test

@@ -53,6 +53,8 @@ struct bsr_shape {
 
 namespace detail {
 
+struct sparse_analysis;
+
 /// A sparse matrix without its types, described as it is stored. Sizes count blocks.
 struct sparse_operand {
   sparse_format format = sparse_format::csr;
@@ -73,11 +75,17 @@ struct sparse_operand {
   vector_operand offsets{};
   vector_operand indices{};
   vector_operand values{};
+  /// Of the plan that this is a view of, if any.
+  const sparse_analysis* analysis = nullptr;
 
   [[nodiscard]] int64_t rows() const { return is_transposed ? others * width : lines * height; }
   [[nodiscard]] int64_t cols() const { return is_transposed ? lines * height : others * width; }
   [[nodiscard]] bool has_offsets() const {
     return format == sparse_format::csr || format == sparse_format::bsr;
+  }
+  /// Whether each row's entries can be found without a sort.
+  [[nodiscard]] bool lies_by_rows() const {
+    return !is_transposed && structure == structure::general && (format != sparse_format::coo || is_sorted);
   }
 };
 
@@ -245,7 +253,7 @@ using coo_view = basic_view<T, detail::sparse_format::coo, Index, Index>;
 template <class T, class Index = std::int32_t>
 using ell_view = basic_view<T, detail::sparse_format::ell, Index, Index>;
 
-/// A sparse view or owner.
+/// A sparse view, owner or plan.
 template <class A>
 concept in_sparse = requires(const std::remove_cvref_t<A>& a) {
   { a.view().erased() } -> std::same_as<const detail::sparse_operand&>;
@@ -255,6 +263,7 @@ template <in_sparse A>
 auto transposed(const A& a) {
   detail::sparse_operand turned = a.view().erased();
   turned.is_transposed = !turned.is_transposed;
+  turned.analysis = nullptr;
   return detail::view_t<const A>{turned};
 }
 

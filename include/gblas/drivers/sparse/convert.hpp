@@ -9,6 +9,10 @@ inline kernel_variant conversion_variant(convert_stage stage, sparse_key from, c
   const auto& source = kernels::sparse_convert_kernel;
   if (stage == convert_stage::make_keys) return source.with(without_values(from), {.stage = stage});
   if (stage != convert_stage::offsets_of_coo) from.offset_bytes = 0;
+  if (stage == convert_stage::make_sources) {
+    return source.with(without_values(only_lines(from)),
+                       {.stage = stage, .new_index_bytes = to.indices.format.bytes});
+  }
   if (stage == convert_stage::make_entries) {
     if (from.sparse_format != sparse_format::bsr) from = only_lines(from);
     return source.with(without_indices(from), {.stage = stage, .new_index_bytes = to.indices.format.bytes});
@@ -22,30 +26,38 @@ inline void launch_conversion(queue_state& q, convert_stage stage, const sparse_
   job.offsets_at = to.offsets.shape.offset;
   job.indices_at = to.indices.shape.offset;
   job.values_at = to.values.shape.offset;
-  const int64_t work_items = stage == convert_stage::make_keys      ? job.size
-                             : stage == convert_stage::make_entries ? job.entries
-                                                                    : job.rows + 1;
+  const bool is_by_entries = stage == convert_stage::make_entries || stage == convert_stage::make_sources;
+  const int64_t work_items = stage == convert_stage::make_keys ? job.size
+                             : is_by_entries                   ? job.entries
+                                                               : job.rows + 1;
   const int group_size = sparse_shapes(q, from).sparse_group_size;
   launch_sparse(q, conversion_variant(stage, key_of(from, {group_size, 1}), to), from,
                 ceil_div(work_items, group_size), group_size, job, scratch, to.offsets.data, to.indices.data,
                 to.values.data);
 }
 
+inline int bytes_for(int64_t largest) { return largest < std::numeric_limits<std::int32_t>::max() ? 4 : 8; }
+
 inline vector_operand integers_in(array_places& scratch, int64_t count, int64_t largest) {
-  const int bytes = largest < std::numeric_limits<std::int32_t>::max() ? 4 : 8;
+  const int bytes = bytes_for(largest);
   return {memory{}, operand_format::raw(bytes), {.size = count, .offset = scratch.add(count, bytes)}};
 }
 
-/// Sorted COO is CSR, once it has offsets. They are in `frame`.
-inline sparse_operand with_offsets(queue_state& q, scratch_frame& frame, const sparse_operand& coo) {
-  array_places scratch;
+/// Sorted COO is CSR, once it has offsets.
+inline sparse_operand with_offsets(queue_state& q, const vector_operand& offsets, const sparse_operand& coo) {
   sparse_operand csr = coo;
   csr.format = sparse_format::csr;
-  csr.offsets = integers_in(scratch, coo.lines + 1, coo.entries);
-  csr.offsets.data = scratch.reserve(q, frame);
+  csr.offsets = offsets;
   launch_conversion(q, convert_stage::offsets_of_coo, coo, {.rows = coo.lines, .entries = coo.entries},
                     nullptr, csr);
   return csr;
+}
+
+inline sparse_operand with_offsets(queue_state& q, scratch_frame& frame, const sparse_operand& coo) {
+  array_places scratch;
+  vector_operand offsets = integers_in(scratch, coo.lines + 1, coo.entries + coo.base);
+  offsets.data = scratch.reserve(q, frame);
+  return with_offsets(q, offsets, coo);
 }
 
 /// Writes out a matrix as general CSR: transposed, mirrored and without what it does not count.
@@ -78,12 +90,26 @@ class sparse_conversion {
     csr.indices = integers_in(places_, csr.entries, csr.others);
     csr.values = {
         memory{}, a_.values.format, {.size = csr.entries, .offset = places_.add(csr.entries, bytes)}};
-    sort_from(job_.column_bits);
+    sort_by_rows();
     csr.offsets.data = csr.indices.data = csr.values.data = scratch_;
-    job_.entries = job_.size;
-    job_.entry_keys_at = job_.keys_at;
     write(csr);
     return csr;
+  }
+
+  /// The values, with their mirror images and those that do not count.
+  [[nodiscard]] int64_t size() const { return job_.size; }
+
+  /// For the same rows as temporary()'s. Only then is the number of entries known, as the last offset.
+  void sort_and_write_offsets(const sparse_operand& csr) {
+    sort_by_rows();
+    launch_conversion(q_, convert_stage::make_offsets, a_, job_, scratch_, csr);
+  }
+
+  /// Follows that. It writes the indices, and for each value its source.
+  void write_sources(sparse_operand csr, memory sources) {
+    job_.entries = csr.entries;
+    csr.values = {.data = sources};
+    launch_conversion(q_, convert_stage::make_sources, a_, job_, scratch_, csr);
   }
 
   /// Sorts wholly, and waits for the number of entries that write() will then make.
@@ -107,6 +133,12 @@ class sparse_conversion {
   }
   [[nodiscard]] int group_size() const { return radix_group_size(sparse_shapes(q_, a_)); }
   [[nodiscard]] int64_t key_bits() const { return job_.column_bits + bits_for(job_.rows); }
+
+  void sort_by_rows() {
+    sort_from(job_.column_bits);
+    job_.entries = job_.size;
+    job_.entry_keys_at = job_.keys_at;
+  }
 
   void sort_from(int64_t first_bit) {
     if (q_.logs) log_line("sparse sort of ", job_.size, " entries by ", key_bits() - first_bit, " bits");

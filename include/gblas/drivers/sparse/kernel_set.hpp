@@ -24,6 +24,7 @@ inline void add_checks_and_conversions(const sparse_operand& a, const streaming_
     set.push_back(conversion_variant(convert_stage::make_keys, key, to));
     set.push_back(conversion_variant(convert_stage::make_entries, key, to));
     set.push_back(conversion_variant(convert_stage::make_offsets, key, to));
+    set.push_back(conversion_variant(convert_stage::make_sources, key, to));
     if (a.format == sparse_format::coo)
       set.push_back(conversion_variant(convert_stage::offsets_of_coo, key, to));
   }
@@ -33,6 +34,7 @@ inline void add_checks_and_conversions(const sparse_operand& a, const streaming_
 inline void add_sparse_products(const sparse_operand& a, const streaming_parameters& tuned,
                                 const device_facts& device, std::vector<kernel_variant>& set) {
   const sparse_tile tile = vector_tile(tuned, device, a);
+  if (a.format != sparse_format::coo) set.push_back(diagonal_variant(a, tuned.sparse_group_size));
   for (int flag = 0; flag < 2; ++flag) {
     for (int lanes = 1; a.format == sparse_format::ell && lanes <= tile.group_size; lanes *= 2)
       set.push_back(kernels::sparse_ell_kernel.with(key_of(a, tile), {.lanes = lanes, .is_wide = flag}));
@@ -41,6 +43,12 @@ inline void add_sparse_products(const sparse_operand& a, const streaming_paramet
     set.push_back(kernels::sparse_matvec_kernel.with(
         key_of(a, tile), {.is_contiguous = flag, .marks_streams = takes_ptx(device)}));
     set.push_back(seams_variant(a, tile));
+    for (const meeting way : {meeting::no_meeting, meeting_of(device)}) {
+      set.push_back(planned_variant(a, tile, device, flag != 0, {.meeting = way}));
+      if (a.format == sparse_format::csr)
+        set.push_back(planned_variant(a, tile, device, flag != 0, {.gathers = 1, .meeting = way}));
+    }
+    set.push_back(join_variant(a, tile));
     if (a.format != sparse_format::csr) continue;
     if (orders_groups(device)) set.push_back(one_launch_variant(a, tile, device));
     const sparse_tile dense = matrix_tile(tuned, device, a);
@@ -58,6 +66,12 @@ inline void add_sparse_kernels(queue_state& q, element_format format, std::vecto
     for (int stage = 0; stage <= static_cast<int>(radix_stage::move); ++stage)
       set.push_back(
           kernels::radix_pass_kernel.with({static_cast<radix_stage>(stage), radix_group_size(tuned)}));
+    const sparse_key on_tables = only_values(format, tuned.sparse_group_size);
+    for (const auto* source :
+         {&kernels::sparse_gather_kernel, &kernels::sparse_levels_kernel, &kernels::sparse_pivots_kernel})
+      set.push_back(source->with(on_tables));
+    if (chains_solves(q.facts, tuned.sparse_group_size))
+      set.push_back(kernels::sparse_chained_kernel.with(on_tables));
     // CSC is CSR, transposed.
     constexpr sparse_format formats[]{sparse_format::csr, sparse_format::coo, sparse_format::ell,
                                       sparse_format::bsr};

@@ -2,6 +2,7 @@
 
 #include "gblas/drivers/common/blocks.hpp"
 #include "gblas/drivers/copy/copy2d.hpp"
+#include "gblas/drivers/sparse/analysis.hpp"
 #include "gblas/drivers/sparse/convert.hpp"
 #include "gblas/drivers/sparse/variants.hpp"
 #include "gblas/tuning/long_sums.hpp"
@@ -24,7 +25,11 @@ class sparse_product {
   void on_vector(const checked_vector& x, const checked_vector& y) {
     if (only_scales(cells_of(y))) return;
     // One accumulator walks a block's row, so very wide blocks go as CSR.
-    take_as_rows(a_.width <= most_roundings(largest_integer));
+    // The driver may have refused groups as large as the plan's since it was made.
+    const bool is_planned = plan_ != nullptr && plan_->tiles.shape.group_size <=
+                                                    q_.group_limit(kernel_family::sparse, a_.values.format);
+    if (!is_planned) take_as_rows(a_.width <= most_roundings(largest_integer));
+    if (is_planned && plan_->tiles_sorted_rows) a_ = plan_->as_rows(a_);
     x_ = x.data;
     y_ = y.data;
     job_.x_at = x.shape.offset;
@@ -37,6 +42,7 @@ class sparse_product {
     job_.conjugates_y = as_int(y.shape.conjugated);
     const sparse_tile tile = vector_tile(tuned_, q_.facts, a_);
     if (a_.format == sparse_format::ell) return on_slots(tile);
+    if (is_planned) return on_planned_tiles();
     if (takes_one_launch(tile)) return in_one_launch(tile);
     find_tiles(tile);
     launch(kernels::sparse_matvec_kernel.with(
@@ -96,14 +102,13 @@ class sparse_product {
   }
 
   /// Scattering sums would need atomics, whose order varies. So whatever does not lie by rows is sorted
-  /// first.
+  /// first, unless a plan has done that.
   void take_as_rows(bool takes_any_format) {
-    const bool is_coo = a_.format == sparse_format::coo;
-    const bool lies_by_rows =
-        !a_.is_transposed && a_.structure == structure::general && (!is_coo || a_.is_sorted);
-    if (lies_by_rows && is_coo) {
+    if (plan_ != nullptr) {
+      a_ = with_own_values(q_, copy_, a_);
+    } else if (a_.lies_by_rows() && a_.format == sparse_format::coo) {
       a_ = with_offsets(q_, copy_, a_);
-    } else if (!lies_by_rows || !(takes_any_format || a_.format == sparse_format::csr)) {
+    } else if (!a_.lies_by_rows() || !(takes_any_format || a_.format == sparse_format::csr)) {
       a_ = sparse_conversion{q_, copy_, a_}.temporary();
     }
   }
@@ -116,6 +121,40 @@ class sparse_product {
     const bool is_wide = a_.entries / a_.lines > most_roundings(largest_integer);
     launch(kernels::sparse_ell_kernel.with(key_of(a_, tile), {.lanes = as_int(lanes), .is_wide = is_wide}),
            tile, ceil_div(a_.lines, lanes));
+  }
+
+  void on_planned_tiles() {
+    const tile_tables& tiles = plan_->tiles;
+    const sparse_tile& tile = tiles.shape;
+    const memory sources = plan_->tiles_sorted_rows ? plan_->sources_to_read() : memory{};
+    const bool meets = tiles.seams > 0 && tiles.seams <= most_meetings && orders_groups(q_.facts);
+    const int64_t partial_bytes = tiles.pieces * job_.parts * element_.bytes;
+    if (partial_bytes > (meets ? meeting_room_bytes : 0)) {
+      places_.add(partial_bytes, 1);
+      scratch_ = places_.reserve(q_, q_.sparse_scratch);
+    }
+    if (q_.logs)
+      log_line("planned sparse product of ", a_.entries, " entries: ", tiles.count, " tiles of ",
+               tile.length());
+    const bool is_by_rows = a_.block_layout == layout::row_major;
+    const planned_job own{.seams_at = tiles.seams_at,
+                          .bounds_at = tiles.bounds_at,
+                          .block_cells = divisor_of(a_.height * a_.width),
+                          .block_line = divisor_of(is_by_rows ? a_.width : a_.height),
+                          .block_height = divisor_of(a_.height),
+                          .blocks_at_once = as_int(tile.group_size / (a_.height * a_.width)),
+                          .is_by_rows = as_int(is_by_rows),
+                          .hermitian_values = plan_->hermitian_values};
+    // Only the tables say where lines start.
+    a_.offsets = {};
+    const bool joins = tiles.seams > 0 && !meets;
+    const kernel_variant join = join_variant(a_, tile);
+    if (joins) q_.stream.prepare(join);
+    launch(planned_variant(
+               a_, tile, q_.facts, job_.x_step == 1,
+               {.gathers = bool{sources}, .meeting = meets ? meeting_of(q_.facts) : meeting::no_meeting}),
+           tile, tiles.count, own, tiles.words.get(), sources, meets ? meeting_place(q_) : memory{});
+    if (joins) launch(join, tile, tiles.seams, own, tiles.words.get());
   }
 
   /// A wave of groups hides their searches.
@@ -161,6 +200,7 @@ class sparse_product {
   /// Holds the matrix if it had to be converted.
   scratch_frame copy_{q_.sparse_scratch};
   sparse_operand a_;
+  const sparse_analysis* plan_ = a_.analysis;
   const format_facts& element_;
   const coefficient_operand& alpha_;
   const coefficient_operand& beta_;

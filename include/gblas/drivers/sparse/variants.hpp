@@ -3,9 +3,12 @@
 #include "gblas/drivers/common/meeting.hpp"
 #include "gblas/drivers/sparse/arguments.hpp"
 #include "gblas/kernels/sparse/check.hpp"
+#include "gblas/kernels/sparse/diagonal.hpp"
 #include "gblas/kernels/sparse/one_launch.hpp"
+#include "gblas/kernels/sparse/planned.hpp"
+#include "gblas/kernels/sparse/solve.hpp"
 
-// The tiles and kernels of checks and products.
+// The tiles and kernels of checks, products and solves.
 namespace gblas::detail {
 
 /// A work-item looks for twins one entry after another, so it takes fewer unsorted ones.
@@ -47,6 +50,33 @@ inline kernel_variant one_launch_variant(const sparse_operand& a, const sparse_t
 
 inline kernel_variant seams_variant(const sparse_operand& a, const sparse_tile& tile) {
   return kernels::sparse_seams_kernel.with(only_lines(key_of(a, {tile.group_size, 1})));
+}
+
+inline kernel_variant planned_variant(const sparse_operand& a, const sparse_tile& tile,
+                                      const device_facts& device, bool is_contiguous,
+                                      const planned_key& own) {
+  sparse_key key = key_of(a, tile);
+  key.offset_bytes = 0;
+  return kernels::sparse_planned_kernel.with(
+      key, {.is_contiguous = is_contiguous, .marks_streams = takes_ptx(device)}, own);
+}
+
+/// For a kernel that finds its way through a plan's tables.
+inline sparse_key only_values(element_format format, int group_size) {
+  return {.input_format = format, .group_size = group_size, .loads = 1};
+}
+
+inline kernel_variant join_variant(const sparse_operand& a, const sparse_tile& tile) {
+  return kernels::sparse_join_kernel.with(only_values(a.values.format, tile.group_size));
+}
+
+/// Whether a solve is one launch, whose warps wait for each other.
+inline bool chains_solves(const device_facts& device, int group_size) {
+  return orders_groups(device) && !device.is_cpu && group_size >= slice_lanes;
+}
+
+inline kernel_variant diagonal_variant(const sparse_operand& a, int group_size) {
+  return kernels::sparse_diagonal_kernel.with(key_of(a, {group_size, 1}));
 }
 
 }  // namespace gblas::detail

@@ -4,7 +4,7 @@
 
 namespace gblas::detail {
 
-GBLAS_SHARED_ENUM(convert_stage, make_keys, make_entries, make_offsets, offsets_of_coo);
+GBLAS_SHARED_ENUM(convert_stage, make_keys, make_entries, make_offsets, offsets_of_coo, make_sources);
 
 GBLAS_SHARED_STRUCT(convert_key, {
   convert_stage stage{};
@@ -84,6 +84,15 @@ KERNEL(GROUP_SIZE) sparse_convert(SPARSE_PARAMETERS, const convert_job job, __gl
   const scalar sum = total_of(&twins);
   new_indices[job.indices_at + id] = col;
   new_values[job.values_at + id] = is_hermitian && key >> job.column_bits == col ? make_scalar(real_part(sum), 0) : sum;
+#elif STAGE == MAKE_SOURCES
+  // In place of each value, where to find it. See kernels/sparse/sources.hpp.
+  if (id >= job.entries) return;
+  const uint cells = a.entries * a.height * a.width;
+  const ulong col = keys[id] & ((1UL << job.column_bits) - 1);
+  const uint label = labels[id];
+  new_indices[job.indices_at + id] = col;
+  ((__global uint*)new_values)[id] =
+      a.structure != HERMITIAN ? label % cells : keys[id] >> job.column_bits == col ? label + 2 * cells : label;
 #else
   if (id > job.rows) return;
   long low = 0;

@@ -98,8 +98,8 @@ KERNEL(GROUP_SIZE) sparse_one_launch(PRODUCT_PARAMETERS, __global uint* counters
 }
 )"sv;
 
-inline constexpr fragment sparse_one_launch_code[]{product_prelude, meetings, sparse_line_sums,
-                                                   sparse_one_launch};
+inline constexpr fragment sparse_one_launch_code[]{product_prelude, meetings, shared<line_sum_constant>,
+                                                   sparse_line_sums, sparse_one_launch};
 inline constexpr kernel<sparse_key, sparse_one_launch_key> sparse_one_launch_kernel{"sparse_one_launch",
                                                                                     sparse_one_launch_code};
 

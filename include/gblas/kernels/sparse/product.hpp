@@ -22,6 +22,9 @@ GBLAS_SHARED_STRUCT(sparse_ell_key, {
   int is_wide = 0;
 });
 
+/// A line of two bunches or more is long.
+GBLAS_SHARED_ENUM(line_sum_constant, bunch = 32);
+
 GBLAS_SHARED_STRUCT(product_job, {
   coefficient_argument alpha{};
   coefficient_argument beta{};
@@ -85,7 +88,6 @@ INLINE scalar blended(const sparse_argument* a, const product_job* job, const sc
 /// Of products in local memory.
 inline constexpr std::string_view sparse_line_sums = GBLAS_FRAGMENT("sparse/product.hpp") R"(
 // Long lines take their middle from sums of whole bunches. The padding spreads lines of even length over the banks.
-#define BUNCH 32
 INLINE uint padded(const uint entry) { return entry + entry / BUNCH; }
 
 INLINE scalar sum_products(__local const scalar* products, const uint first, const uint end) {
@@ -112,10 +114,8 @@ INLINE scalar sum_line(__local const scalar* products, __local const scalar* bun
 }
 )"sv;
 
-/// CSR or BSR times a vector. All work-items multiply, reading the arrays side by side; then each adds up a
-/// line.
-inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product.hpp") R"(
-// The matrix passes once, and should not push x out of the caches.
+/// The matrix passes once, and should not push x out of the caches.
+inline constexpr std::string_view sparse_passing = GBLAS_FRAGMENT("sparse/product.hpp") R"(
 #if MARKS_STREAMS
 #define DEFINE_PASSING(name, type)                                                                  \
   INLINE type name(__global const type* cell) {                                                     \
@@ -129,7 +129,11 @@ inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product
 #endif
 DEFINE_PASSING(passing_index, index_word)
 DEFINE_PASSING(passing_value, scalar)
+)"sv;
 
+/// CSR or BSR times a vector. All work-items multiply, reading the arrays side by side; then each adds up a
+/// line.
+inline constexpr std::string_view sparse_matvec = GBLAS_FRAGMENT("sparse/product.hpp") R"(
 KERNEL(GROUP_SIZE) sparse_matvec(PRODUCT_PARAMETERS) {
   __local scalar products[TILE + TILE / BUNCH + 1];
   __local scalar bunches[TILE / BUNCH + 1];
@@ -332,7 +336,8 @@ KERNEL(GROUP_SIZE) sparse_ell(PRODUCT_PARAMETERS) {
 
 inline constexpr fragment product_prelude[]{sparse_prelude, shared<product_job>, sparse_results};
 
-inline constexpr fragment sparse_matvec_code[]{product_prelude, sparse_line_sums, sparse_matvec};
+inline constexpr fragment sparse_matvec_code[]{product_prelude, shared<line_sum_constant>, sparse_line_sums,
+                                               sparse_passing, sparse_matvec};
 inline constexpr kernel<sparse_key, sparse_matvec_key> sparse_matvec_kernel{"sparse_matvec",
                                                                             sparse_matvec_code};
 

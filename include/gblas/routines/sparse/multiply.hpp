@@ -40,7 +40,7 @@ void multiply(queue& q, coefficient_for<C> alpha, const A& a, const B& b, coeffi
 }
 
 /// A as a general, sorted CSR matrix that counts from 0: duplicates are summed, and a stored triangle is
-/// mirrored. This is the form to keep for repeated products. It waits for the number of entries.
+/// mirrored. It waits for the number of entries.
 template <in_sparse A>
 [[nodiscard]] auto to_csr(queue& q, const A& a) {
   using view = detail::view_t<const A>;

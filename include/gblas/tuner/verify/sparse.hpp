@@ -3,7 +3,9 @@
 // The checks of the sparse family.
 
 #include "gblas/routines/sparse/check.hpp"
+#include "gblas/routines/sparse/diagonal.hpp"
 #include "gblas/routines/sparse/multiply.hpp"
+#include "gblas/routines/sparse/solve.hpp"
 #include "gblas/tuner/verify/trial.hpp"
 
 namespace gblas::detail::verifying {
@@ -86,10 +88,13 @@ struct known_sparse {
 };
 
 /// With one column, the dense operands are vectors.
-inline void check_multiply(trial& t, sparse_format format, int64_t columns = 1, bool transposes = false) {
+inline void check_multiply(trial& t, sparse_format format, int64_t columns = 1, bool transposes = false,
+                           bool plans = false) {
   const sparse_pattern pattern{format};
   known_sparse a{t, pattern};
   a.operand.is_transposed = transposes;
+  const auto analysis = plans ? checked_sparse_analysis(t.q, a.operand, {}) : nullptr;
+  a.operand.analysis = analysis.get();
   const auto dense = [&](int64_t rows) {
     return t.make(columns > 1 ? aligned(rows, columns, layout::row_major) : strided(rows));
   };
@@ -108,11 +113,87 @@ inline void check_multiply(trial& t, sparse_format format, int64_t columns = 1, 
   });
 }
 
-inline void check_multiply_in_three_launches(trial& t) {
+/// Runs a check as on a device whose groups cannot meet.
+template <void (*Check)(trial&)>
+void without_meetings(trial& t) {
   bool& allows_chaining = state_of(t.q).facts.allows_chaining;
   const bool allowed = std::exchange(allows_chaining, false);
-  check_multiply(t, sparse_format::csr);
+  Check(t);
   allows_chaining = allowed;
+}
+
+inline void check_csr_multiply(trial& t) { check_multiply(t, sparse_format::csr); }
+
+/// The middle of three rows is longer than two tiles of the usual size.
+inline void check_long_planned_row(trial& t) {
+  constexpr int length = 4133;
+  std::vector<std::int32_t> places(static_cast<std::size_t>(length) + 2);
+  std::iota(places.begin(), places.end(), 0);
+  const index_array offsets{t.q, {0, 1, length + 1, length + 2}}, columns{t.q, places};
+  const known_operand values = t.make(strided(length + 2)), x = t.make(strided(length + 2)),
+                      y = t.make(strided(3));
+  sparse_operand a{.lines = 3,
+                   .others = length + 2,
+                   .entries = length + 2,
+                   .offsets = offsets.vector(),
+                   .indices = columns.vector(),
+                   .values = values.vector()};
+  const auto analysis = checked_sparse_analysis(t.q, a, {});
+  a.analysis = analysis.get();
+  checked_sparse_matvec(t.q, given(t.alpha()), a, x.vector(), given(t.beta()), y.vector());
+  y.expect("y", [&](int64_t row, int64_t) {
+    const int64_t first = row == 2 ? length + 1 : row;
+    return t.beta() * y(row) + t.alpha() * sum_over(row == 1 ? length : 1, [&](int64_t at) {
+                                 return values(first + at) * x(first + at);
+                               });
+  });
+}
+
+/// The right-hand side is made from the solution. A second matrix has a zero on its diagonal.
+inline void check_sparse_triangle(trial& t) {
+  constexpr int n = 300, zero_row = 171;
+  const auto has = [](int64_t row, int64_t col) {
+    return col <= row && (col == row || row % 97 == 0 || (row * 7 + col * 13) % 41 == 0);
+  };
+  std::vector<std::int32_t> starts{0}, places;
+  for (int row = 0; row < n; ++row) {
+    for (int col = 0; col <= row; ++col) {
+      if (has(row, col)) places.push_back(col);
+    }
+    starts.push_back(as_int(std::ssize(places)));
+  }
+  const auto start_of_row = [&](int64_t row) { return starts[static_cast<std::size_t>(row)]; };
+  const auto make_values = [&](int64_t zero_entry) {
+    return t.make(strided(std::ssize(places)), [&](int64_t entry, int64_t) {
+      const bool is_diagonal = std::binary_search(starts.begin(), starts.end(), entry + 1);
+      return entry == zero_entry ? 0 : is_diagonal ? (entry % 2 == 0 ? 2 : -1) : t.draw();
+    });
+  };
+  const index_array offsets{t.q, starts}, columns{t.q, places};
+  const known_operand values = make_values(-1), solution = t.make(strided(n)), x = t.make(strided(n, 2));
+  const known_operand b = t.make(strided(n), [&](int64_t row, int64_t) {
+    return sum_over(start_of_row(row + 1) - start_of_row(row), [&](int64_t slot) {
+      return values(start_of_row(row) + slot) *
+             solution(places[static_cast<std::size_t>(start_of_row(row) + slot)]);
+    });
+  });
+  sparse_operand a{.lines = n,
+                   .others = n,
+                   .entries = std::ssize(places),
+                   .structure = structure::triangular,
+                   .offsets = offsets.vector(),
+                   .indices = columns.vector(),
+                   .values = values.vector()};
+  const auto analysis = checked_sparse_analysis(t.q, a, {});
+  a.analysis = analysis.get();
+  checked_sparse_solve(t.q, given(t.alpha()), a, b.vector(), x.vector(), {});
+  x.expect("x", [&](int64_t row, int64_t) { return t.alpha() * solution(row); });
+
+  const known_operand singular = make_values(start_of_row(zero_row + 1) - 1);
+  a.values = singular.vector();
+  expect_value(t.q, "the row with a zero", static_cast<double>(checked_sparse_pivots(t.q, a).row), zero_row);
+  checked_sparse_diagonal(t.q, a, x.vector());
+  x.expect("d", [&](int64_t row, int64_t) { return singular(start_of_row(row + 1) - 1); });
 }
 
 /// From COO in the reverse order.
@@ -165,17 +246,24 @@ inline void add_sparse_checks(check_list& checks, element_format format) {
   if (facts_of(format).is_narrow()) return;
   constexpr kernel_family family = kernel_family::sparse;
   using enum sparse_format;
-  checks.insert(checks.end(),
-                {{family, "multiply of CSR", [](trial& t) { check_multiply(t, csr); }},
-                 {family, "multiply of CSR, as if large", check_multiply_in_three_launches},
-                 {family, "multiply of COO", [](trial& t) { check_multiply(t, coo); }},
-                 {family, "multiply of ELL", [](trial& t) { check_multiply(t, ell); }},
-                 {family, "multiply by a matrix", [](trial& t) { check_multiply(t, csr, 8); }},
-                 {family, "multiply, transposed", [](trial& t) { check_multiply(t, csr, 1, true); }},
-                 {family, "to_csr", check_to_csr},
-                 {family, "check of CSR", [](trial& t) { check_check(t, csr); }},
-                 {family, "check of COO", [](trial& t) { check_check(t, coo); }},
-                 {family, "check of ELL", [](trial& t) { check_check(t, ell); }}});
+  checks.insert(
+      checks.end(),
+      {{family, "multiply of CSR", check_csr_multiply},
+       {family, "multiply of CSR, as if large", without_meetings<check_csr_multiply>},
+       {family, "multiply of COO", [](trial& t) { check_multiply(t, coo); }},
+       {family, "multiply of ELL", [](trial& t) { check_multiply(t, ell); }},
+       {family, "multiply by a matrix", [](trial& t) { check_multiply(t, csr, 8); }},
+       {family, "multiply, transposed", [](trial& t) { check_multiply(t, csr, 1, true); }},
+       {family, "multiply by a plan, transposed", [](trial& t) { check_multiply(t, csr, 1, true, true); }},
+       {family, "multiply by a plan and a matrix", [](trial& t) { check_multiply(t, ell, 8, false, true); }},
+       {family, "multiply by a plan with a long row", check_long_planned_row},
+       {family, "multiply by a plan with many long rows", without_meetings<check_long_planned_row>},
+       {family, "solve", check_sparse_triangle},
+       {family, "solve by levels", without_meetings<check_sparse_triangle>},
+       {family, "to_csr", check_to_csr},
+       {family, "check of CSR", [](trial& t) { check_check(t, csr); }},
+       {family, "check of COO", [](trial& t) { check_check(t, coo); }},
+       {family, "check of ELL", [](trial& t) { check_check(t, ell); }}});
 }
 
 }  // namespace gblas::detail::verifying
