@@ -54,8 +54,9 @@ const char* const options::usage =
     "  --uplo=WORD      lower or upper\n"
     "  --side=WORD      left or right, for symm, hemm, trmm and trsm\n"
     "  --band=N         diagonals on each side of a band's main one (default: 64)\n"
-    "  --format=LIST    of sparse matrices, whose size is their entries: csr, unsorted, csc, coo, ell, bsr\n"
-    "  --rows=LIST      of sparse matrices: stencil, uniform, power_law, huge_row\n"
+    "  --format=LIST    of sparse matrices, whose size is their entries: csr, unsorted, csc, coo, ell, bsr;\n"
+    "                   coo_t is transposed; solves take lower and lower_t\n"
+    "  --rows=LIST      of sparse matrices: stencil, uniform, power_law, huge_row; plane, for solves\n"
     "  --offset=N       elements before each operand\n"
     "  --stride=N       of vectors\n"
     "  --ld=N           the least leading dimension\n"
@@ -72,15 +73,16 @@ bool options::take(std::string_view argument) {
   const std::string_view value = argument.substr(std::min(flag.size() + 1, argument.size()));
   if (flag == "--routine") {
     std::string names =
-        "level1 level2 level3 gemm convgemm im2col col2im sparse sparse_check sparse_mv sparse_mm";
+        "level1 level2 level3 gemm convgemm im2col col2im sparse sparse_check sparse_mv sparse_mm "
+        "sparse_plan sparse_planned_mv sparse_planned_mm sparse_sv sparse_sm";
     for (const routine& known : bench::routines) names.append(" ").append(known.name);
     routines = words_among(flag, value, routine_names.empty() ? names : routine_names);
   } else if (flag == "--set") {
     variants = split_at(value, ',');
   } else if (flag == "--format") {
-    formats = words_among(flag, value, "csr unsorted csc coo ell bsr");
+    formats = words_among(flag, value, "csr unsorted csc coo coo_t ell bsr lower lower_t");
   } else if (flag == "--rows") {
-    row_kinds = words_among(flag, value, "stencil uniform power_law huge_row");
+    row_kinds = words_among(flag, value, "stencil uniform power_law huge_row plane");
   } else if (flag == "--uplo") {
     triangle = static_cast<gblas::uplo>(position_among(flag, value, "upper lower"));
   } else if (flag == "--side") {

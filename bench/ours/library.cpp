@@ -30,7 +30,7 @@ class gblas_library final : public library {
 
   call prepare(const conv_case& job) override { return job.on_gblas(device_.queue()); }
 
-  call prepare(const sparse_case& job) override { return with_shapes(job.on_gblas(device_.queue())); }
+  call prepare(const sparse_case& job) override { return with_shapes(job.on_gblas(device_.queue(), plan_)); }
 
  private:
   call with_shapes(call run) {
@@ -49,6 +49,7 @@ class gblas_library final : public library {
   /// Only a gemm case that asks for tf32 has a check that allows for it.
   gblas::math math_;
   bool has_variants_;
+  latest_plan plan_;
 };
 
 }  // namespace

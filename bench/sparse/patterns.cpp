@@ -21,20 +21,33 @@ class quick_random {
   std::uint64_t state_ = 1;
 };
 
-/// The seven-point Laplacian on a cube.
-void add_stencil(sparse_pattern& made, std::vector<int>& columns, int64_t entries) {
-  const int edge = static_cast<int>(std::cbrt(static_cast<double>(entries) / 7)) + 2;
-  made.side = int64_t{edge} * edge * edge;
+/// The seven-point Laplacian on a cube, or the five-point one on a square.
+void add_stencil(sparse_pattern& made, std::vector<int>& columns, int64_t entries, bool is_plane) {
+  const auto count = static_cast<double>(entries);
+  const int edge = static_cast<int>(is_plane ? std::sqrt(count / 5) : std::cbrt(count / 7)) + 2;
+  made.side = int64_t{edge} * edge * (is_plane ? 1 : edge);
   for (int row = 0; row < made.side; ++row) {
     for (const int step : {edge * edge, edge, 1}) {
       if (row / step % edge > 0) columns.push_back(row - step);
     }
     columns.push_back(row);
     for (const int step : {1, edge, edge * edge}) {
-      if (row / step % edge < edge - 1) columns.push_back(row + step);
+      if (row / step % edge < edge - 1 && step < made.side) columns.push_back(row + step);
     }
     made.starts.push_back(static_cast<int>(columns.size()));
   }
+}
+
+void keep_lower_triangle(sparse_pattern& made, std::vector<int>& columns) {
+  std::vector<int> kept;
+  for (std::size_t row = 0, entry = 0; row + 1 < made.starts.size(); ++row) {
+    for (; entry < static_cast<std::size_t>(made.starts[row + 1]); ++entry) {
+      if (static_cast<std::size_t>(columns[entry]) < row) kept.push_back(columns[entry]);
+    }
+    kept.push_back(static_cast<int>(row));
+    made.starts[row + 1] = static_cast<int>(kept.size());
+  }
+  columns = std::move(kept);
 }
 
 /// A row of length L has a random column in each L-th of the matrix.
@@ -68,15 +81,17 @@ sparse_pattern generate(const sparse_recipe& recipe) {
   const int64_t entries = recipe.entries / (made.block * made.block);
   std::vector<int> columns, rows;
   columns.reserve(static_cast<std::size_t>(entries + entries / 8));
-  recipe.rows == "stencil" ? add_stencil(made, columns, entries)
-                           : add_random_rows(made, columns, entries, recipe.rows);
+  recipe.rows == "stencil" || recipe.rows == "plane"
+      ? add_stencil(made, columns, entries, recipe.rows == "plane")
+      : add_random_rows(made, columns, entries, recipe.rows);
+  if (recipe.is_triangle()) keep_lower_triangle(made, columns);
   std::vector<int> slots;
   quick_random random;
   const auto side = static_cast<std::size_t>(made.side);
   for (std::size_t row = 0; row < side; ++row) {
     int* const first = columns.data() + made.starts[row];
     const auto length = static_cast<std::size_t>(made.starts[row + 1] - made.starts[row]);
-    if (recipe.format == "coo") rows.insert(rows.end(), length, static_cast<int>(row));
+    if (recipe.is_coo()) rows.insert(rows.end(), length, static_cast<int>(row));
     if (recipe.format == "unsorted") {
       for (std::size_t left = length; left > 1; --left)
         std::swap(first[left - 1], first[random.below(static_cast<int64_t>(left))]);
@@ -86,9 +101,7 @@ sparse_pattern generate(const sparse_recipe& recipe) {
       for (std::size_t slot = 0; slot < length; ++slot) slots[slot * side + row] = first[slot];
     }
   }
-  made.offsets = as_pattern(recipe.format == "coo"   ? rows
-                            : recipe.format == "ell" ? std::vector{0}
-                                                     : made.starts);
+  made.offsets = as_pattern(recipe.is_coo() ? rows : recipe.format == "ell" ? std::vector{0} : made.starts);
   made.indices = as_pattern(recipe.format == "ell" ? slots : columns);
   made.entries = std::ssize(made.indices->bytes) / 4;
   return made;

@@ -9,12 +9,17 @@
 namespace bench {
 
 struct sparse_recipe {
-  /// stencil, uniform, power_law or huge_row.
+  /// stencil, uniform, power_law, huge_row or plane.
   std::string rows;
-  /// csr, unsorted, csc, coo, ell or bsr. CSC has the transposed matrix, and BSR a block for each entry.
+  /// csr, unsorted, csc, coo, coo_t, ell, bsr, lower or lower_t. CSC and those with _t have the transposed
+  /// matrix, and BSR a block for each entry. The last two are CSR's lower triangle, with the whole diagonal.
   std::string format;
   /// At least this many values.
   int64_t entries;
+
+  [[nodiscard]] bool is_coo() const { return format.starts_with("coo"); }
+  [[nodiscard]] bool is_triangle() const { return format.starts_with("lower"); }
+  [[nodiscard]] bool is_transposed() const { return format == "csc" || format.ends_with("_t"); }
 
   bool operator==(const sparse_recipe&) const = default;
 };
