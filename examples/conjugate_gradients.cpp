@@ -1,6 +1,6 @@
-// Solves a sparse Poisson problem by conjugate gradients. Vectors and scalars stay on the device. Ten steps
-// are one graph, and the host waits only to look at the residual between its launches. An argument sets the
-// side of the grid.
+// Solves a sparse Poisson problem by conjugate gradients, preconditioned by symmetric Gauss-Seidel. Vectors
+// and scalars stay on the device. A step is one graph, and the host waits only to look at the residual after
+// every few launches. An argument sets the side of the grid.
 
 #include <cmath>
 #include <cstdlib>
@@ -8,7 +8,6 @@
 #include <gblas/gblas.hpp>
 #include <iostream>
 #include <limits>
-#include <utility>
 #include <vector>
 
 namespace {
@@ -39,15 +38,48 @@ sparse::csr_matrix<float> laplacian(gblas::queue& q, int side) {
   return a;
 }
 
+/// A view that states a triangle ignores the entries outside it, so it can share A's arrays.
+sparse::csr_view<const float> triangle_of(const sparse::csr_matrix<float>& a, gblas::uplo triangle) {
+  sparse::shape shape = a.shape();
+  shape.structure = sparse::structure::triangular;
+  shape.triangle = triangle;
+  return {shape, a.offsets(), a.indices(), a.values()};
+}
+
+/// Stands for A by L * D^-1 * U, where L and U are A's triangles and D its diagonal.
+class gauss_seidel {
+ public:
+  gauss_seidel(gblas::queue& q, const sparse::csr_matrix<float>& a)
+      : lower_(q, triangle_of(a, gblas::uplo::lower)),
+        upper_(q, triangle_of(a, gblas::uplo::upper)),
+        diagonal_(q, a.rows()) {
+    sparse::diagonal(q, a, diagonal_);
+  }
+
+  void apply(gblas::queue& q, const gblas::vector<float>& residual, gblas::vector<float>& correction) const {
+    sparse::solve(q, 1, lower_, residual, correction);
+    had(q, 1, diagonal_, correction, 0, correction);
+    sparse::solve(q, 1, upper_, correction, correction);
+  }
+
+ private:
+  sparse::plan<float> lower_;
+  sparse::plan<float> upper_;
+  gblas::vector<float> diagonal_;
+};
+
 /// Returns the number of iterations.
 int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vector<float>& b,
           gblas::vector<float>& x) {
-  gblas::vector<float> residual{q, b.size()}, direction{q, b.size()}, image{q, b.size()};
+  const sparse::plan planned{q, a};
+  const gauss_seidel preconditioner{q, a};
+  gblas::vector<float> residual{q, b.size()}, correction{q, b.size()}, direction{q, b.size()},
+      image{q, b.size()};
   fill(q, 0, x);
+  fill(q, 0, direction);
   copy(q, b, residual);
-  copy(q, b, direction);
 
-  gblas::scalar<float> square{q}, next_square{q}, step{q};
+  gblas::scalar<float> square{q}, last_square{q, 1}, ratio{q};
   // The residual may reach 0 between two looks. With this in each denominator, the steps are then 0 and not 0
   // / 0.
   const gblas::scalar<float> tiny{q, std::numeric_limits<float>::min()};
@@ -55,29 +87,27 @@ int solve(gblas::queue& q, const sparse::csr_matrix<float>& a, const gblas::vect
     axpy(q, 1, gblas::vector_view<const float>{tiny.storage(), {.size = 1}},
          gblas::vector_view<float>{denominator.storage(), {.size = 1}});
   };
-  dot(q, residual, residual, square);
-  const float tolerance = 1e-5F * nrm2(q, b);
-  const auto iterate = [&] {
-    sparse::multiply(q, 1, a, direction, 0, image);
-    dot(q, direction, image, step);
-    keep_from_zero(step);
-    divide(q, square, step, step);
-    axpy(q, step, direction, x);
-    axpy(q, negated(step), image, residual);
-    dot(q, residual, residual, next_square);
-    keep_from_zero(square);
-    divide(q, next_square, square, step);
-    axpby(q, 1, residual, step, direction);
-    std::swap(square, next_square);
-  };
-  // It is even, so that the two squares end where they began.
-  constexpr int steps_at_once = 10;
-  const gblas::graph steps = capture(q, [&] {
-    for (int made = 0; made < steps_at_once; ++made) iterate();
+  const gblas::graph step = capture(q, [&] {
+    preconditioner.apply(q, residual, correction);
+    dot(q, residual, correction, square);
+    keep_from_zero(last_square);
+    divide(q, square, last_square, ratio);
+    axpby(q, 1, correction, ratio, direction);
+    sparse::multiply(q, 1, planned, direction, 0, image);
+    dot(q, direction, image, ratio);
+    keep_from_zero(ratio);
+    divide(q, square, ratio, ratio);
+    axpy(q, ratio, direction, x);
+    axpy(q, negated(ratio), image, residual);
+    fill(q, square, last_square);
   });
+
+  constexpr int steps_between_looks = 5;
+  const float tolerance = 1e-5F * nrm2(q, b);
   int iterations = 0;
-  for (; iterations < 1000 && std::sqrt(download(q, square)) > tolerance; iterations += steps_at_once)
-    launch(q, steps);
+  for (; iterations < 1000 && nrm2(q, residual) > tolerance; iterations += steps_between_looks) {
+    for (int made = 0; made < steps_between_looks; ++made) launch(q, step);
+  }
   return iterations;
 }
 
