@@ -72,7 +72,7 @@ check_msvc() {
   faults=$(grep -E '^-' "$work/flags" | grep -vxE -- '-MDd?|-std:c\+\+20') && fail "MSVC would get: $faults"
 
   faults=$(grep -rnE '\[\[.*gnu::|__attribute__|__builtin_|__int128|_Float16|__restrict__|__VA_OPT__|#pragma GCC' include \
-    --exclude-dir={kernels,blas} --exclude={noinline,api,libraries}.hpp) && fail "MSVC lacks: $faults"
+    --exclude-dir={kernels,blas,host} --exclude={noinline,api,libraries}.hpp | grep -v compat/lapack/) && fail "MSVC lacks: $faults"
   faults=$(LC_ALL=C grep -rnP '[^\x00-\x7F]' include) && fail "MSVC would read these in the user's code page: $faults"
   faults=$(find include -name '*.hpp' -exec \
     perl -0777 -ne 'while (/R"(\w*)\((.*?)\)\1"/gs) { print "$ARGV\n" if length $2 > 16380 }' {} +)

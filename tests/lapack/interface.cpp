@@ -257,3 +257,25 @@ TEST_CASE("the solvers refuse wrong operands by name", "[lapack][errors]") {
   CHECK_INVALID(gemm(q, 1, reflectors(square, tau), b, 0, tall), "gemm: A is 4x4 but B is 3x2");
   CHECK_INVALID(gels(q, transposed(a), b), "gels: A is 3x4 and B is 3x2, but B needs 4 rows");
 }
+
+TEST_CASE("a matrix whose columns span more than 2^31 elements is factored like a compact one",
+          "[.large][lapack]") {
+  queue q = test::make_queue();
+  constexpr std::int64_t order = 600, far_ld = 1 << 22;
+  const auto given = filled(q, order, order, factorable_cells(order, 5));
+  vector<float> cells{q, order * far_ld}, tau{q, order};
+  vector<int> pivots{q, order};
+  for (const layout way : {layout::col_major, layout::row_major}) {
+    const auto factors_at = [&](std::int64_t ld, int routine) {
+      const matrix_view<float> a{cells.storage(), {.rows = order, .cols = order, .ld = ld, .layout = way}};
+      matrix<float> factors{q, order, order};
+      copy(q, given, a);
+      if (routine == 0) CHECK(potrf(q, symmetric(a, uplo::lower)).ok());
+      if (routine == 1) CHECK(getrf(q, a, pivots).ok());
+      if (routine == 2) geqrf(q, a, tau);
+      copy(q, a, factors);
+      return contents(q, factors);
+    };
+    for (const int routine : {0, 1, 2}) CHECK((factors_at(far_ld, routine) == factors_at(1024, routine)));
+  }
+}
