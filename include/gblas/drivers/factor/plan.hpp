@@ -73,6 +73,8 @@ inline int width_of(const team_key& key) { return key.slices * key.columns; }
 inline void for_each_team_shape(const factor_machine& machine, panel_method method,
                                 callback<void(const team_key&)> add) {
   if (machine.is_serial) return;
+  // With more, AMD's and Intel's compilers stop unrolling, and keep the cells in memory.
+  const int most_cells = std::min(machine.most_cells, machine.has_warps ? 64 : 32);
   const auto offer = [&](team_key key) {
     const int team = key.lanes * key.slices;
     const int cells = method == panel_method::lu ? 2 * height_of(key) + 4 * width_of(key) + 8
@@ -80,7 +82,7 @@ inline void for_each_team_shape(const factor_machine& machine, panel_method meth
     const int team_bytes = cells * facts_of(machine.format).bytes + 16 * key.lanes;
     key.teams = std::max(machine.group_size / 2 / team, 1);
     while (key.teams > 1 && int64_t{key.teams} * team_bytes > local_room(machine.device)) key.teams /= 2;
-    if (team <= machine.group_size && key.columns > 0 && key.rows * key.columns <= machine.most_cells &&
+    if (team <= machine.group_size && key.columns > 0 && key.rows * key.columns <= most_cells &&
         team_bytes <= local_room(machine.device))
       add(key);
   };
@@ -93,9 +95,9 @@ inline void for_each_team_shape(const factor_machine& machine, panel_method meth
   const teamwork tall = machine.has_warps && orders_groups(machine.device) ? teamwork::by_mail : alone;
   // QR's groups each collect a row from every other, so it gains nothing from more of them.
   if (tall == teamwork::by_mail && method == panel_method::lu) offer({machine.format, 32, 4, 8, 8, 1, tall});
-  offer({machine.format, 32, 8, 8, machine.most_cells / 8, 1, tall});
+  offer({machine.format, 32, 8, 8, most_cells / 8, 1, tall});
   // Whole warps must take a row.
-  if (tall == teamwork::by_mail && machine.most_cells == 64) offer({machine.format, 32, 16, 8, 4, 1, tall});
+  if (tall == teamwork::by_mail && most_cells == 64) offer({machine.format, 32, 16, 8, 4, 1, tall});
 }
 
 struct panel_plan {

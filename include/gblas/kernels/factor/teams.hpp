@@ -115,7 +115,7 @@ INLINE void make_claim(__local claim* claims, const seat* me, const int owner, c
 
 INLINE claim best_claim(__local const claim* claims) {
   claim best = claims[0];
-  for (int lane = 1; lane < CLAIM_CELLS; ++lane) best = better_claim(best, claims[lane]);
+  ROLLED for (int lane = 1; lane < CLAIM_CELLS; ++lane) best = better_claim(best, claims[lane]);
   return best;
 }
 )"sv;
