@@ -170,6 +170,7 @@ void contest(gblas::queue& q, const options& wanted, const problem& p) {
 /// Without sizes: two large matrices, and three batches.
 std::vector<problem> problems_of(const options& wanted, routine kind, element_format format) {
   std::vector<problem> all;
+  all.reserve(wanted.sizes.size());
   for (const std::vector<int64_t>& sides : wanted.sizes)
     all.push_back({kind, format, sides[0], kind == routine::potrf ? sides[0] : sides.back(), wanted.batch});
   if (!all.empty()) return all;

@@ -179,6 +179,7 @@ TEST_CASE("factorisations give the same bits each time, and in a graph", "[lapac
 
 TEST_CASE("queues that factor side by side do not hold each other up", "[lapack]") {
   std::vector<queue> queues;
+  queues.reserve(6);
   for (int count = 0; count < 6; ++count) queues.push_back(test::make_queue());
   const int rows = test::turns_for(queues[0], 100, 16000);
   std::vector<float> cells = factorable_cells(1000, 3);

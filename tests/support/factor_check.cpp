@@ -320,7 +320,7 @@ void check_least_squares(const random_call& call, const factor_case& wanted) {
                       std::sqrt(m) * sizes);
     if (m >= n) continue;
     require_columns(call.format, residual, host_matrix::Zero(m, x.cols()), sizes);
-    host_matrix basis = matrix.adjoint(), outside = x;
+    host_matrix basis = matrix.adjoint();
     for (int64_t col = 0; col < m; ++col) {
       for (int pass = 0; pass < 2; ++pass)
         basis.col(col) -= basis.leftCols(col) * (basis.leftCols(col).adjoint() * basis.col(col));
