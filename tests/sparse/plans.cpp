@@ -4,6 +4,7 @@
 #include <random>
 
 #include "gblas/drivers/common/meeting.hpp"
+#include "gblas/drivers/sparse/analysis.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/sparse_cases.hpp"
@@ -89,10 +90,27 @@ TEST_CASE("planned products match Eigen when the groups of long rows meet", "[sp
   test::check_each(q, test::element_format::f32, test::check_planned, 5, 30, 350);
 }
 
+TEMPLATE_TEST_CASE("planned products of scattered values take two passes, and match Eigen",
+                   "[sparse][drivers]", f32, c64) {
+  queue q = test::make_queue();
+  // A small device makes small matrices large.
+  test::use_small_tiles(q);
+  detail::state_of(q).facts.compute_units = 1;
+  test::check_each(q, TestType::input, test::check_planned, 5, 12, 300);
+
+  if (TestType::input != test::element_format::f32) return;
+  std::mt19937 engine{6};
+  const sparse::csc_matrix<float> m{q, integer_triangle(2000, false, engine)};
+  const sparse::plan a{q, m};
+  CHECK(a.view().erased().analysis->term_words.get());
+}
+
 TEMPLATE_TEST_CASE("small plans and sparse solves", "[.oclgrind]", f32, c32) {
   queue q = test::make_queue();
   test::use_small_tiles(q);
   test::check_each(q, TestType::input, test::check_planned, test::planned_routines, 1, 24);
+  detail::state_of(q).facts.compute_units = 1;
+  test::check_each(q, TestType::input, test::check_planned, 5, 2, 120);
   test::check_each(q, TestType::input, test::check_sparse_solve, test::sparse_solve_routines, 1, 24);
 }
 

@@ -33,6 +33,7 @@ class sparse_analyser {
     }
     const std::vector<int64_t> offsets = find_rows();
     choose_tiles(offsets);
+    if (wants_two_passes()) order_terms();
     if (solves) order_triangle(offsets);
     refresh_cache(q_, a_, made_);
   }
@@ -102,6 +103,48 @@ class sparse_analyser {
     write(found.tiles, tables.words, 0);
     write(found.seams, tables.words, tables.seams_at);
     write(found.bounds, tables.words, tables.bounds_at);
+  }
+
+  /// A matrix of a few waves stays in the cache. Of a larger one, a few tiles show whether their values share
+  /// its lines.
+  bool wants_two_passes() {
+    const int64_t length = made_.tiles.shape.length();
+    if (!made_.tiles_sorted_rows || !made_.sources_to_read() || made_.indices.format.bytes != 4) return false;
+    if ((is_rehearsal() ? a_.entries : made_.entries) < 4 * length * q_.facts.compute_units) return false;
+    if (is_rehearsal()) return true;
+    constexpr int64_t samples = 8, values_in_line = 32;
+    int64_t cache_lines = 0;
+    for (int64_t sample = 0; sample < samples; ++sample) {
+      const int64_t first = (made_.entries - length) * (2 * sample + 1) / (2 * samples);
+      std::vector<u32> lines = read<u32>(made_.sources.get().plus(4 * first), length);
+      for (u32& source : lines) source /= values_in_line;
+      std::ranges::sort(lines);
+      cache_lines += std::unique(lines.begin(), lines.end()) - lines.begin();
+    }
+    return 2 * cache_lines > samples * length;
+  }
+
+  void order_terms() {
+    const int64_t count = made_.entries, stretch = made_.tiles.shape.length();
+    array_places places, scratch_places;
+    made_.terms = {places.add(count, 4), places.add(count, 4), places.add(count, 4)};
+    // The product works without them.
+    if (places.bytes() > q_.facts.max_buffer_bytes) return;
+    made_.term_words = allocate(places.bytes());
+    radix_job sort = plan_sort(q_, count, scratch_places);
+    scratch_frame frame{q_.sparse_scratch};
+    const memory scratch = scratch_places.reserve(q_, frame);
+    const int group_size = radix_group_size(sparse_shapes(q_, a_));
+    const auto launch = [&](int64_t key_stretch) {
+      q_.stream.launch(kernels::sparse_stretches_kernel.with({.group_size = group_size}),
+                       ceil_div(count, group_size), group_size, sort, scratch, made_.sources.get(),
+                       made_.indices.data, static_cast<u32>(a_.values.size()), static_cast<u32>(key_stretch),
+                       made_.terms, made_.term_words.get());
+    };
+    launch(stretch);
+    radix_sort(q_, group_size, sort, scratch, 0,
+               bits_below(power_above(ceil_div(a_.values.size(), stretch))));
+    launch(0);
   }
 
   void order_triangle(const std::vector<int64_t>& offsets) {

@@ -74,6 +74,9 @@ struct sparse_analysis {
   /// Otherwise a product with a vector reads the user's BSR or ELL.
   bool tiles_sorted_rows = true;
   tile_tables tiles;
+  /// Unless this is null, that product takes the two passes of kernels/sparse/terms.hpp.
+  allocation term_words;
+  term_tables terms;
   triangle_tables triangle;
 };
 

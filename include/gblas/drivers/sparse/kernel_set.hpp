@@ -45,10 +45,12 @@ inline void add_sparse_products(const sparse_operand& a, const streaming_paramet
     set.push_back(seams_variant(a, tile));
     for (const meeting way : {meeting::no_meeting, meeting_of(device)}) {
       set.push_back(planned_variant(a, tile, device, flag != 0, {.meeting = way}));
-      if (a.format == sparse_format::csr)
-        set.push_back(planned_variant(a, tile, device, flag != 0, {.gathers = 1, .meeting = way}));
+      if (a.format != sparse_format::csr) continue;
+      for (const planned_input input : {planned_input::sourced_values, planned_input::ready_terms})
+        set.push_back(planned_variant(a, tile, device, flag != 0, {input, way}));
     }
     set.push_back(join_variant(a, tile));
+    set.push_back(terms_variant(a.values.format, tile));
     if (a.format != sparse_format::csr) continue;
     if (orders_groups(device)) set.push_back(one_launch_variant(a, tile, device));
     const sparse_tile dense = matrix_tile(tuned, device, a);
@@ -66,6 +68,7 @@ inline void add_sparse_kernels(queue_state& q, element_format format, std::vecto
     for (int stage = 0; stage <= static_cast<int>(radix_stage::move); ++stage)
       set.push_back(
           kernels::radix_pass_kernel.with({static_cast<radix_stage>(stage), radix_group_size(tuned)}));
+    set.push_back(kernels::sparse_stretches_kernel.with({.group_size = radix_group_size(tuned)}));
     const sparse_key on_tables = only_values(format, tuned.sparse_group_size);
     for (const auto* source :
          {&kernels::sparse_gather_kernel, &kernels::sparse_levels_kernel, &kernels::sparse_pivots_kernel})

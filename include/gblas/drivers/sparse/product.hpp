@@ -123,10 +123,27 @@ class sparse_product {
            tile, ceil_div(a_.lines, lanes));
   }
 
+  /// They take the place of the values.
+  void make_terms(const sparse_tile& tile) {
+    array_places places;
+    places.add(a_.entries, element_.bytes);
+    const memory terms = places.reserve(q_, copy_);
+    launch_sparse(q_, terms_variant(a_.values.format, tile), a_, ceil_div(a_.entries, tile.length()),
+                  tile.group_size, job_, x_, y_, alpha_.data, beta_.data, terms, plan_->terms,
+                  plan_->term_words.get(), plan_->hermitian_values);
+    a_.values = {terms, a_.values.format, {a_.entries}};
+  }
+
   void on_planned_tiles() {
     const tile_tables& tiles = plan_->tiles;
     const sparse_tile& tile = tiles.shape;
-    const memory sources = plan_->tiles_sorted_rows ? plan_->sources_to_read() : memory{};
+    memory sources = plan_->tiles_sorted_rows ? plan_->sources_to_read() : memory{};
+    planned_input input = sources ? planned_input::sourced_values : planned_input::ordered_values;
+    if (plan_->term_words.get()) {
+      make_terms(tile);
+      sources = plan_->term_words.get();
+      input = planned_input::ready_terms;
+    }
     const bool meets = tiles.seams > 0 && tiles.seams <= most_meetings && orders_groups(q_.facts);
     const int64_t partial_bytes = tiles.pieces * job_.parts * element_.bytes;
     if (partial_bytes > (meets ? meeting_room_bytes : 0)) {
@@ -152,7 +169,7 @@ class sparse_product {
     if (joins) q_.stream.prepare(join);
     launch(planned_variant(
                a_, tile, q_.facts, job_.x_step == 1,
-               {.gathers = bool{sources}, .meeting = meets ? meeting_of(q_.facts) : meeting::no_meeting}),
+               {.planned_input = input, .meeting = meets ? meeting_of(q_.facts) : meeting::no_meeting}),
            tile, tiles.count, own, tiles.words.get(), sources, meets ? meeting_place(q_) : memory{});
     if (joins) launch(join, tile, tiles.seams, own, tiles.words.get());
   }
@@ -197,7 +214,7 @@ class sparse_product {
   }
 
   queue_state& q_;
-  /// Holds the matrix if it had to be converted.
+  /// Holds the matrix if it had to be converted, or its terms.
   scratch_frame copy_{q_.sparse_scratch};
   sparse_operand a_;
   const sparse_analysis* plan_ = a_.analysis;

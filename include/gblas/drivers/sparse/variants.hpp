@@ -7,6 +7,7 @@
 #include "gblas/kernels/sparse/one_launch.hpp"
 #include "gblas/kernels/sparse/planned.hpp"
 #include "gblas/kernels/sparse/solve.hpp"
+#include "gblas/kernels/sparse/terms.hpp"
 
 // The tiles and kernels of checks, products and solves.
 namespace gblas::detail {
@@ -64,6 +65,11 @@ inline kernel_variant planned_variant(const sparse_operand& a, const sparse_tile
 /// For a kernel that finds its way through a plan's tables.
 inline sparse_key only_values(element_format format, int group_size) {
   return {.input_format = format, .group_size = group_size, .loads = 1};
+}
+
+inline kernel_variant terms_variant(element_format format, const sparse_tile& tile) {
+  return kernels::sparse_terms_kernel.with(
+      {.input_format = format, .group_size = tile.group_size, .loads = tile.loads});
 }
 
 inline kernel_variant join_variant(const sparse_operand& a, const sparse_tile& tile) {

@@ -8,8 +8,11 @@
 // is longer than a tile is cut into pieces, and has a seam.
 namespace gblas::detail {
 
+/// What stands in the place of the values. Terms are those of terms.hpp, and have sources too.
+GBLAS_SHARED_ENUM(planned_input, ordered_values, sourced_values, ready_terms);
+
 GBLAS_SHARED_STRUCT(planned_key, {
-  int gathers = 0;
+  detail::planned_input planned_input{};
   detail::meeting meeting{};
 });
 
@@ -70,6 +73,8 @@ INLINE scalar sum_pieces(__global const planned_seam* seam, const long pieces, _
 /// then each adds up a row.
 inline constexpr std::string_view sparse_planned = GBLAS_FRAGMENT("sparse/planned.hpp") R"(
 #define HAS_BLOCKS (SPARSE_FORMAT == BSR)
+#define GATHERS (PLANNED_INPUT != ORDERED_VALUES)
+#define MULTIPLIES (PLANNED_INPUT != READY_TERMS)
 DEFINE_PASSING(passing_source, uint)
 
 KERNEL(GROUP_SIZE) sparse_planned(PLANNED_PARAMETERS, __global const uint* restrict sources, __global uint* counters) {
@@ -118,7 +123,7 @@ KERNEL(GROUP_SIZE) sparse_planned(PLANNED_PARAMETERS, __global const uint* restr
   uint places[LOADS];
   scalar terms[LOADS], factors[LOADS];
   if (entries > 0) {
-    EACH(i, LOADS) held[i] = passing_index(indices + first_entry + ENTRY(i));
+    if (MULTIPLIES) EACH(i, LOADS) held[i] = passing_index(indices + first_entry + ENTRY(i));
     if (GATHERS) {
       EACH(i, LOADS) places[i] = passing_source(sources + first_entry + ENTRY(i));
     } else {
@@ -128,9 +133,9 @@ KERNEL(GROUP_SIZE) sparse_planned(PLANNED_PARAMETERS, __global const uint* restr
   // It keeps the compiler from saving registers by starting some of those loads only after others have ended.
   barrier(CLK_LOCAL_MEM_FENCE);
   if (entries > 0) {
-    if (GATHERS) EACH(i, LOADS) terms[i] = value_from(values, places[i], plan.hermitian_values);
-    EACH(i, LOADS) factors[i] = x[(long)held[i] * width * x_step];
-    EACH(i, LOADS) terms[i] = multiply(terms[i], factor_of(&a, &job, factors[i]));
+    if (GATHERS) EACH(i, LOADS) terms[i] = value_from(values, places[i], MULTIPLIES ? plan.hermitian_values : 0);
+    if (MULTIPLIES) EACH(i, LOADS) factors[i] = x[(long)held[i] * width * x_step];
+    if (MULTIPLIES) EACH(i, LOADS) terms[i] = multiply(terms[i], factor_of(&a, &job, factors[i]));
     EACH(i, LOADS) {
       if (!HAS_BLOCKS | (first < step & first + i * step < entries)) products[padded(target + i * step * width)] = terms[i];
     }
@@ -179,9 +184,9 @@ KERNEL(GROUP_SIZE) sparse_join(PLANNED_PARAMETERS) {
 inline constexpr fragment planned_prelude[]{product_prelude, shared<planned_tile>, shared<planned_seam>,
                                             shared<planned_job>, sparse_pieces};
 
-inline constexpr fragment sparse_planned_code[]{planned_prelude,  meetings,       shared<line_sum_constant>,
-                                                sparse_line_sums, sparse_passing, sparse_sources,
-                                                sparse_planned};
+inline constexpr fragment sparse_planned_code[]{
+    planned_prelude,  shared<planned_input>, meetings,       shared<line_sum_constant>,
+    sparse_line_sums, sparse_passing,        sparse_sources, sparse_planned};
 inline constexpr kernel<sparse_key, sparse_matvec_key, planned_key> sparse_planned_kernel{
     "sparse_planned", sparse_planned_code};
 

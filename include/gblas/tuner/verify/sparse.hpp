@@ -149,6 +149,35 @@ inline void check_long_planned_row(trial& t) {
   });
 }
 
+/// CSC whose entries are scattered, and so go in two passes.
+inline void check_scattered_plan(trial& t) {
+  constexpr int rows = 4099, cols = 300, each = 256, entries = cols * each;
+  t.plan_as_if_large();
+  std::vector<std::int32_t> starts(cols + 1), places(entries);
+  for (std::size_t col = 0; col < starts.size(); ++col) starts[col] = static_cast<int>(col) * each;
+  for (std::size_t entry = 0; entry < places.size(); ++entry)
+    places[entry] = static_cast<int>(entry * 137 % rows);
+  const index_array offsets{t.q, starts}, indices{t.q, places};
+  const known_operand values = t.make(strided(entries)), x = t.make(strided(cols)), y = t.make(strided(rows));
+  sparse_operand a{.lines = cols,
+                   .others = rows,
+                   .entries = entries,
+                   .is_sorted = false,
+                   .is_transposed = true,
+                   .offsets = offsets.vector(),
+                   .indices = indices.vector(),
+                   .values = values.vector()};
+  const auto analysis = checked_sparse_analysis(t.q, a, {});
+  a.analysis = analysis.get();
+  checked_sparse_matvec(t.q, given(t.alpha()), a, x.vector(), given(t.beta()), y.vector());
+  std::vector<number> sums(rows);
+  for (int entry = 0; entry < entries; ++entry)
+    sums[static_cast<std::size_t>(entry * 137 % rows)] += values(entry) * x(entry / each);
+  y.expect("y", [&](int64_t row, int64_t) {
+    return t.beta() * y(row) + t.alpha() * sums[static_cast<std::size_t>(row)];
+  });
+}
+
 /// The right-hand side is made from the solution. A second matrix has a zero on its diagonal.
 inline void check_sparse_triangle(trial& t) {
   constexpr int n = 300, zero_row = 171;
@@ -258,6 +287,7 @@ inline void add_sparse_checks(check_list& checks, element_format format) {
        {family, "multiply by a plan and a matrix", [](trial& t) { check_multiply(t, ell, 8, false, true); }},
        {family, "multiply by a plan with a long row", check_long_planned_row},
        {family, "multiply by a plan with many long rows", without_meetings<check_long_planned_row>},
+       {family, "multiply by a plan, scattered", check_scattered_plan},
        {family, "solve", check_sparse_triangle},
        {family, "solve by levels", without_meetings<check_sparse_triangle>},
        {family, "to_csr", check_to_csr},
