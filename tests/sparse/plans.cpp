@@ -105,6 +105,15 @@ TEMPLATE_TEST_CASE("planned products of scattered values take two passes, and ma
   CHECK(a.view().erased().analysis->term_words.get());
 }
 
+TEST_CASE("solves with large column-major panels match Eigen", "[sparse]") {
+  queue q = test::make_queue();
+  detail::state_of(q).facts.compute_units = 1;
+  const auto check_matrix = [](const test::random_call& call, int arrangement) {
+    check_sparse_solve(call, 5 + arrangement);
+  };
+  test::check_each(q, test::element_format::c32, check_matrix, 5, 5, 400);
+}
+
 TEMPLATE_TEST_CASE("small plans and sparse solves", "[.oclgrind]", f32, c32) {
   queue q = test::make_queue();
   test::use_small_tiles(q);

@@ -131,6 +131,7 @@ class sparse_analyser {
     // The product works without them.
     if (places.bytes() > q_.facts.max_buffer_bytes) return;
     made_.term_words = allocate(places.bytes());
+    if (q_.logs) log_line("sparse plan of ", count, " scattered entries: two passes");
     radix_job sort = plan_sort(q_, count, scratch_places);
     scratch_frame frame{q_.sparse_scratch};
     const memory scratch = scratch_places.reserve(q_, frame);

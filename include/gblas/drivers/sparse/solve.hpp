@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gblas/drivers/common/blocks.hpp"
+#include "gblas/drivers/copy/copy2d.hpp"
 #include "gblas/drivers/sparse/analysis.hpp"
 
 namespace gblas::detail {
@@ -29,41 +31,39 @@ class sparse_solver {
     places_.sources_at = -1;
   }
 
-  /// A * X = alpha * B, a panel of columns at a time.
-  void solve(const coefficient_operand& alpha, memory b, const dense_cells& b_cells, memory x,
-             const dense_cells& x_cells, int64_t columns) {
-    if (places_.nodes == 0 || columns == 0) return;
+  /// A * x = alpha * b.
+  void solve(const coefficient_operand& alpha, const checked_vector& b, const checked_vector& x) {
+    if (!x.empty()) solve_panel(alpha, b, x, 1);
+  }
+
+  /// The same for a panel of columns at a time.
+  void solve(const coefficient_operand& alpha, const checked_matrix& b, const checked_matrix& x) {
+    if (x.empty()) return;
+    const int64_t rows = x.shape.rows, columns = x.shape.cols;
     const int bytes = a_.values.format.bytes;
     const int64_t most_cells = std::min(q_.facts.max_buffer_bytes / 2 / bytes, int64_t{1} << 31);
     const int64_t panel =
         std::min({power_above(columns), int64_t{32}, power_below(most_cells / places_.nodes)});
-    array_places scratch;
-    // The chained kernel's ticket follows the results.
-    scratch.add(places_.nodes * panel + 1, bytes);
-    const memory solved = scratch.reserve(q_, q_.sparse_scratch);
-    sparse_solve_job job{.alpha = argument_lists{}.place(alpha, facts_of(a_.values.format)),
-                         .b = b_cells,
-                         .x = x_cells,
-                         .column_bits = bits_below(panel),
-                         .is_unit = as_int(is_unit_)};
-    const auto launch = [&](const kernel<sparse_key>& source, int64_t groups) {
-      launch_on_values(q_, source, a_, groups, group_size_, places_, tables_.words.get(), job, b, x,
-                       alpha.data, solved);
-      ++q_.writes;
+    // Levels take rows out of order. So a large column-major panel is turned into scratch, where a row's
+    // cells are adjacent.
+    const auto is_turned = [&](const checked_matrix& m) {
+      return m.shape.layout == layout::col_major && panel >= 8 &&
+             rows * panel >= 2048 * int64_t{q_.facts.compute_units};
     };
+    scratch_frame frame{q_.sparse_scratch};
+    const memory turned = is_turned(b) || is_turned(x)
+                              ? frame.reserve(rows * panel * bytes, q_.facts.max_buffer_bytes)
+                              : memory{};
     for (int64_t first = 0; first < columns; first += panel) {
-      job.columns = as_int(std::min(panel, columns - first));
-      job.b.at = b_cells.at + first * b_cells.column_step;
-      job.x.at = x_cells.at + first * x_cells.column_step;
-      if (chains_solves(q_.facts, group_size_)) {
-        q_.stream.submit(fill_command{solved, scratch.bytes(), ~u32{0}});
-        launch(kernels::sparse_chained_kernel, chained_groups(panel));
-        continue;
-      }
-      for (job.first_level = 0; job.first_level < levels(); job.first_level = job.end_level) {
-        job.end_level = end_of_launch(job.first_level, panel);
-        launch(kernels::sparse_levels_kernel, ceil_div(width_of(job.first_level) * panel, group_size_));
-      }
+      const int64_t count = std::min(panel, columns - first);
+      const checked_matrix by_rows{{turned, a_.values.format, {rows, count, panel, 0, layout::row_major}}};
+      const checked_matrix given = columns_at(b, first, count), result = columns_at(x, first, count);
+      const std::uint64_t writes = q_.writes;
+      if (is_turned(b)) copy_matrix(q_, {given, by_rows});
+      // That was no result.
+      q_.writes = writes;
+      solve_panel(alpha, is_turned(b) ? by_rows : given, is_turned(x) ? by_rows : result, count);
+      if (is_turned(x)) copy_matrix(q_, {by_rows, result});
     }
   }
 
@@ -83,6 +83,34 @@ class sparse_solver {
   }
 
  private:
+  template <class Dense>
+  void solve_panel(const coefficient_operand& alpha, const Dense& b, const Dense& x, int64_t columns) {
+    const int64_t panel = power_above(columns);
+    array_places scratch;
+    // The chained kernel's ticket follows the results.
+    scratch.add(places_.nodes * panel + 1, a_.values.format.bytes);
+    const memory solved = scratch.reserve(q_, q_.sparse_scratch);
+    sparse_solve_job job{.alpha = argument_lists{}.place(alpha, facts_of(a_.values.format)),
+                         .b = as_columns(b),
+                         .x = as_columns(x),
+                         .columns = as_int(columns),
+                         .column_bits = bits_below(panel),
+                         .is_unit = as_int(is_unit_)};
+    const auto launch = [&](const kernel<sparse_key>& source, int64_t groups) {
+      launch_on_values(q_, source, a_, groups, group_size_, places_, tables_.words.get(), job, b.data, x.data,
+                       alpha.data, solved);
+      ++q_.writes;
+    };
+    if (chains_solves(q_.facts, group_size_)) {
+      q_.stream.submit(fill_command{solved, scratch.bytes(), ~u32{0}});
+      return launch(kernels::sparse_chained_kernel, chained_groups(panel));
+    }
+    for (; job.first_level < levels(); job.first_level = job.end_level) {
+      job.end_level = end_of_launch(job.first_level, panel);
+      launch(kernels::sparse_levels_kernel, ceil_div(width_of(job.first_level) * panel, group_size_));
+    }
+  }
+
   [[nodiscard]] int levels() const { return as_int(std::ssize(tables_.level_starts) - 1); }
 
   [[nodiscard]] int64_t width_of(int level) const {

@@ -90,13 +90,11 @@ void checked_substitution(queue& q, const coefficient_operand& alpha, const spar
   check_solvable(check, a);
   check.require(options.diagonal == diag::unit || options.diagonal == diag::non_unit,
                 "there is no diag number ", static_cast<int>(options.diagonal));
-  int64_t columns = 1;
   if constexpr (is_vector) {
     check.fits(as_structured(matrix_operand{.shape = {a.rows(), a.cols()}}), "b", b, a.rows());
   } else {
     check.require(b.shape.rows == a.rows(), "A is ", a.rows(), "x", a.cols(), " but B is ", +b.shape.rows,
                   "x", +b.shape.cols);
-    columns = b.shape.cols;
   }
   const checked_t<Dense> result = check.output(output, x, access::write);
   const checked_t<Dense> given = check.elementwise_input(input, b, output, result);
@@ -116,7 +114,7 @@ void checked_substitution(queue& q, const coefficient_operand& alpha, const spar
   with_portable_fallback(state, kernel_family::sparse, a.values.format, [&] {
     sparse_solver solver{state, a, options.diagonal};
     if (options.report) solver.find_fault(report);
-    solver.solve(alpha, b.data, as_columns(b), x.data, as_columns(x), columns);
+    solver.solve(alpha, given, result);
   });
 }
 
