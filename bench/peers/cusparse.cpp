@@ -134,7 +134,7 @@ std::vector<int> algorithms_for(const sparse_case& job) {
   return {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
 }
 
-/// The least of three turns. A turn has many calls if they are short.
+/// The least of three turns.
 std::chrono::duration<double> time_of(prepared_call& routine, int calls) {
   auto least = std::chrono::steady_clock::duration::max();
   for (int turn = 0; turn < 3; ++turn) {
@@ -158,7 +158,7 @@ std::shared_ptr<prepared_call> fastest_call(const sparse_case& job, const arrays
         const auto routine = std::make_shared<prepared_call>(job, data, algorithm, way == 1);
         routine->analyse();
         if (job.solves()) return routine;
-        const auto taken = time_of(*routine, job.recipe.entries * job.columns() < 2000000 ? 50 : 1);
+        const auto taken = time_of(*routine, job.recipe.entries * job.columns() < 2000000 ? 50 : 5);
         if (taken < least) fastest = routine;
         least = std::min(least, taken);
       } catch (const std::runtime_error& failure) {
