@@ -84,9 +84,6 @@ TEST_CASE("planned products match Eigen when the groups of long rows meet", "[sp
   detail::device_facts& facts = detail::state_of(q).facts;
   facts.allows_ptx &= !facts.is_cpu;
   if (!orders_groups(facts)) SKIP("groups cannot meet");
-  // It is right there with POCL_WORK_GROUP_METHOD=cbs. Outside this test, only NVIDIA gets that kernel.
-  if (facts.is_cpu && facts.driver.starts_with("7."))
-    SKIP("PoCL 7 repeats a seam's store for each work-item");
   test::check_each(q, test::element_format::f32, test::check_planned, 5, 30, 350);
 }
 

@@ -158,7 +158,7 @@ KERNEL(GROUP_SIZE) sparse_planned(PLANNED_PARAMETERS, __global const uint* restr
 #if MEETING != NO_MEETING
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   const scalar total = sum_pieces(own, is_last ? own->pieces : 0, partials, height, shares);
-  if (is_last & id < height) STORE(own->line, id, total);
+  if (id < (is_last ? height : 0)) STORE(own->line, id, total);
 #endif
 
   _Pragma("unroll 1") for (int row = id; row < (seam < 0 ? lines * height : 0); row += GROUP_SIZE) {
