@@ -112,7 +112,8 @@ class sparse_analyser {
     if (!made_.tiles_sorted_rows || !made_.sources_to_read() || made_.indices.format.bytes != 4) return false;
     if ((is_rehearsal() ? a_.entries : made_.entries) < 4 * length * q_.facts.compute_units) return false;
     if (is_rehearsal()) return true;
-    constexpr int64_t samples = 8, values_in_line = 32;
+    constexpr int64_t samples = 8;
+    constexpr u32 values_in_line = 32;
     int64_t cache_lines = 0;
     for (int64_t sample = 0; sample < samples; ++sample) {
       const int64_t first = (made_.entries - length) * (2 * sample + 1) / (2 * samples);
