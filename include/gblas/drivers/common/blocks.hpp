@@ -24,6 +24,12 @@ inline checked_matrix columns_at(const checked_matrix& a, int64_t first, int64_t
   return block_at(a, 0, first, a.shape.rows, count);
 }
 
+inline checked_vector segment_at(checked_vector x, int64_t first, int64_t count) {
+  x.shape.offset = x.shape.offset + first * x.shape.stride;
+  x.shape.size = count;
+  return x;
+}
+
 inline checked_matrix transpose(checked_matrix a, bool conjugates = false) {
   a.shape = transpose(a.shape);
   a.shape.conjugated = a.shape.conjugated != conjugates;

@@ -6,9 +6,12 @@
 
 namespace gblas::detail {
 
-inline checked_matrix adjoint_of(const checked_matrix& a) {
-  return transpose(a, facts_of(a.format).is_complex);
+inline checked_matrix conjugate_of(checked_matrix a) {
+  a.shape.conjugated = a.shape.conjugated != facts_of(a.format).is_complex;
+  return a;
 }
+
+inline checked_matrix adjoint_of(const checked_matrix& a) { return transpose(conjugate_of(a)); }
 
 /// C -= A * B.
 inline void subtract_product(queue_state& q, const checked_matrix& a, const checked_matrix& b,

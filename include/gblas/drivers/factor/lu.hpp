@@ -23,7 +23,7 @@ class lu_factoriser {
     if (columns <= width) return;
     const int64_t rows = a_.shape.rows - first;
     const int64_t steps = std::min(rows, columns);
-    const int64_t part = steps <= width ? steps : first_part(steps, width, steps);
+    const int64_t part = first_part(steps, width, steps);
     const int64_t middle = first + part;
     const checked_matrix left = columns_at(a_, first, part), right = columns_at(a_, middle, columns - part);
     factor(first, part);

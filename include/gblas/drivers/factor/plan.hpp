@@ -159,9 +159,10 @@ inline panel_plan plan_panel(const factor_machine& machine, panel_method method,
           groups};
 }
 
-/// The columns to factor first, of more than `width`. Halves make the largest products, but a panel of at
-/// most `most` does less work in solves, or in QR on the reflectors themselves.
+/// The columns to factor first, where one kernel takes `width`. Halves make the largest products, but a panel
+/// of at most `most` does less work in solves, or in QR on the reflectors themselves.
 inline int64_t first_part(int64_t columns, int64_t width, int64_t most) {
+  if (columns <= width) return columns;
   return std::min(round_up(columns / 2, width), std::max(most / width, int64_t{1}) * width);
 }
 

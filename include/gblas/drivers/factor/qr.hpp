@@ -25,7 +25,7 @@ class qr_factoriser {
       const int width = panels_.try_panel(first, end - first);
       if (end - first <= width) return;
       const int64_t steps = std::min(rows, end) - first;
-      const int64_t part = steps <= width ? steps : first_part(steps, width, longest_block(end - first));
+      const int64_t part = first_part(steps, width, longest_block(end - first));
       factor(first, first + part);
       reflect(q_, whole_.part(first, part), true,
               block_at(whole_.a, first, first + part, rows - first, end - first - part), part);

@@ -4,7 +4,6 @@
 // y(i) = tau(i) v(i)^H (C - the earlier v y). That is a triangular solve with V^H V, so no T is formed.
 
 #include "gblas/drivers/factor/level3.hpp"
-#include "gblas/drivers/factor/plan.hpp"
 #include "gblas/drivers/map/transform.hpp"
 
 namespace gblas::detail {
@@ -18,10 +17,7 @@ struct reflector_operand {
 
   /// Without the rows that they leave alone.
   [[nodiscard]] reflector_operand part(int64_t first, int64_t many) const {
-    reflector_operand some{block_at(a, first, first, a.shape.rows - first, many), tau};
-    some.tau.shape.offset = tau.shape.offset + first * tau.shape.stride;
-    some.tau.shape.size = many;
-    return some;
+    return {block_at(a, first, first, a.shape.rows - first, many), segment_at(tau, first, many)};
   }
 
   [[nodiscard]] reflector_operand for_items(int64_t first, int64_t many) const {
@@ -33,8 +29,7 @@ struct reflector_operand {
 
   /// Those of Q's conjugate.
   [[nodiscard]] reflector_operand conjugate() const {
-    reflector_operand other = *this;
-    other.a = transpose(adjoint_of(a));
+    reflector_operand other{conjugate_of(a), tau};
     other.tau.shape.conjugated = facts_of(a.format).is_complex && !tau.shape.conjugated;
     return other;
   }

@@ -2,8 +2,6 @@
 
 // What is done to right-hand sides with a matrix's factors.
 
-#include <optional>
-
 #include "gblas/drivers/factor/qr.hpp"
 #include "gblas/drivers/factor/swaps.hpp"
 #include "gblas/kernels/factor/small_solve.hpp"
@@ -137,9 +135,7 @@ inline void solve_least_squares(queue_state& q, const checked_matrix& a, const c
                          r = rows_at(tall, 0, order);
     const reflector_operand factors{
         tall, as_vector(staging.matrix(std::max<int64_t>(order, 1), 1, layout::col_major, taken))};
-    checked_vector own_statuses = statuses;
-    own_statuses.shape.offset = statuses.shape.offset + item * statuses.shape.stride;
-    qr_factoriser{q, factors, own_statuses}.run();
+    qr_factoriser{q, factors, segment_at(statuses, item, taken)}.run();
     solve_steps both = steps_of_q(factors, !is_wide);
     both.add_triangle(is_wide ? solve_step::solves_lower : solve_step::solves_upper,
                       is_wide ? adjoint_of(r) : r, diag::non_unit);

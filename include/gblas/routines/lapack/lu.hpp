@@ -102,7 +102,7 @@ GBLAS_ENTRY void checked_getrs(queue& q, const matrix_operand& a, const vector_o
   check.same_count("A", a.batch, "B", b.batch);
   const checked_matrix sides = check.output("B", b, access::read_write);
   checked_matrix factors = check.input("A", a, "B", sides);
-  if (options.conjugated) factors = transpose(adjoint_of(factors));
+  if (options.conjugated) factors = conjugate_of(factors);
   solve_by_lu(state_of(q), factors, check.input("pivots", pivots, "B", sides), sides, options.transposed);
 }
 
